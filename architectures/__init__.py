@@ -1,0 +1,1 @@
+"""Published models, each written as a user would write it."""

@@ -1,0 +1,1 @@
+"""Published simulations, each beside its paper's numbers."""

@@ -1,0 +1,1 @@
+"""Setting models beside each other."""

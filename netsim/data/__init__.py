@@ -1,0 +1,1 @@
+"""Reading trial data as people save it."""

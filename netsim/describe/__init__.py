@@ -1,0 +1,1 @@
+"""Declaring a model: expressions, rules, wiring, accumulators and responses."""

@@ -1,0 +1,1 @@
+"""Reports, canned experiments and the files that they write."""

@@ -1,0 +1,1 @@
+"""Predictions, simulated trials, time courses and their summaries."""

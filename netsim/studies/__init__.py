@@ -1,0 +1,1 @@
+"""Many independent jobs: on all cores or a cluster, and resumable."""
