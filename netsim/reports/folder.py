@@ -1,0 +1,96 @@
+"""Writing into an output folder without losing anything of the user's."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..errors import DataError
+from ..studies.atomic import write_atomically
+
+PAGE = "index.html"
+FIGURE_FORMATS = ("png", "pdf")
+
+_MANIFEST = Path(".netsim", "written.json")
+_LONGEST_STEM = 60
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+
+# For each file name, the digests of what netsim may have left there.
+Manifest = dict[str, list[str]]
+
+
+def file_stem(name: str) -> str:
+    """A file name, less its suffix, that stays inside the folder on every system."""
+    stem = re.sub(r"[^\w-]+", "-", name).strip("-")[:_LONGEST_STEM] or "unnamed"
+    return f"{stem}_" if _WINDOWS_DEVICE.fullmatch(stem) else stem
+
+
+def check_folder(
+    folder: str | os.PathLike[str], overwrite: bool = False, names: Iterable[str] = ()
+) -> None:
+    """Refuse now, before long work, a folder that `Report.write` would refuse. Writes nothing.
+
+    Args:
+        folder: Where the report will go.
+        overwrite: Whether the user's files may be replaced.
+        names: The names of the report's tables and figures. If they are not known yet, the
+            files of earlier reports in the folder are checked.
+
+    Raises:
+        DataError: The folder cannot be written to, or a file of the user's is in the way.
+    """
+    folder = Path(folder).expanduser()
+    manifest = _read_manifest(folder)
+    files = [f"{file_stem(name)}.{kind}" for name in names for kind in ("csv", *FIGURE_FORMATS)]
+    _check(folder, {PAGE, *(files or manifest)}, manifest, overwrite)
+
+
+def write_files(folder: Path, files: Mapping[str, bytes], overwrite: bool) -> None:
+    """Write all of `files`, or refuse before touching any."""
+    manifest = _read_manifest(folder)
+    _check(folder, files, manifest, overwrite)
+    new = {name: [hashlib.sha256(content).hexdigest()] for name, content in files.items()}
+    either = {name: [*manifest.get(name, []), *digests] for name, digests in new.items()}
+    try:
+        (folder / _MANIFEST).parent.mkdir(parents=True, exist_ok=True)
+        # If the writing is interrupted, both old and new files are still known to be ours.
+        write_atomically(folder / _MANIFEST, json.dumps(manifest | either).encode())
+        for name, content in files.items():
+            write_atomically(folder / name, content)
+        write_atomically(folder / _MANIFEST, json.dumps(manifest | new).encode())
+    except OSError as error:
+        raise DataError(f"Cannot write the report in {str(folder)!r}: {error.strerror}.") from error
+
+
+def _check(folder: Path, names: Iterable[str], manifest: Manifest, overwrite: bool) -> None:
+    nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        raise DataError(f"{str(nearest)!r} is not a folder that you can write to. Choose another.")
+    present = [folder / name for name in sorted(names) if os.path.lexists(folder / name)]
+    for path in present:
+        if path.is_dir():
+            raise DataError(f"The folder {str(path)!r} has the name of a report file. Move it.")
+    theirs = [path.name for path in present if not (overwrite or _is_ours(path, manifest))]
+    if theirs:
+        raise DataError(
+            f"Writing to {str(folder)!r} would replace files that netsim did not write, or that "
+            f"have changed since: {', '.join(map(repr, theirs))}. Choose another folder, or pass "
+            "--overwrite (overwrite=True in Python)."
+        )
+
+
+def _is_ours(path: Path, manifest: Manifest) -> bool:
+    if path.name not in manifest or path.is_symlink() or not path.is_file():
+        return False
+    return hashlib.sha256(path.read_bytes()).hexdigest() in manifest[path.name]
+
+
+def _read_manifest(folder: Path) -> Manifest:
+    """With no readable manifest, every file counts as the user's."""
+    try:
+        listed = json.loads((folder / _MANIFEST).read_bytes())
+        return {name: list(digests) for name, digests in listed.items() if Path(name).name == name}
+    except (OSError, ValueError, AttributeError, TypeError):
+        return {}

@@ -1,0 +1,43 @@
+"""A report as HTML that needs no other file."""
+
+import base64
+from collections.abc import Mapping, Sequence
+
+from .content import Block, Figure, Heading
+from .figures import DOTS_PER_INCH
+from .tables import printable, readable_columns
+
+_MOST_ROWS = 2000
+_HEADINGS_FOR_CONTENTS = 4
+_CSS_PIXELS_PER_INCH = 96
+_PNG_WIDTH = slice(16, 20)
+
+
+def as_html(
+    title: str, blocks: Sequence[Block], pngs: Mapping[Figure, bytes], whole_page: bool
+) -> str:
+    """A whole page, or a fragment for a notebook whose styles touch nothing around it."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("netsim.reports", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["plain"] = lambda text: printable(" ".join(text.split()))
+    headings = [(n, block) for n, block in enumerate(blocks) if isinstance(block, Heading)]
+    return environment.get_template("page.html" if whole_page else "report.html").render(
+        title=title,
+        blocks=[(type(block).__name__, block) for block in blocks],
+        contents=headings if whole_page and len(headings) >= _HEADINGS_FOR_CONTENTS else [],
+        images={figure: _embedded(png) for figure, png in pngs.items()},
+        readable_columns=readable_columns,
+        most_rows=_MOST_ROWS,
+    )
+
+
+def _embedded(png: bytes) -> dict[str, object]:
+    width = int.from_bytes(png[_PNG_WIDTH]) * _CSS_PIXELS_PER_INCH // DOTS_PER_INCH
+    return {"base64": base64.b64encode(png).decode(), "width": width}

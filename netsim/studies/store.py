@@ -1,0 +1,87 @@
+"""Finished tasks on disk.
+
+Loading a pickle can run code. So each file is signed with a secret that stays in the user's
+home folder, and a file that anyone else made or changed is never loaded.
+"""
+
+import hmac
+import os
+import pickle
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from ..errors import DataError
+from ..notes import note
+from .atomic import write_atomically
+
+_SIGNATURE_BYTES = 32
+
+
+class Store:
+    """The saved values of a list of tasks, each in a file named by its key."""
+
+    def __init__(self, out: Path, keys: Sequence[str]) -> None:
+        self._folder = out / ".netsim" / "tasks"
+        self._keys = keys
+        self._warned = False
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise DataError(f"Cannot save work in {str(out)!r}: {error.strerror}.") from error
+        self._secret = _secret()
+
+    def load(self) -> dict[int, Any]:
+        """The values that were saved earlier, by task index."""
+        found = {index: key for index, key in enumerate(self._keys) if self._has(key)}
+        values = {}
+        for index, key in found.items():
+            try:
+                values[index] = self._read(key)
+            except Exception:  # whatever is wrong with the file, the task can run again
+                continue
+        if unusable := len(found) - len(values):
+            note(f"Redoing {unusable:,} saved tasks that are damaged or from another account.")
+        return values
+
+    def save(self, index: int, value: object) -> None:
+        """Save a task's value. If that fails, the study still returns it."""
+        key = self._keys[index]
+        try:
+            content = cloudpickle.dumps(value)
+            write_atomically(self._folder / key, self._sign(key, content) + content)
+        except Exception as error:
+            if not self._warned:
+                note(f"Some finished work could not be saved, and will not resume: {error}")
+            self._warned = True
+
+    def _has(self, key: str) -> bool:
+        return (self._folder / key).is_file()
+
+    def _read(self, key: str) -> Any:
+        saved = (self._folder / key).read_bytes()
+        signature, content = saved[:_SIGNATURE_BYTES], saved[_SIGNATURE_BYTES:]
+        if not hmac.compare_digest(signature, self._sign(key, content)):
+            raise DataError(f"The signature of {key} is wrong.")
+        return pickle.loads(content)
+
+    def _sign(self, key: str, content: bytes) -> bytes:
+        return hmac.digest(self._secret, key.encode() + content, "sha256")
+
+
+def _secret() -> bytes:
+    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state")
+    path = state / "netsim" / "signing-key"
+    try:
+        if not path.exists() or not path.stat().st_size:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, secrets.token_bytes(32), mode=0o600)
+        return path.read_bytes()
+    except OSError as error:
+        raise DataError(
+            f"Cannot keep the key that signs saved work in {str(path)!r}: {error.strerror}. "
+            "Set XDG_STATE_HOME to a private folder that you can write to."
+        ) from error

@@ -1,0 +1,126 @@
+"""Where a study's tasks run, and where their results are kept."""
+
+import numbers
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import ModelError
+from ..notes import note
+from .tasks import Arguments, Failure, Outcomes, T, attempt, inside_task
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+    from .store import Store
+
+_BAR_DELAY_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Study:
+    """How to run many independent tasks, such as one fit for each subject.
+
+    Attributes:
+        jobs: The number of processes. By default, work starts in this process and spreads
+            to all cores once its pace shows that this pays.
+        out: A folder in which each finished task is saved, so that the same call resumes.
+        scheduler: The address of a Dask scheduler, or a `distributed.Client`, to run the
+            tasks on in place of this machine.
+        progress: Whether a long study shows a progress bar in a terminal or notebook.
+    """
+
+    jobs: int | None = None
+    out: str | os.PathLike[str] | None = None
+    scheduler: "str | Client | None" = None
+    progress: bool = True
+
+    def __post_init__(self) -> None:
+        if not (self.jobs is None or (isinstance(self.jobs, numbers.Integral) and self.jobs > 0)):
+            raise ModelError(
+                f"jobs must be a whole number from 1 up, not {self.jobs!r}. "
+                "Leave it out to use all cores."
+            )
+        if not (isinstance(self.scheduler, str | None) or hasattr(self.scheduler, "submit")):
+            raise ModelError(
+                f"scheduler must be an address or a distributed.Client, not {self.scheduler!r}."
+            )
+
+    def map(
+        self, function: Callable[..., T], tasks: Iterable[Arguments], label: str = "fitting"
+    ) -> list[T | Failure]:
+        """Call `function(*task)` for each task.
+
+        Args:
+            function: Its value should depend on its arguments alone, so pass it any seed.
+            tasks: A tuple of arguments for each call.
+            label: What the progress bar calls the work.
+
+        Returns:
+            In the order of the tasks, each one's value, or a `Failure` if it raised an error
+            or crashed its worker.
+        """
+        tasks = list(tasks)
+        for task in tasks:
+            if not isinstance(task, tuple):
+                raise ModelError(
+                    f"Each task must be a tuple of arguments, not a {type(task).__name__}. "
+                    "Write a single argument as (value,)."
+                )
+        store = self._store(function, tasks)
+        results = store.load() if store else {}
+        if results and self._speaks:
+            note(f"Resuming: {len(results):,} of {len(tasks):,} tasks were already done.")
+        pending = {index: task for index, task in enumerate(tasks) if index not in results}
+        with (
+            closing(self._bar(label, len(results), len(tasks))) as bar,
+            closing(self._run(function, pending)) as outcomes,
+        ):
+            for index, outcome in outcomes:
+                results[index] = outcome
+                if store and not isinstance(outcome, Failure):
+                    store.save(index, outcome)
+                bar.update()
+        return [results[index] for index in range(len(tasks))]
+
+    @property
+    def _speaks(self) -> bool:
+        return self.progress and not inside_task.get()
+
+    def _store(self, function: Callable[..., Any], tasks: list[Arguments]) -> "Store | None":
+        if self.out is None:
+            return None
+        from .keys import task_keys
+        from .store import Store
+
+        return Store(Path(self.out).expanduser().absolute(), task_keys(function, tasks))
+
+    def _run(self, function: Callable[..., Any], tasks: Mapping[int, Arguments]) -> Outcomes:
+        serial = self.jobs == 1 or (self.jobs is None and len(tasks) == 1)
+        if not tasks or inside_task.get() or (serial and self.scheduler is None):
+            return ((index, attempt(function, task)) for index, task in tasks.items())
+        if self.scheduler is not None:
+            from .cluster import run_on_cluster
+
+            return run_on_cluster(function, tasks, self.scheduler)
+        from .local import LocalRun
+
+        return LocalRun(function, tasks, self.jobs).outcomes()
+
+    def _bar(self, label: str, done: int, total: int) -> Any:
+        from tqdm import tqdm
+
+        watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+        return tqdm(
+            desc=label,
+            initial=done,
+            total=total,
+            unit="task",
+            leave=False,
+            delay=_BAR_DELAY_SECONDS,
+            disable=not (watched and self._speaks),
+        )
