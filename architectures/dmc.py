@@ -1,0 +1,38 @@
+"""The diffusion model for conflict tasks (Ulrich, Schröter, Leuthold & Birngruber, 2015).
+
+The defaults are those of the DMCfun package (Mackenzie & Dudschig), not taken from the paper.
+"""
+
+from math import e, inf, sqrt
+
+import netsim as ns
+
+# DMCfun counts in milliseconds with noise 4. This turns its evidence into ours, with noise 0.1.
+EVIDENCE = 0.1 / (4 * sqrt(1000))
+
+
+def dmc() -> ns.Network:
+    """The diffusion model for conflict tasks: a constant drift plus a passing automatic pulse."""
+    mu_c = ns.Param("mu_c", 500 * EVIDENCE, (0.01, 1.5))
+    amplitude = ns.Param("amplitude", 20 * EVIDENCE, (0, 0.08))
+    tau = ns.Param("tau", 0.03, (0.005, 0.6), valid=(1e-4, inf), seconds=True)
+    shape = ns.Param("shape", 2, (1.5, 4), free=False, valid=(1.01, inf))
+    sd_z = ns.Param("sd_z", 0, (0, 0.25), valid=(0, 0.49))
+    sd_t = ns.Param("sd_t", 0.03, (0.002, 0.2), valid=(0, inf), seconds=True)
+    flanker = ns.Factor("flanker")
+
+    # The slope of the pulse amplitude * exp(-t / tau) * (t * e / peak) ** (shape - 1).
+    peak = (shape - 1) * tau
+    rise = (ns.t * e / peak) ** (shape - 2)
+    slope = amplitude * ns.exp(-ns.t / tau) * rise * e * (1 - ns.t / peak) / tau
+
+    # A beta start, over the widest range about z that stays between the bounds.
+    z = ns.Param("z")
+    start = ns.beta(sd_z) * 2 * ns.minimum(z, 1 - z)
+    net = ns.diffusion(
+        mu_c + flanker * slope, "dmc", a=150 * EVIDENCE, start_shift=start, delay=ns.normal(sd_t)
+    )
+    net.condition("congruent", flanker=1)
+    net.condition("incongruent", flanker=-1)
+    net.condition("neutral", flanker=0)
+    return net

@@ -1,0 +1,306 @@
+"""The model that users declare."""
+
+from __future__ import annotations
+
+import dataclasses
+import html
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import numpy as np
+
+from ..errors import ModelError, unknown
+from ..limits import ELEMENTS, LINKS, check_limit
+from . import rules, symbols
+from .accumulators import Accumulator, evidence_of
+from .conditions import DEFAULT, Condition, Starts, Stimulus
+from .expressions import Expr, Value, as_expr, substitute
+from .modules import Elements, Meaning, Module, as_group, bind_each, name_elements
+from .parameters import Parameterised
+from .printing import description
+from .responses import Response
+from .structure import Structure, definer, rewritten
+from .wiring import Links, Wiring
+
+if TYPE_CHECKING:
+    import networkx
+
+_UPDATES = ("synchronous", "asynchronous")
+
+
+class Network(Parameterised):
+    """A model: modules, links and accumulators, a response rule, and conditions.
+
+    Args:
+        name: What tables and figures call it.
+        step: The seconds that one update of the modules takes.
+        duration: The seconds after which a trial ends with no response. By default modules run
+            for 5,000 steps, and accumulators alone run until they decide.
+        update: "synchronous" updates all elements at once. "asynchronous" updates one a step,
+            in a fresh random order each sweep.
+        unit: What its times count, if not seconds.
+    """
+
+    def __init__(
+        self,
+        name: str = "network",
+        *,
+        step: Value = 0.001,
+        duration: Value | None = None,
+        update: Literal["synchronous", "asynchronous"] = "synchronous",
+        unit: str = "s",
+    ) -> None:
+        super().__init__()
+        if update not in _UPDATES:
+            raise unknown("kind of update", update, _UPDATES)
+        self.name, self.update, self.unit = name, update, unit
+        self.step = as_expr(step, "step")
+        self.duration = None if duration is None else as_expr(duration, "duration")
+        self.modules: dict[str, Module] = {}
+        self.links: list[Links] = []
+        self.accumulators: dict[str, Accumulator] = {}
+        self.conditions: dict[str, Condition] = {}
+        self.response: Response | None = None
+        self.nondecision = as_expr(0)
+        self._declare((self.step, self.duration))
+
+    def module(
+        self,
+        name: str,
+        elements: int | Iterable[Meaning],
+        rule: rules.Rule | Callable[..., Any],
+        *,
+        inhibition: Value = 0,
+        bias: Value = 0,
+        noise: Value = 0,
+        start: Value | Mapping[str, float] = 0,
+        sends: Callable[[Any], Any] | None = None,
+        level: int | None = None,
+    ) -> Module:
+        """Add a module, and return it.
+
+        Args:
+            name: Its name.
+            elements: A count, or a list of names or of tuples such as ("red", "left").
+            rule: A built-in rule, or a function of the state and net input. See `ns.rule`.
+            inhibition: How strongly each element inhibits the others, as a positive number.
+            bias: Added to every element's net input.
+            noise: The standard deviation of noise in the net input.
+            start: The state when a trial starts: a value, or numbers by element (others 0).
+            sends: A function of the activation that gives what links carry, if not all of it.
+            level: Its row in a diagram, from 0 at the bottom.
+        """
+        self._refuse_repeat(name)
+        meanings = name_elements(name, elements)
+        check_limit("elements", len(meanings) + sum(map(len, self.modules.values())), ELEMENTS)
+        traced = rule if isinstance(rule, rules.Rule) else rules.rule(rule)
+        net = rules.NET + as_expr(bias, "bias") + as_expr(noise, "noise") * symbols.noise()
+        module = Module(
+            name,
+            tuple(meanings),
+            tuple(meanings.values()),
+            dataclasses.replace(traced, update=substitute(traced.update, {rules.NET: net})),
+            as_expr(inhibition, "inhibition"),
+            symbols.each(start) if isinstance(start, Mapping) else as_expr(start, "start"),
+            as_expr(sends(rules.STATE)) if sends else rules.STATE,
+            level,
+        )
+        module = rewritten(module, lambda formula: bind_each(formula, name, list(meanings)))
+        self._declare(module)
+        self.modules[name] = module
+        return module
+
+    def connect(
+        self, source: Elements, target: Elements, wiring: Wiring, *, both_ways: bool = False
+    ) -> None:
+        """Link two modules, or parts of them.
+
+        Args:
+            source: The elements that send.
+            target: The elements that receive.
+            wiring: `ns.compatible`, `ns.one_to_one`, `ns.all_to_all` or `ns.matrix`.
+            both_ways: Whether each link also runs back, with the same weight.
+        """
+        if not callable(wiring):
+            raise ModelError(f"Say how to wire them: ns.all_to_all({wiring}), ns.matrix(...), ...")
+        groups = as_group(source), as_group(target)
+        for group in groups:
+            self._refuse_foreign(group.module.name)
+        blocks = [b for b in wiring(*groups) if len(b.scales) and not b.weight.is_number(0)]
+        if both_ways:
+            blocks += [
+                Links(b.target, b.source, b.target_indices, b.source_indices, b.scales, b.weight)
+                for b in blocks
+            ]
+        check_limit("links", sum(len(block.scales) for block in self.links + blocks), LINKS)
+        self._declare(tuple(blocks))
+        self.links += blocks
+
+    def accumulator(
+        self,
+        name: str,
+        drift: Value | Callable[[Expr], Value],
+        separation: Value,
+        *,
+        start: Value = 0.5,
+        noise: Value = 0.1,
+    ) -> Accumulator:
+        """Add an accumulator node, and return it.
+
+        Args:
+            name: Its name.
+            drift: Evidence per second: a formula of time, activations or another accumulator.
+                A function is given the node's own evidence, for a leak.
+            separation: The distance between its bounds, which may change with time.
+            start: Where it starts, as a share of the separation above the lower bound.
+            noise: The standard deviation of a second's noise.
+        """
+        self._refuse_repeat(name)
+        node = Accumulator(
+            name,
+            as_expr(drift(evidence_of(name)) if callable(drift) else drift, "drift"),
+            as_expr(separation, "separation"),
+            as_expr(start, "start"),
+            as_expr(noise, "noise"),
+        )
+        self._declare(node)
+        self.accumulators[name] = node
+        return node
+
+    def respond(self, rule: Response, nondecision: Value = 0) -> None:
+        """Say how the model answers, and what is added to its decision time."""
+        if not isinstance(rule, Response):
+            raise ModelError(f"Expected a response rule such as ns.threshold(...), not {rule!r}.")
+        self.response, self.nondecision = rule, as_expr(nondecision, "nondecision")
+        self._declare((rule, self.nondecision))
+
+    def condition(
+        self,
+        name: str,
+        /,
+        *stimuli: Stimulus,
+        correct: str | None = None,
+        starts: Callable[[np.random.Generator, int], Starts] | None = None,
+        **values: float,
+    ) -> None:
+        """Add a condition, or replace the one of this name.
+
+        Args:
+            name: Its name.
+            *stimuli: What is shown. See `ns.stimulus`.
+            correct: The right response.
+            starts: Takes a random generator and a number of trials, and returns `ns.Starts`.
+            **values: This condition's value of a factor or a parameter.
+        """
+        for each in stimuli:
+            if not isinstance(each, Stimulus):
+                raise ModelError(f"Expected ns.stimulus(...) in {name}, not {each!r}.")
+            self._refuse_foreign(each.module)
+        self._declare(stimuli)
+        self.conditions[name] = Condition(name, stimuli, correct, values, starts)
+
+    def lesion(
+        self, source: str, target: str, sign: Literal["excitatory", "inhibitory"] | None = None
+    ) -> Self:
+        """A copy without the links from one module to another, or without those of one sign.
+
+        Naming one module twice also removes its within-module inhibition.
+        """
+        from .graph import without_links
+
+        for name in (source, target):
+            self._refuse_foreign(name)
+        if sign not in (None, "excitatory", "inhibitory"):
+            raise unknown("sign", sign, ["excitatory", "inhibitory"])
+        cut = self.copy()
+        cut._derived, cut.links = {}, without_links(self, source, target, sign)
+        if source == target and sign != "excitatory":
+            cut.modules[source] = dataclasses.replace(self.modules[source], inhibition=as_expr(0))
+        return cut
+
+    def graph(self) -> networkx.DiGraph:
+        """The elements and accumulators as a networkx graph, with a `weight` on each link."""
+        from .graph import to_networkx
+
+        return to_networkx(self)
+
+    @property
+    def structure(self) -> Structure:
+        """The checked declaration that the engine runs."""
+        if "structure" not in self._derived:
+            self._derived["structure"] = self._freeze()
+        structure: Structure = self._derived["structure"]
+        return structure
+
+    def select(self, conditions: str | Sequence[str] | None) -> list[Condition]:
+        """The named conditions, or all of them."""
+        known = {condition.name: condition for condition in self.structure.conditions}
+        names = [conditions] if isinstance(conditions, str) else conditions
+        for name in names or ():
+            if name not in known:
+                raise unknown(f"condition of {self.name} named", name, known)
+        if names is not None and not len(names):
+            raise ModelError("The list of conditions is empty.")
+        return [known[name] for name in dict.fromkeys(known if names is None else names)]
+
+    def row(self, condition: Condition) -> list[float]:
+        """The value of each of the structure's inputs in a condition."""
+        values = {**self.values, **condition.values}
+        for name in self.structure.inputs:
+            if name not in values:
+                raise ModelError(
+                    f"{name} has no value in the condition {condition.name!r}. "
+                    f"Give it one there, or write model.set({name}=...)."
+                )
+        return [values[name] for name in self.structure.inputs]
+
+    def fingerprint(self) -> str:
+        """A digest of the declaration and its values, the same in every process."""
+        from .fingerprint import fingerprint
+
+        return fingerprint(self.__getstate__())
+
+    def __repr__(self) -> str:
+        return description(self)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(description(self))}</pre>"
+
+    def _freeze(self) -> Structure:
+        if not self.modules and not self.accumulators:
+            raise ModelError(f"{self.name} is empty: add a module or an accumulator.")
+        conditions = list(self.conditions.values()) or [Condition(DEFAULT)]
+        upper = self.response.names[0] if self.response and self.response.accumulator else None
+        structure = Structure(
+            tuple(self.modules.values()),
+            tuple(self.links),
+            tuple(self.accumulators.values()),
+            tuple(dataclasses.replace(c, correct=c.correct or upper) for c in conditions),
+            self.response,
+            self.nondecision,
+            self.step,
+            self.duration,
+            self.update == "asynchronous",
+        )
+        if self.definitions:
+            structure = rewritten(structure, definer(self.definitions))
+        structure.check()
+        for condition in conditions:
+            for name, value in condition.values.items():
+                if name not in self.declared:
+                    raise unknown("parameter or factor", name, self.declared)
+                if name in self.definitions:
+                    raise ModelError(
+                        f"The condition {condition.name!r} gives {name} a value, but {name} is "
+                        f"defined as {self.definitions[name]}. Set it to a number first."
+                    )
+                self.declared[name].checked(value)
+        return structure
+
+    def _refuse_repeat(self, name: str) -> None:
+        if name in self.modules or name in self.accumulators:
+            raise ModelError(f"{self.name} already has a part named {name!r}.")
+
+    def _refuse_foreign(self, module: str) -> None:
+        if module not in self.modules:
+            raise unknown(f"module of {self.name} named", module, self.modules)

@@ -1,0 +1,138 @@
+"""A declaration, checked and frozen. This is all that the engine reads."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar, cast
+
+from ..errors import ModelError, unknown
+from .accumulators import Accumulator
+from .conditions import Condition
+from .expressions import ELEMENT, Expr, Value, as_expr, rewriter, walk
+from .modules import Module
+from .responses import Response
+from .symbols import Param
+from .wiring import Links
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """The parts of a model, with every defined parameter replaced by its formula."""
+
+    modules: tuple[Module, ...]
+    links: tuple[Links, ...]
+    accumulators: tuple[Accumulator, ...]
+    conditions: tuple[Condition, ...]
+    response: Response | None
+    nondecision: Expr
+    step: Expr
+    duration: Expr | None
+    asynchronous: bool
+    _lowered: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def cached(self, key: Any, make: Callable[[], T]) -> T:
+        """What the engine made from this structure, made once."""
+        if key not in self._lowered:
+            self._lowered[key] = make()
+        return cast(T, self._lowered[key])
+
+    @cached_property
+    def nodes(self) -> list[Expr]:
+        return list(walk(formulas(self)))
+
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        """The parameters and factors, in the order of a row of inputs."""
+        return tuple(dict.fromkeys(node.data for node in self.nodes if node.op == "input"))
+
+    @cached_property
+    def offsets(self) -> dict[str, int]:
+        """Where each module starts among all the elements."""
+        sizes = [len(module) for module in self.modules]
+        return {module.name: sum(sizes[:k]) for k, module in enumerate(self.modules)}
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.modules))
+
+    @property
+    def element_names(self) -> list[str]:
+        return [f"{module.name}:{name}" for module in self.modules for name in module.elements]
+
+    def without_nondecision(self) -> Structure:
+        return dataclasses.replace(self, nondecision=as_expr(0))
+
+    def check(self) -> None:
+        """Refuse a structure whose parts do not fit together."""
+        accumulators = [node.name for node in self.accumulators]
+        for node in self.nodes:
+            if node.op == "activation" and node.data.module not in self.offsets:
+                raise unknown("module", node.data.module, self.offsets)
+            if node.op in ("evidence", "outcome") and node.data not in accumulators:
+                raise unknown("accumulator", node.data, accumulators)
+        outside_modules = dataclasses.replace(self, modules=())
+        if any(formula.depends & ELEMENT for formula in formulas(outside_modules)):
+            raise ModelError("ns.each belongs in a module's rule, bias or start.")
+        for name, formula in {"step": self.step, "duration": self.duration}.items():
+            if formula is not None and formula.depends:
+                raise ModelError(f"The network's {name} must be fixed, not {formula}.")
+        for condition in self.conditions:
+            if self.response and condition.correct not in (None, *self.response.names):
+                raise unknown("response", condition.correct, self.response.names)
+
+
+def formulas(part: Any) -> Iterator[Expr]:
+    """Every formula in a part of a model."""
+    if isinstance(part, Expr):
+        yield part
+    elif isinstance(part, tuple) and part and not isinstance(part[0], str | tuple | int):
+        for item in part:
+            yield from formulas(item)
+    elif _is_part(part):
+        for each in dataclasses.fields(part):
+            yield from formulas(getattr(part, each.name))
+
+
+def rewritten(part: T, rewrite: Callable[[Expr], Expr]) -> T:
+    """A part of a model with `rewrite` applied to every formula in it."""
+    if isinstance(part, Expr):
+        return cast(T, rewrite(part))
+    if isinstance(part, tuple) and part and not isinstance(part[0], str | tuple | int):
+        return cast(T, tuple(rewritten(item, rewrite) for item in part))
+    if _is_part(part):
+        fields = [each.name for each in dataclasses.fields(cast(Any, part)) if each.init]
+        changes = {name: rewritten(getattr(part, name), rewrite) for name in fields}
+        return cast(T, dataclasses.replace(cast(Any, part), **changes))
+    return part
+
+
+def _is_part(part: Any) -> bool:
+    return dataclasses.is_dataclass(part) and type(part).__module__.startswith(__package__)
+
+
+def declared_in(part: Any) -> list[Param]:
+    """The parameters and factors that a part of a model mentions."""
+    return [node for node in walk(formulas(part)) if isinstance(node, Param)]
+
+
+def definer(definitions: Mapping[str, Value]) -> Callable[[Expr], Expr]:
+    """A function that replaces each defined parameter in a formula by its definition."""
+    open_names: list[str] = []
+
+    def definition(node: Expr) -> Expr | None:
+        if node.op != "input" or node.data not in definitions:
+            return None
+        if node.data in open_names:
+            raise ModelError(f"{node.data} is defined in terms of itself.")
+        open_names.append(node.data)
+        defined = rewrite(as_expr(definitions[node.data]))
+        open_names.pop()
+        return defined
+
+    rewrite = rewriter(definition)
+    return rewrite

@@ -1,0 +1,104 @@
+"""A trial's timing: its steps, its length and its non-decision time."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from ..describe.conditions import Condition
+from ..describe.expressions import DRAW, Expr, as_expr, find, is_affine, substitute
+from ..describe.functions import floor, maximum, minimum, sqrt
+from ..describe.structure import Structure, formulas
+from ..describe.symbols import dt
+from ..errors import ModelError
+from ..limits import STEPS, check_limit
+from .formulas import Formulas
+from .tape import Floats
+
+_LONGEST_TICK = 0.001
+_DEFAULT_STEPS = 5000
+
+TIMING = np.dtype(
+    [(name, float) for name in ("step", "lead", "steps", "substeps", "delay", "width", "sd")]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Modules update once a step. Accumulators update once a tick, `substeps` times a step.
+
+    The trial starts `lead` seconds before time 0. If the non-decision time is `separable`, it is
+    `delay` plus a uniform of some `width` plus a normal of some `sd`, whatever the decision was.
+    """
+
+    step: Expr
+    lead: Expr
+    substeps: Expr
+    separable: bool
+    is_endless: bool
+    _timing: Formulas
+
+    @property
+    def tick(self) -> Expr:
+        return self.step / self.substeps
+
+    def timing(self, rows: Floats) -> np.ndarray:
+        """A TIMING record for each row of inputs."""
+        values = self._timing(rows)
+        timing = values.view(TIMING)[:, 0]
+        if not (values[:, 0].min() > 0 and values[:, 2].min() >= 1):
+            raise ModelError("The step must be positive, and no longer than the duration.")
+        if not np.isfinite(values).all():
+            raise ModelError("The duration, the onsets and the non-decision time must be finite.")
+        check_limit("steps in a trial", values[:, 2].max(), STEPS)
+        return timing
+
+
+def clock_of(structure: Structure, condition: Condition) -> Clock:
+    return structure.cached(("clock", condition.stimuli), lambda: _clock(structure, condition))
+
+
+def _clock(structure: Structure, condition: Condition) -> Clock:
+    step, duration = structure.step, structure.duration
+    lead = reduce(maximum, [x for x in condition.leads if not x.depends], as_expr(0))
+    substeps = -floor(1e-6 - step / _LONGEST_TICK) if structure.accumulators else as_expr(1)
+    if duration is not None:
+        steps = floor(duration / step + 1e-6)
+    else:
+        steps = as_expr(_DEFAULT_STEPS) if structure.modules else minimum(floor(1000 / step), STEPS)
+    delay = _separate_delay(structure)
+    timing = [step, lead, steps, substeps, *(delay or [as_expr(0)] * 3)]
+    return Clock(
+        step,
+        substitute(lead, {dt: step}),
+        substeps,
+        separable=delay is not None,
+        is_endless=duration is None and not structure.modules,
+        _timing=Formulas(structure.inputs, [substitute(each, {dt: step}) for each in timing]),
+    )
+
+
+def _separate_delay(structure: Structure) -> list[Expr] | None:
+    delay = structure.nondecision
+    draws = find("draw", delay)
+    elsewhere = set(find("draw", *formulas(structure.without_nondecision())))
+    kinds = [draw.data for draw in draws]
+    if delay.depends & ~DRAW or elsewhere.intersection(draws):
+        return None
+    if "beta" in kinds or kinds.count("uniform") > 1 or not is_affine(delay, is_draw):
+        return None
+    mean, spreads = affine_parts(delay, draws)
+    width = sum((abs(s) for s, kind in zip(spreads, kinds, strict=True) if kind == "uniform"), 0)
+    variance = sum((s * s for s, kind in zip(spreads, kinds, strict=True) if kind == "normal"), 0)
+    return [mean, as_expr(width), as_expr(sqrt(variance))]
+
+
+def is_draw(node: Expr) -> bool:
+    return node.op == "draw"
+
+
+def affine_parts(formula: Expr, draws: list[Expr]) -> tuple[Expr, list[Expr]]:
+    """A formula with its draws at 0, and what each draw adds when it equals its own spread."""
+    zeros: dict[Expr, Expr | float] = dict.fromkeys(draws, 0.0)
+    mean = substitute(formula, zeros)
+    return mean, [substitute(formula, zeros | {draw: draw.args[0]}) - mean for draw in draws]

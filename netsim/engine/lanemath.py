@@ -1,0 +1,53 @@
+"""Functions of lanes that the processor has no instruction for."""
+
+import math
+
+import numpy as np
+
+from .compiling import inlined
+from .lanes import LANES, Lanes, bits_of_double, copies, double_of_bits, lane, where
+
+_ROUNDER = 1.5 * 2.0**52  # Adding it rounds to a whole number, left in the lowest bits.
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_EXP_SERIES = np.array([1 / math.factorial(k) for k in range(12)])
+
+
+@inlined
+def minimum(x: Lanes, limit: Lanes) -> Lanes:
+    """Keeps a NaN in `x`, so that a clipped state still shows that it blew up."""
+    return where(limit < x, limit, x)
+
+
+@inlined
+def maximum(x: Lanes, limit: Lanes) -> Lanes:
+    return where(limit > x, limit, x)
+
+
+@inlined
+def exp(x: Lanes) -> Lanes:
+    """Good to 1e-14. The argument is held within ±708, so the result is never 0 or infinite."""
+    x = maximum(minimum(x, 708.0), -708.0)
+    shifted = x * (1 / math.log(2)) + _ROUNDER
+    doublings = shifted - _ROUNDER
+    rest = x - doublings * _LN2_HIGH - doublings * _LN2_LOW
+    square = rest * rest
+    even, odd = copies(_EXP_SERIES[10]), copies(_EXP_SERIES[11])
+    for k in range(8, -1, -2):
+        even, odd = even * square + _EXP_SERIES[k], odd * square + _EXP_SERIES[k + 1]
+    return (even + odd * rest) * double_of_bits((bits_of_double(shifted) + 1023) << 52)
+
+
+@inlined
+def total(x: Lanes) -> float:
+    result = 0.0
+    for k in range(LANES):
+        result += lane(x, k)
+    return result
+
+
+@inlined
+def largest(x: Lanes) -> float:
+    result: float = lane(x, 0)
+    for k in range(1, LANES):
+        result = max(result, lane(x, k))
+    return result

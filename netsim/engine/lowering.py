@@ -1,0 +1,234 @@
+"""Turning a model in one condition into a program for the stepper."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..describe.accumulators import Accumulator
+from ..describe.conditions import Condition
+from ..describe.expressions import (
+    ACCUMULATOR,
+    COMPARISONS,
+    DRAW,
+    NOISE,
+    TIME,
+    Expr,
+    as_expr,
+    find,
+    rewriter,
+    substitute,
+)
+from ..describe.functions import floor, sqrt, where
+from ..describe.responses import Response
+from ..describe.structure import Structure, formulas
+from ..describe.symbols import noise, t
+from ..errors import ModelError
+from .assembler import OWN_STATE, SHARED_STATE, TICK_NUMBER, Assembler, register
+from .clock import clock_of
+from .netlowering import UNIFORM, NetworkLayout, Translate, is_deterministic
+from .tape import NETWORK, RESPOND, TICK, Indices, Tape
+
+# A path can cross a bound and come back within a tick. Moving the bound in by this many of the
+# tick's standard deviations makes up for it (Broadie, Glasserman & Kou, 1997).
+_OVERSHOOT = 0.5826
+_SAMPLES_OF_A_SWITCH = 16
+
+
+class Program(NamedTuple):
+    own: Tape
+    shared: Tape  # What is the same on every trial, run once for all of them.
+    feeds: Indices  # The shared tape's registers that `own` reads.
+    given: Indices  # The registers that take a trial's draws, and then its starting states.
+    kept: Indices
+    shared_kept: Indices
+    outputs: Indices  # Set by the RESPOND section.
+    done: int
+
+
+def draws_of(structure: Structure) -> list[Expr]:
+    return structure.cached("draws", lambda: [n for n in structure.nodes if n.op == "draw"])
+
+
+class Lowering:
+    """Lays a model out, then makes a program that responds or one that watches.
+
+    Args:
+        structure: The model.
+        condition: Its stimuli and starts matter here. Its values are inputs.
+        split: Whether lanes will be trials with the same inputs, so that work can be shared.
+    """
+
+    def __init__(self, structure: Structure, condition: Condition, split: bool) -> None:
+        self.structure, self.clock = structure, clock_of(structure, condition)
+        self.shared = Assembler(structure.inputs)
+        self.own = own = Assembler(structure.inputs, self.shared if split else None)
+        self.leaves = {d: register(own.allocate(keep=True), DRAW) for d in draws_of(structure)}
+        self.given = [leaf.data for leaf in self.leaves.values()]
+        self.choice = own.variable(UNIFORM, DRAW)
+        self.patience = own.variable(UNIFORM, DRAW)
+        is_shared = split and is_deterministic(structure, condition)
+        self.network = NetworkLayout(
+            structure, *((self.shared, SHARED_STATE) if is_shared else (own, OWN_STATE))
+        )
+        tick, lead = self.clock.tick, self.clock.lead
+        self.begin, self.end = TICK_NUMBER * tick - lead, (TICK_NUMBER + 1) * tick - lead
+        self.evidence = {node.name: self._start(node) for node in structure.accumulators}
+        self.outcomes = {name: own.variable(0, OWN_STATE) for name in self.evidence}
+        self.crossed: dict[str, Expr] = {}
+        self.decision_time, self.settled = self.end, as_expr(0)
+        self._hold_common_noise(condition)
+        if structure.modules:
+            self._lay_network(condition)
+        self._lay_accumulators()
+
+    def responding(self, response: Response, delay: Expr) -> Program:
+        """A program whose outputs are the response time, a uniform value, and the weights."""
+        at_end, time = self.translator(self.end), self.decision_time
+        done = self.chance(response)
+        if response.accumulator:
+            time = time + (self.choice - 0.5) * self.clock.tick  # Spread over the tick.
+        if response.is_random:
+            survival = self.own.variable(1, OWN_STATE)
+            self.own.assign(TICK, survival, survival * (1 - done))
+            done = survival < self.patience
+        outputs = [time + at_end(delay), self.choice, *map(at_end, response.weights)]
+        return self._program(outputs, done)
+
+    def watching(self, outputs: Sequence[Expr]) -> Program:
+        """A program that never responds. Its outputs are formulas that were translated."""
+        return self._program(outputs, as_expr(0))
+
+    def chance(self, response: Response) -> Expr:
+        if response.accumulator:
+            return self.crossed[response.accumulator]
+        chance = self.translator(self.end)(response.chance)
+        if self.structure.accumulators and not response.chance.depends & ACCUMULATOR:
+            chance = chance * (self._ticks_into_step + 1 == self.clock.substeps)
+        return self._after_lead(chance, self.end)
+
+    def translator(self, now: Expr, read: Translate | None = None) -> Translate:
+        """A function that puts a formula in terms of registers, at the moment `now`."""
+
+        def translated(node: Expr) -> Expr | None:
+            match node.op:
+                case "t":
+                    return now
+                case "dt":
+                    return self.clock.step
+                case "activation":
+                    return read(node) if read else self.network.read(node.data)
+                case "evidence":
+                    return self.evidence[node.data]
+                case "outcome":
+                    return self.outcomes[node.data]
+                case "settled":
+                    return self.settled
+            return self.leaves.get(node)
+
+        return rewriter(translated)
+
+    @property
+    def _ticks_into_step(self) -> Any:
+        substeps = self.clock.substeps
+        return TICK_NUMBER - substeps * floor((TICK_NUMBER + 0.5) / substeps)
+
+    def _after_lead(self, formula: Expr, now: Expr) -> Any:
+        if self.clock.lead.is_number(0):
+            return formula
+        return where(now > 1e-6 * self.clock.tick, formula, 0)
+
+    def _hold_common_noise(self, condition: Condition) -> None:
+        """Outside a rule, one `ns.noise()` is one value a step, wherever it is used."""
+        structure = self.structure
+        parts = structure.links, condition.stimuli, structure.accumulators, structure.response
+        for node in find("noise", *(formula for part in parts for formula in formulas(part))):
+            self.leaves[node] = self.own.variable(0, OWN_STATE)
+            self.own.assign(NETWORK, self.leaves[node], node)
+
+    def _lay_network(self, condition: Condition) -> None:
+        network, response = self.network, self.structure.response
+        network.start(self.translator(-self.clock.lead), is_given=bool(condition.starts))
+        if condition.starts:
+            self.given += range(network.states, network.states + network.size)
+        tolerance = response.tolerance if response else None
+        moved = network.update(condition, self.clock, self.translator(self.begin), tolerance)
+        if tolerance is None:
+            return
+        assembler, size = network.assembler, network.size
+        moves, quiet = (assembler.variable(0, network.depends) for _ in range(2))
+        assembler.assign(NETWORK, quiet, where(moved, 0, quiet + 1))
+        assembler.assign(NETWORK, moves, moves + self._after_lead(quiet == 0, self.end))
+        steps = floor(TICK_NUMBER / self.clock.substeps) + 1
+        whole_sweep = size + steps - size * floor((steps + 0.5) / size)
+        self.settled = quiet >= (whole_sweep if self.structure.asynchronous else 1)
+        self.decision_time = moves * self.clock.step
+
+    def _start(self, node: Accumulator) -> Expr:
+        start = substitute((node.start - 0.5) * node.separation, {t: 0})
+        if start.depends & ~(DRAW | NOISE):
+            raise ModelError(f"The start and first bounds of {node.name} must be fixed beforehand.")
+        return self.own.variable(self.translator(as_expr(0))(start), OWN_STATE)
+
+    def _lay_accumulators(self) -> None:
+        own, tick, response = self.own, self.clock.tick, self.structure.response
+        midway = self.translator(self.begin + tick / 2, self._between_steps)
+        at_end = self.translator(self.end)
+        moves = {}
+        for node in self.structure.accumulators:
+            drift = midway(self._averaged_over_tick(node.drift))
+            move = noise() * (midway(node.noise) * sqrt(tick)) + drift * tick
+            move = self._after_lead(move, self.end)
+            is_last = response is not None and response.accumulator == node.name
+            moves[node.name] = move if is_last else where(self.outcomes[node.name], 0, move)
+        if len(moves) > 1:
+            held = own.hold(TICK, list(moves.values()))
+            moves = {name: register(r, OWN_STATE) for name, r in zip(moves, held, strict=True)}
+        for node in self.structure.accumulators:
+            x, outcome = self.evidence[node.name], self.outcomes[node.name]
+            own.assign(TICK, x, x + moves[node.name])
+            bound = at_end(node.separation / 2 - abs(node.noise) * (_OVERSHOOT * sqrt(tick)))
+            self.crossed[node.name] = crossed = self._after_lead(abs(x) >= bound, self.end)
+            reached = where(crossed, where(x > 0, 1, -1), 0)
+            if response is not None and response.accumulator == node.name:
+                self.outcomes[node.name] = reached  # The trial ends there, so nothing is latched.
+            else:
+                own.assign(TICK, outcome, where(outcome, outcome, reached))
+
+    def _between_steps(self, node: Expr) -> Any:
+        """An activation runs in a straight line from one step's value to the next."""
+        assembler, now = self.network.assembler, self.network.read(node.data)
+        before, after = (assembler.variable(now, self.network.depends) for _ in range(2))
+        assembler.assign(NETWORK, before, after)
+        assembler.assign(NETWORK, after, now)
+        return before + (after - before) * ((self._ticks_into_step + 0.5) / self.clock.substeps)
+
+    def _averaged_over_tick(self, drift: Expr) -> Expr:
+        """A switch in time counts for its share of a tick, rather than all or nothing."""
+        offsets = (np.arange(_SAMPLES_OF_A_SWITCH) + 0.5) / _SAMPLES_OF_A_SWITCH - 0.5
+
+        def averaged(node: Expr) -> Expr | None:
+            if node.op in ("add", "subtract", "multiply"):
+                return None
+            if node.op not in ("where", *COMPARISONS) or node.depends != TIME:
+                return node
+            samples = [substitute(node, {t: t + float(k) * self.clock.tick}) for k in offsets]
+            return as_expr(sum(samples) / len(samples))
+
+        return rewriter(averaged)(drift)
+
+    def _program(self, outputs: Sequence[Expr], done: Expr) -> Program:
+        (done_register,) = self.own.hold(TICK, [done])
+        registers = self.own.hold(RESPOND, outputs)
+        feeds = self.shared.hold(TICK, list(self.own.feeds))
+        arrays = [np.array(each, np.int32) for each in (feeds, self.given, self.own.kept, self.shared.kept, registers)]
+        return Program(self.own.finish(), self.shared.finish(), *arrays, done_register)
+
+    def name_of(self, bad_register: int) -> str:
+        """The part of the model that a kept register belongs to."""
+        network = self.network
+        for first in {network.states, network.activations, network.sent, network.nets}:
+            if 0 <= bad_register - first < network.size:
+                return self.structure.element_names[bad_register - first]
+        names = [name for name, x in self.evidence.items() if x.data == bad_register]
+        return names[0] if names else "a value"

@@ -1,0 +1,173 @@
+"""Stepping many trials, in blocks that threads share."""
+
+import os
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..describe.conditions import Condition
+from ..describe.expressions import Expr, as_expr
+from ..describe.modules import finite_array
+from ..describe.responses import Response
+from ..describe.structure import Structure
+from ..errors import ModelError, unknown
+from ..limits import RECORDED_VALUES, STEPS, check_limit
+from . import draws
+from .clock import clock_of
+from .formulas import Formulas
+from .lowering import Lowering, draws_of
+from .stepper import race, watch
+from .tape import Floats, Indices
+
+_MOST_TRIALS_IN_A_BLOCK = 8192
+_MOST_VALUES_IN_A_BLOCK = 2**21
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """What some trials did. A response of -1 and a time of NaN mean that there was none."""
+
+    responses: Indices
+    times: Floats
+    correct: NDArray[np.bool_]
+    columns: dict[str, Any] = field(default_factory=dict)
+
+
+def response_of(structure: Structure) -> Response:
+    if structure.response is None:
+        raise ModelError("The model has no response rule. Add one with net.respond(...).")
+    return structure.response
+
+
+def generator(seed: int, condition: Condition, *purpose: int) -> np.random.Generator:
+    """A stream that depends on the condition's name, and not on what else is being run."""
+    return np.random.default_rng([seed, zlib.crc32(condition.name.encode()), *purpose])
+
+
+def thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, int(os.environ.get("NETSIM_THREADS") or cores or 1))
+
+
+class Trials:
+    """The trials of one condition and seed. Block sizes follow from the model, not the machine."""
+
+    def __init__(
+        self, structure: Structure, condition: Condition, row: Floats, seed: int, passes: int = 1
+    ) -> None:
+        self.structure, self.condition, self.seed, self.passes = structure, condition, seed, passes
+        self.row = row.reshape(1, -1)
+        self.key = generator(seed, condition).integers(2**64, dtype=np.uint64)
+        self.timing = clock_of(structure, condition).timing(self.row)[0]
+        self.substeps = int(self.timing["substeps"])
+        self.ticks = int(self.timing["steps"]) * self.substeps
+        check_limit("ticks in a trial", self.ticks, STEPS)
+        arguments = [arg for draw in draws_of(structure) for arg in draw.args]
+        spreads = structure.cached("spreads", lambda: Formulas(structure.inputs, arguments))
+        self.spreads = spreads(self.row).reshape(-1, 2).tolist()
+        fit_in = max(32, _MOST_VALUES_IN_A_BLOCK // (32 * structure.size + 1) * 32)
+        self.block = -(-min(fit_in, _MOST_TRIALS_IN_A_BLOCK) // passes) * passes
+
+    def respond(self, count: int, with_delay: bool = True, deadline: float = np.inf) -> Outcomes:
+        """Step `count` trials to their responses."""
+        structure, response = self.structure, response_of(self.structure)
+        delay = structure.nondecision if with_delay else as_expr(0)
+        program = structure.cached(
+            ("responding", self.condition.stimuli, bool(self.condition.starts), with_delay),
+            lambda: Lowering(structure, self.condition, split=True).responding(response, delay),
+        )
+        responses, times = np.full(count, -1, np.int32), np.full(count, np.nan)
+        correct = np.zeros(count, bool)
+        width = 128 if len(program.own.initial) < 128 else 32
+        tick = self.timing["step"] / self.substeps
+        is_timed = response.tolerance is None and self.timing["delay"] >= self.timing["width"]
+        last = (deadline + self.timing["lead"] + 6 * self.timing["sd"]) / tick + 2
+        ticks = int(min(self.ticks, last if is_timed else np.inf))
+
+        def step_block(first: int) -> dict[str, Any]:
+            part = slice(first, min(first + self.block, count))
+            given, right, columns = self._given(first, part.stop - first)
+            blown = race(
+                program, self.row, given, self.key, first,
+                ticks, self.substeps, width, responses[part], times[part],
+            )  # fmt: skip
+            if blown >= 0:
+                self._explain_blow_up(given[:, blown : blown + 1].copy(), first + blown)
+            if (np.isfinite(times[part]) != (responses[part] >= 0)).any():
+                raise ModelError("The response rule or the non-decision time is not a number.")
+            late = times[part] > deadline
+            responses[part][late], times[part][late] = -1, np.nan
+            correct[part] = responses[part] == right
+            return columns
+
+        columns = list(_in_threads(step_block, range(0, count, self.block)))
+        joined = {name: np.concatenate([each[name] for each in columns]) for name in columns[0]}
+        return Outcomes(responses, times, correct, joined)
+
+    def watch(self, watched: Sequence[Expr], count: int, ticks: int) -> Floats:
+        """Formulas as [trial, tick, formula], on the trials that `respond` would step."""
+        check_limit("recorded values", count * (ticks + 1) * len(watched), RECORDED_VALUES)
+        lowering = Lowering(self.structure, self.condition, split=False)
+        program = lowering.watching(list(map(lowering.translator(lowering.end), watched)))
+        parts = []
+        for first in range(0, count, self.block):
+            given = self._given(first, min(self.block, count - first))[0]
+            seen, blown = watch(program, self.row, given, self.key, first, ticks, self.substeps)
+            refuse_blow_up(lowering, blown, self.substeps)
+            parts.append(seen)
+        return np.concatenate(parts)
+
+    def _given(self, first: int, count: int) -> tuple[Floats, Any, dict[str, Any]]:
+        """A block's draws and starting states, its correct responses, and its other columns."""
+        structure, condition = self.structure, self.condition
+        kinds = [draw.data for draw in draws_of(structure)]
+        given = np.empty((len(kinds) + structure.size * bool(condition.starts), count))
+        for k, (kind, (spread, shared)) in enumerate(zip(kinds, self.spreads, strict=True)):
+            stream = partial(generator, self.seed, condition, first + 1, k + 1)
+            given[k] = draws.sample(kind, spread, shared, count, self.passes, stream)
+        names = structure.response.names if structure.response else ()
+        right: Any = names.index(condition.correct) if condition.correct in names else -2
+        if not condition.starts:
+            return given, right, {}
+
+        items = count // self.passes
+        starts = condition.starts(generator(self.seed, condition, first + 1), items)
+        states = finite_array(starts.states, (items, structure.size), "The starting states")
+        given[len(kinds) :] = np.repeat(states, self.passes, axis=0).T
+        if starts.correct is not None and names:
+            matches = np.asarray(starts.correct, str)[:, None] == np.array(names)
+            for name in np.asarray(starts.correct)[~matches.any(axis=1)]:
+                raise unknown("response", str(name), names)
+            right = np.repeat(matches.argmax(axis=1), self.passes)
+        return given, right, {k: np.repeat(v, self.passes) for k, v in starts.columns.items()}
+
+    def _explain_blow_up(self, given: Floats, trial: int) -> NoReturn:
+        lowering = Lowering(self.structure, self.condition, split=False)
+        program = lowering.watching([])
+        _, blown = watch(program, self.row, given, self.key, trial, self.ticks, self.substeps)
+        refuse_blow_up(lowering, blown, self.substeps)
+        raise ModelError(f"The model blew up on trial {trial + 1}.")
+
+
+def refuse_blow_up(lowering: Lowering, blown: Indices, substeps: int = 1) -> None:
+    """Name the element and step of the first run that `watch` found not finite."""
+    for tick, register in blown[blown[:, 0] >= 0][:1].tolist():
+        raise ModelError(
+            f"The model blew up: {lowering.name_of(register)} is not a finite number at step "
+            f"{-(-tick // substeps)}. Weaken the weights, bound the rule or shorten the step."
+        )
+
+
+def _in_threads(work: Callable[[int], Any], jobs: range) -> Iterator[Any]:
+    threads = min(thread_count(), len(jobs))
+    if threads == 1:
+        yield from map(work, jobs)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        yield from pool.map(work, jobs)

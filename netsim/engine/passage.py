@@ -1,0 +1,263 @@
+"""Reading from a model's structure whether an accumulator can be solved exactly, and how."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..describe.accumulators import Accumulator
+from ..describe.conditions import Condition
+from ..describe.expressions import (
+    ACCUMULATOR,
+    ACTIVATION,
+    COMPARISONS,
+    DRAW,
+    NOISE,
+    TIME,
+    Expr,
+    as_expr,
+    find,
+    is_affine,
+    rewriter,
+    substitute,
+    walk,
+)
+from ..describe.functions import sqrt
+from ..describe.structure import Structure, formulas
+from ..describe.symbols import dt, t
+from ..errors import LimitError, ModelError
+from . import draws, marching
+from .assembler import OWN_STATE, Assembler, register
+from .clock import affine_parts, clock_of, is_draw
+from .curves import Curves, Samples, mix, tabulate
+from .formulas import Formulas
+from .netlowering import is_deterministic
+from .tape import SETUP, TICK, Floats
+from .trajectories import Trajectories
+from .wiener import solve_constant
+
+_CLOSEST_START = 1e-6
+_MOST_QUADRATURE_DRAWS = 3
+_NO_CURVES = Curves(np.zeros(1, np.intp), np.zeros((0, 0)))
+
+
+def plan_passage(
+    structure: Structure, condition: Condition, name: str, may_switch: bool = True
+) -> Passage | None:
+    """A solver for the named accumulator, or None if its structure allows none."""
+    node = next(each for each in structure.accumulators if each.name == name)
+    parts = list(formulas(node))
+    switches = {each.data for each in find("outcome", node.drift)}
+    first_bounds = substitute(node.start * node.separation, {t: 0})
+    is_solvable = not (
+        any(part.depends & NOISE for part in parts)
+        or find("evidence", *parts)
+        or (node.separation + node.noise).depends & ACCUMULATOR
+        or node.separation.depends & ACTIVATION
+        or first_bounds.depends & ~DRAW
+        or any(n.op in (*COMPARISONS, "floor") and n.depends & TIME for n in walk([node.separation]))
+        or (find("activation", *parts) and not is_deterministic(structure, condition))
+        or len(find("draw", *parts)) > _MOST_QUADRATURE_DRAWS + 1
+        or len(switches) > may_switch
+    )
+    if not is_solvable:
+        return None
+    selector = None
+    for other in switches:
+        selector = plan_passage(structure, condition, other, may_switch=False)
+        if selector is None or set(selector.draws).intersection(find("draw", *parts)):
+            return None
+    return Passage(structure, condition, node, selector)
+
+
+class Passage:
+    """The decision times of one accumulator, for many rows of inputs at once.
+
+    Draws in the start alone become starting points within one solution. A normal draw added to a
+    constant drift has a closed form. Every other draw multiplies the number of solutions.
+    """
+
+    def __init__(
+        self, structure: Structure, condition: Condition, node: Accumulator, selector: Passage | None
+    ) -> None:
+        self.structure, self.selector = structure, selector
+        plain = rewriter({dt: structure.step}.get)
+        drift, separation, noise = plain(node.drift), plain(node.separation), abs(plain(node.noise))
+        start = substitute(plain(node.start), {t: 0})
+        self.is_constant = not (drift + separation + noise).depends & ~DRAW
+        self.draws = find("draw", drift, separation, noise, start)
+        eta = as_expr(0)
+        if self.is_constant and is_affine(drift, is_draw):
+            elsewhere = set(find("draw", separation, noise, start))
+            if all(d.data == "normal" and d not in elsewhere for d in find("draw", drift)):
+                drift, spreads = affine_parts(drift, find("draw", drift))
+                eta = as_expr(sqrt(sum(spread * spread for spread in spreads)))
+        self.outer = find("draw", drift, separation, noise)
+        self.inner = [draw for draw in find("draw", start) if draw not in set(self.outer)]
+        given = self.outer + self.inner
+
+        first_separation, first_noise = (_at_first(each) for each in (separation, noise))
+        at_rest = dict.fromkeys(given, 0.0)
+        reaches = [
+            _reach(start, draw, at_rest)
+            if draw in set(self.inner)
+            else _reach(drift * first_separation / first_noise**2, draw, at_rest)
+            for draw in given
+        ]
+        fixed = [substitute(each, at_rest) for each in (first_separation, first_noise, start)]  # type: ignore[arg-type]
+        self._survey = Formulas(structure.inputs, [*fixed, *(d.args[0] for d in given), *reaches])
+        self._start = Formulas(structure.inputs, [start], given)
+        if self.is_constant:
+            self._process = Formulas(structure.inputs, [drift, separation, noise, eta], self.outer)
+        else:
+            self._lay_drive(condition, drift, separation, noise)
+
+    def _lay_drive(self, condition: Condition, drift: Expr, separation: Expr, noise: Expr) -> None:
+        assembler, reads = Assembler(self.structure.inputs), find("activation", drift, noise)
+        leaves = {draw: register(assembler.allocate(), DRAW) for draw in self.outer}
+        leaves |= {leaf: register(assembler.allocate(), OWN_STATE) for leaf in [t, *reads]}
+        earlier = t * (1 - 1e-5)
+        growth = (separation - substitute(separation, {t: earlier})) / (separation * (t - earlier))
+        outcomes = find("outcome", drift)
+        drifts = [substitute(drift, dict.fromkeys(outcomes, k)) for k in (0, 1, -1)[: 1 + 2 * bool(outcomes)]]
+        outputs = [separation, growth if separation.depends & TIME else as_expr(0), noise, *drifts]
+        translate = rewriter(leaves.get)
+        breaks = assembler.hold(SETUP, list(map(translate, _breaks(outputs[:1] + outputs[2:]))))
+        registers = assembler.hold(TICK, list(map(translate, outputs)))
+        self._drive = marching.Drive(
+            assembler.finish(),
+            leaves[t].data,
+            np.array(registers, np.int32),
+            np.array(list(dict.fromkeys(breaks)), np.int32),
+            np.zeros((0, 0, 0)),
+            np.zeros((0, 2)),
+            _NO_CURVES,
+        )
+        self._clock = clock_of(self.structure, condition)
+        self._trajectories = Trajectories(self.structure, condition, reads) if reads else None
+
+    @property
+    def method(self) -> str:
+        if self.selector:
+            return "coupled first-passage densities"
+        return "Wiener series" if self.is_constant else "first-passage solver"
+
+    def overreach(self, rows: Floats) -> Floats:
+        """By what share of the separation each row's range of starts passes a bound."""
+        return self._room(self._survey(rows))[1]
+
+    def _room(self, survey: Floats) -> tuple[Floats, Floats]:
+        count, reach = len(self.outer) + len(self.inner), np.zeros(len(survey))
+        room = 0.5 - np.abs(survey[:, 2] - 0.5)
+        for k, draw in enumerate(self.inner, len(self.outer)):
+            if draw.data == "uniform":
+                reach += survey[:, 3 + count + k] / 2
+            elif draw.data == "beta":
+                reach += survey[:, 3 + count + k] / (2 * survey[:, 3 + k] + 1e-300)
+        return room, reach - room
+
+    def solve(self, rows: Floats) -> Curves:
+        """Two curves for each row: the upper bound's, then the lower's."""
+        survey = self._survey(rows)
+        if not (survey[:, :2].min() > 0 and math.isfinite(survey.sum())):
+            raise ModelError("An accumulator's separation and noise must start positive and finite.")
+        inputs, outer_weights = self._with_nodes(rows, survey, self.outer, 0)
+        members = outer_weights.shape[1]
+        survey = survey.repeat(members, axis=0) if members > 1 else survey
+        with_starts, weights = self._with_nodes(inputs, survey, self.inner, len(self.outer))
+        starts = self._start(with_starts).reshape(weights.shape)
+        starts = np.minimum(np.maximum(starts, _CLOSEST_START), 1 - _CLOSEST_START)
+        if self.is_constant:
+            processes = self._process(inputs)
+            if not math.isfinite(processes.sum()) or processes[:, 1:3].min() <= 0:
+                raise ModelError("An accumulator's drift must be finite, and its bounds apart.")
+            samples = solve_constant(processes, starts, weights)
+        else:
+            samples = self._march(rows, members, inputs, starts, weights)
+        curves = tabulate(samples)
+        return tabulate(mix(samples, curves, outer_weights)) if members > 1 else curves
+
+    def _with_nodes(
+        self, rows: Floats, survey: Floats, which: list[Expr], first: int
+    ) -> tuple[Floats, Floats]:
+        """Each row repeated for every combination of the draws' nodes, and their weights."""
+        weights, total = np.ones((len(rows), 1)), len(self.outer) + len(self.inner)
+        for k, draw in enumerate(which, first):
+            spreads, count = survey[:, 3 + k], 1
+            if spreads.any():
+                count = self._node_count(draw, survey, survey[:, 3 + total + k])
+                values, shares = draws.nodes(draw.data, spreads, count)
+                column = np.broadcast_to(values[:, None], (*weights.shape, count)).reshape(-1, 1)
+                weights = (weights[:, :, None] * shares[:, None]).reshape(len(survey), -1)
+            else:
+                column = np.zeros((len(rows), 1))
+            rows = np.concatenate([rows.repeat(count, axis=0), column], axis=1)
+        return rows, weights
+
+    def _node_count(self, draw: Expr, survey: Floats, reach: Floats) -> int:
+        if draw.data == "beta":
+            return 12
+        if draw in set(self.inner):
+            room = np.maximum(self._room(survey)[0] - reach / 2, 0.02)
+            return 16 if draw.data == "normal" else min(3 + math.ceil(3 * (reach / room).max()), 16)
+        # The reach is the spread of the drift in units of noise² / separation, if that is known.
+        steepness = reach.max() or 2.0
+        return 8 if steepness < 1 else 8 * min(math.ceil(0.6 + 0.5 * steepness), 8)
+
+    def _march(
+        self, rows: Floats, members: int, inputs: Floats, starts: Floats, weights: Floats
+    ) -> Samples:
+        drive = self._drive
+        if self._trajectories:
+            timing = self._clock.timing(rows).repeat(members)
+            trajectories = self._trajectories(rows).repeat(members, axis=0)
+            grids = np.column_stack([-timing["lead"], timing["step"]])
+            drive = drive._replace(trajectories=trajectories, grids=grids)
+        if self.selector:
+            drive = drive._replace(selector=self.selector.solve(rows.repeat(members, axis=0)))
+        for capacity in (128, 1024, 8192, 65536):
+            samples, fault = marching.solve_driven(drive, inputs, starts, weights, capacity)
+            if fault != marching.OUT_OF_KNOTS:
+                break
+        if fault == marching.NOT_FINITE:
+            raise ModelError("An accumulator's drift, bounds or noise stopped being finite numbers.")
+        if fault:
+            raise LimitError(
+                "The drift is too strong or changes too fast, against the noise, for the exact "
+                "solver. Use ns.simulate(model, method='steps')."
+            )
+        return samples
+
+
+def _at_first(formula: Expr) -> Expr:
+    return rewriter(lambda node: {"t": 0, "activation": 1}.get(node.op))(formula)
+
+
+def _reach(formula: Expr, draw: Expr, at_rest: dict[Expr, float]) -> Expr:
+    """How far a draw of its usual size moves a formula, or 0 if that is not one fixed number."""
+
+    def slope(node: Expr) -> Expr | float | None:
+        if node is draw:
+            return draw.args[0]
+        is_term = node.op in ("add", "subtract")
+        if is_term and sum(draw in set(walk([arg])) for arg in node.args) == 1:
+            return rewrite(next(arg for arg in node.args if draw in set(walk([arg]))))
+        return at_rest.get(node)
+
+    rewrite = rewriter(slope)
+    moved = rewrite(formula)
+    return abs(moved) if is_affine(formula, lambda n: n is draw) and not moved.depends else as_expr(0)
+
+
+def _breaks(outputs: Sequence[Expr]) -> list[Expr]:
+    """The times at which a comparison, a minimum or a maximum of straight lines changes sides."""
+    times = []
+    for node in walk(outputs):
+        if node.op in (*COMPARISONS, "minimum", "maximum", "absolute") and node.depends & TIME:
+            gap = node.args[0] - (node.args[1] if len(node.args) > 1 else 0)
+            if not gap.depends & ACTIVATION and is_affine(gap, lambda leaf: leaf is t):
+                at_zero = substitute(gap, {t: 0})
+                times.append(at_zero / (at_zero - substitute(gap, {t: 1})))
+    return times

@@ -1,0 +1,88 @@
+"""Random numbers in lanes: xoshiro128++ (Blackman & Vigna, 2021), a stream for each trial.
+
+A stream's state is four words, `words[0:4, lane]`.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .compiling import inlined
+from .lanes import (
+    Lanes,
+    bits_of_single,
+    load,
+    signed_to_single,
+    single_of_bits,
+    single_to_double,
+    sqrt,
+    store,
+)
+
+Words = NDArray[np.uint32]
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_BITS_OF_ROOT_HALF = 0x3F3504F3
+
+
+@inlined
+def _splitmix(counter: np.uint64) -> np.uint64:
+    mixed = (counter ^ (counter >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+@inlined
+def seed_stream(words: Words, column: int, key: np.uint64, trial: int) -> None:
+    """Start a trial's stream from SplitMix64, as the generator's authors advise."""
+    for half in range(2):
+        mixed = _splitmix(key + np.uint64(2 * trial + half + 1) * _GOLDEN)
+        words[2 * half, column] = np.uint32(mixed)
+        words[2 * half + 1, column] = np.uint32(mixed >> np.uint64(32))
+
+
+@inlined
+def _next_bits(words: Words, at: int) -> Lanes:
+    width = words.shape[1]
+    s0, s1 = load(words, at), load(words, width + at)
+    s2, s3 = load(words, 2 * width + at) ^ s0, load(words, 3 * width + at) ^ s1
+    summed = s0 + (s3 ^ s1)
+    store(words, at, s0 ^ s3)
+    store(words, width + at, s1 ^ s2)
+    store(words, 2 * width + at, s2 ^ (s1 << 9))
+    store(words, 3 * width + at, (s3 << 11) | (s3 >> 21))
+    return ((summed << 7) | (summed >> 25)) + s0
+
+
+@inlined
+def uniform(words: Words, at: int) -> Lanes:
+    """Uniform values strictly between 0 and 1, for the lanes from `at`."""
+    return single_to_double(signed_to_single(_next_bits(words, at) >> 8)) * 2.0**-24 + 2.0**-25
+
+
+@inlined
+def normal_pair(words: Words, at: int) -> tuple[Lanes, Lanes]:
+    """Two standard normals a lane, by Box and Muller's method in single precision.
+
+    They reach 6.6 standard deviations. Series stand in for log, sin and cos, because the C
+    library's versions would run one lane at a time.
+    """
+    size = signed_to_single((_next_bits(words, at) >> 1) | 1)
+    shifted = bits_of_single(size) - _BITS_OF_ROOT_HALF
+    halvings = 31.0 - signed_to_single(shifted >> 23)
+    mantissa = single_of_bits((shifted & 0x7FFFFF) + _BITS_OF_ROOT_HALF)
+    z = (1.0 - mantissa) / (1.0 + mantissa)
+    zz = z * z
+    minus_two_log = z * (4 + zz * (4 / 3 + zz * (4 / 5 + zz * (4 / 7))))
+    radius = sqrt(minus_two_log + halvings * (2 * math.log(2)))
+
+    # Half of an angle on the right half of the circle; one more bit picks the side.
+    bits = _next_bits(words, at)
+    half = signed_to_single(bits) * (math.pi / 4 / 2**31)
+    hh = half * half
+    sine = half * (1 - hh * (1 / 6 - hh * (1 / 120 - hh * (1 / 5040))))
+    cosine = 1 - hh * (1 / 2 - hh * (1 / 24 - hh * (1 / 720 - hh * (1 / 40320))))
+    radius = single_of_bits(bits_of_single(radius) ^ (bits << 31))
+    twice = 2 * sine * radius
+    return single_to_double(radius - twice * sine), single_to_double(twice * cosine)

@@ -1,0 +1,208 @@
+"""The kernels that step a program: many trials until they respond, or a few in full view."""
+
+import numpy as np
+
+from .compiling import helper, inlined, kernel
+from .lanes import LANES, Lanes, absolute, any_lane, copies, lane, load, store, where
+from .lowering import Program
+from .random import Words, seed_stream
+from .tape import NETWORK, RESPOND, SETUP, TICK, Floats, Indices, Tape, reset, run
+
+# Trials advance this many ticks between sweeps for finished ones.
+_CHUNK = 32
+
+
+@inlined
+def _tick(
+    tape: Tape, memory: Floats, count: int, feeds: Floats, words: Words, spare: int, is_step: bool
+) -> int:  # fmt: skip
+    if is_step and tape.sections[NETWORK] < tape.sections[TICK]:
+        spare = run(tape, NETWORK, memory, 0, count, feeds, words, spare)
+    return run(tape, TICK, memory, 0, count, feeds, words, spare)
+
+
+@helper
+def _begin(
+    program: Program, memory: Floats, words: Words, feeds: Floats,
+    given: Floats, first: int, key: np.uint64, first_trial: int,
+) -> None:  # fmt: skip
+    """Start the trials from `first`, one in each lane."""
+    for k in range(memory.shape[1]):
+        trial = min(first + k, given.shape[1] - 1)
+        seed_stream(words, k, key, first_trial + trial)
+        for row in range(len(program.given)):
+            memory[program.given[row], k] = given[row, trial]
+    run(program.own, SETUP, memory, 0, memory.shape[1], feeds, words, 0)
+
+
+@helper
+def _exchange(
+    kept: Indices, memory: Floats, words: Words, pool: Floats, pool_words: Words,
+    first: int, count: int, to_pool: bool,
+) -> None:  # fmt: skip
+    """Copy the trials' states from the lanes to their place in the pool, or back."""
+    for row in range(len(kept) + 4):
+        for k in range(0, count, LANES):
+            if row < len(kept):
+                here, there = kept[row] * memory.shape[1] + k, row * pool.shape[1] + first + k
+                if to_pool:
+                    store(pool, there, load(memory, here))
+                else:
+                    store(memory, here, load(pool, there))
+            else:
+                word = row - len(kept)
+                here, there = word * words.shape[1] + k, word * pool.shape[1] + first + k
+                if to_pool:
+                    store(pool_words, there, load(words, here))
+                else:
+                    store(words, here, load(pool_words, there))
+
+
+@helper
+def _blown_register(kept: Indices, memory: Floats, at: int) -> Lanes:
+    """For eight lanes, the first kept register that is not finite, or else -1."""
+    found = copies(-1.0)
+    for row in range(len(kept) - 1, -1, -1):
+        value = load(memory, kept[row] * memory.shape[1] + at)
+        found = where(absolute(value) < np.inf, found, float(kept[row]))
+    return found
+
+
+@helper
+def _choose(outputs: Indices, memory: Floats, k: int) -> int:
+    """A response in proportion to its weight, or -1 if the weights make no sense."""
+    total = 0.0
+    for choice in range(2, len(outputs)):
+        total += memory[outputs[choice], k]
+    rest = total * memory[outputs[1], k]
+    for choice in range(2, len(outputs)):
+        rest -= memory[outputs[choice], k]
+        if rest < 0:
+            return choice - 2
+    return -1
+
+
+@kernel
+def race(
+    program: Program, row: Floats, given: Floats, key: np.uint64, first_trial: int,
+    ticks: int, substeps: int, width: int, responses: Indices, times: Floats,
+) -> int:  # fmt: skip
+    """Step trials until each responds. Return the first that blew up, or else -1.
+
+    All the trials move through time together, `width` of them at once, so what they share is
+    computed once a tick. After each chunk the pool closes ranks, which keeps the lanes full.
+    """
+    own, shared, kept, live = program.own, program.shared, program.kept, len(times)
+    memory, common = np.empty((len(own.initial), width)), np.empty((len(shared.initial), LANES))
+    words, feeds = np.empty((4, width), np.uint32), np.empty((_CHUNK, 1 + len(program.feeds)))
+    size = live + width + LANES
+    pool, pool_words = np.empty((len(kept), size)), np.empty((4, size), np.uint32)
+    trials, alive = np.empty(size, np.int32), np.empty(size)
+    for k in range(size):
+        trials[k], alive[k] = k, k < live
+    reset(own, memory, row, 0)
+    reset(shared, common, row, 0)
+    feeds[0, 0] = 0
+    run(shared, SETUP, common, 0, LANES, feeds[0], words, 0)
+    for first in range(0, live, width):
+        _begin(program, memory, words, feeds[0], given, first, key, first_trial)
+        _exchange(kept, memory, words, pool, pool_words, first, width, True)
+
+    for start in range(0, ticks, _CHUNK):
+        length = min(_CHUNK, ticks - start)
+        for k in range(length):
+            feeds[k, 0] = start + k
+            _tick(shared, common, LANES, feeds[k], words, 0, (start + k) % substeps == 0)
+            for column in range(len(program.feeds)):
+                feeds[k, 1 + column] = common[program.feeds[column], 0]
+        for first in range(0, live, width):
+            left = min(width, live - first)
+            count = (left + LANES - 1) // LANES * LANES
+            _exchange(kept, memory, words, pool, pool_words, first, count, False)
+            left = _advance(
+                program, memory, words, feeds[:length], count, left, start, substeps,
+                alive[first:], trials[first:], responses, times,
+            )  # fmt: skip
+            for k in range(count if left else 0):
+                if k % LANES == 0:
+                    blown = _blown_register(kept, memory, k)
+                if alive[first + k] and lane(blown, k % LANES) >= 0:
+                    return int(trials[first + k])
+            _exchange(kept, memory, words, pool, pool_words, first, count, True)
+        live = _close_ranks(pool, pool_words, trials, alive, live)
+        if not live:
+            break
+        if lane(_blown_register(program.shared_kept, common, 0), 0) >= 0:
+            return int(trials[0])
+    return -1
+
+
+@helper
+def _advance(
+    program: Program, memory: Floats, words: Words, feeds: Floats, count: int, left: int,
+    start: int, substeps: int, alive: Floats, trials: Indices, responses: Indices, times: Floats,
+) -> int:  # fmt: skip
+    """Take the lanes through one chunk, noting responses. Return how many trials are left."""
+    done, spare, phase = program.done * memory.shape[1], 0, start % substeps
+    for tick in range(len(feeds)):
+        spare = _tick(program.own, memory, count, feeds[tick], words, spare, phase == 0)
+        phase = phase + 1 if phase + 1 < substeps else 0
+        for at in range(0, count, LANES):
+            if not any_lane(load(memory, done + at) * load(alive, at) > 0.0):
+                continue
+            run(program.own, RESPOND, memory, at, at + LANES, feeds[tick], words, 0)
+            for k in range(at, at + LANES):
+                if alive[k] * memory[program.done, k] > 0:
+                    responses[trials[k]] = _choose(program.outputs, memory, k)
+                    times[trials[k]] = memory[program.outputs[0], k]
+                    alive[k], left = 0.0, left - 1
+        if not left:
+            break
+    return left
+
+
+@helper
+def _close_ranks(pool: Floats, words: Words, trials: Indices, alive: Floats, live: int) -> int:
+    """Fill the place of each finished trial with the last one. Return how many are left."""
+    for k in range(live - 1, -1, -1):
+        if not alive[k]:
+            live -= 1
+            for row in range(len(pool)):
+                pool[row, k] = pool[row, live]
+            for row in range(4):
+                words[row, k] = words[row, live]
+            trials[k], alive[k], alive[live] = trials[live], alive[live], 0.0
+    return live
+
+
+@kernel
+def watch(
+    program: Program, rows: Floats, given: Floats, key: np.uint64, first_trial: int,
+    ticks: int, substeps: int,
+) -> tuple[Floats, Indices]:  # fmt: skip
+    """Each column of `given` is a run, with its own row of inputs or with the only row.
+
+    Returns the outputs as [run, tick, output], starting before the first tick, and for each run
+    the tick and the register at which it blew up, or -1.
+    """
+    tape, runs = program.own, given.shape[1]
+    memory, words = np.empty((len(tape.initial), LANES)), np.empty((4, LANES), np.uint32)
+    seen, feeds = np.empty((runs, ticks + 1, len(program.outputs))), np.empty(1)
+    blown = np.empty((runs, 2), np.int32)
+    for first in range(0, runs, LANES):
+        count, spare, feeds[0] = min(LANES, runs - first), 0, -1.0
+        reset(tape, memory, rows, first)
+        _begin(program, memory, words, feeds, given, first, key, first_trial)
+        for k in range(count):
+            blown[first + k, 0] = -1
+        for tick in range(ticks + 1):
+            run(tape, RESPOND, memory, 0, LANES, feeds, words, 0)
+            bad = _blown_register(program.kept, memory, 0)
+            for k in range(count):
+                for column in range(len(program.outputs)):
+                    seen[first + k, tick, column] = memory[program.outputs[column], k]
+                if lane(bad, k) >= 0 and blown[first + k, 0] < 0:
+                    blown[first + k, 0], blown[first + k, 1] = tick, lane(bad, k)
+            feeds[0], spare = tick, spare if tick % _CHUNK else 0
+            spare = _tick(tape, memory, LANES, feeds, words, spare, tick % substeps == 0)
+    return seen, blown
