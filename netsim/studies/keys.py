@@ -130,6 +130,11 @@ def _describe_code(value: Any) -> tuple[Any, ...] | None:
 def _describe_object(value: Any) -> tuple[Any, ...]:
     """What pickle would save, less the values of cached properties."""
     kind = type(value)
+    if is_installed(kind.__module__) and kind.__module__ != "builtins":
+        # A library's own objects go by name: scipy's `norm` holds an unseeded generator.
+        for name, member in vars(sys.modules[kind.__module__]).items():
+            if member is value:
+                return "global", kind.__module__, name
     try:
         reducer = copyreg.dispatch_table.get(kind)
         recipe = reducer(value) if reducer else value.__reduce_ex__(4)

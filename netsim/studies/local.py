@@ -14,14 +14,20 @@ from .tasks import Arguments, Outcomes, attempt
 from .workers import Worker, hire, release
 
 _POLL_SECONDS = 0.05
+# The seconds of waiting work that justify a worker. A new one takes a second or two to load.
+_WORTH_A_STARTED_WORKER = 0.2
+_WORTH_A_NEW_WORKER = 4.0
+# The last one only replaces this process, and competes for a core while it loads. That
+# matters less on more cores, so this is divided by their number.
+_WORTH_THE_LAST_WORKER = 40.0
 _CANNOT_TRAVEL = object()
 
 
 class LocalRun:
     """Tasks in one queue, from which a thread for each worker takes the next.
 
-    With no number of `jobs`, this process works through the queue until workers are both
-    worth starting and ready, so nothing ever waits for one to start.
+    With no number of `jobs`, this process works through the queue too. Workers join it as
+    they become worth starting, and it steps back once the last of them has finished a task.
     """
 
     def __init__(
@@ -66,17 +72,23 @@ class LocalRun:
                 yield self._waiting.popleft()
 
     def _recruit(self) -> None:
-        started = all(worker.started for worker in self._workers)
-        while not (self._handed_over or self._pace.workers_pay(len(self._waiting), started)):
-            if len(self._workers) < 2 or self._over.wait(_POLL_SECONDS):
-                return
-        for worker in self._workers[: len(self._waiting)]:
+        for worker in self._workers:
+            while not (self._handed_over or self._pays(worker)):
+                if self._over.wait(_POLL_SECONDS):
+                    return
             threading.Thread(target=self._serve, args=(worker,), daemon=True).start()
+
+    def _pays(self, worker: Worker) -> bool:
+        count = len(self._workers)
+        seconds = self._pace.seconds_to_share(len(self._waiting)) if count > 1 else 0.0
+        if worker.started:
+            return seconds > _WORTH_A_STARTED_WORKER
+        last = _WORTH_THE_LAST_WORKER / count if worker is self._workers[-1] else 0.0
+        return seconds > max(_WORTH_A_NEW_WORKER, last)
 
     def _serve(self, worker: Worker) -> None:
         with contextlib.suppress(Exception):  # a lasting fault shows again in `run`
             worker.prepare(self._function)
-        self._handed_over = True
         for index in self._take():
             try:
                 outcome = worker.run(self._function, self._tasks[index])
@@ -84,3 +96,5 @@ class LocalRun:
                 # What cannot be pickled runs here, so that a result never depends on the pace.
                 outcome = _CANNOT_TRAVEL
             self._finished.put((index, outcome))
+            if worker is self._workers[-1]:
+                self._handed_over = True

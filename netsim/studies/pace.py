@@ -5,9 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-# All in seconds. Two workers that take 1.5 s to start break even on 3 s of work.
-_WORTH_STARTING_WORKERS = 4.0
-_WORTH_USING_STARTED_WORKERS = 0.2
+# In seconds.
 _WORTH_SENDING_A_TASK = 0.01
 _LOADING_KERNELS = 5.0
 
@@ -30,11 +28,10 @@ class Pace:
         yield
         self._state = (earlier + 1, seconds + self._clock() - start if earlier else 0.0, math.inf)
 
-    def workers_pay(self, waiting: int, started: bool) -> bool:
-        """Whether to hand `waiting` tasks to workers, which may have `started` already."""
+    def seconds_to_share(self, waiting: int) -> float:
+        """How long `waiting` tasks would take here, or 0 if they seem too quick to send away."""
         begun, seconds, start = self._state
         running = max(self._clock() - start, 0.0)
         # A first task may be slow only because kernels load or compile.
         each = (seconds + running) / (begun - 1) if begun > 1 else running - _LOADING_KERNELS
-        enough = _WORTH_USING_STARTED_WORKERS if started else _WORTH_STARTING_WORKERS
-        return each > _WORTH_SENDING_A_TASK and each * waiting > enough
+        return each * waiting if each > _WORTH_SENDING_A_TASK else 0.0

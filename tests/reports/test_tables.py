@@ -1,0 +1,57 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from netsim.reports import to_csv
+from netsim.reports.tables import readable_columns
+
+
+def rows(frame):
+    return list(csv.reader(io.StringIO(to_csv(frame))))
+
+
+@pytest.mark.parametrize("dtype", ["str", "string", "object", "category"])
+def test_formulas_become_text_and_quantities_stay(dtype):
+    risky = ["=SUM(A1)", "+A1", "-1+2", "@A1", " =A1"]
+    harmless = ["-400", "-1.5e-3", "+100 ms", "-", "a=b", 'x,"y"', "Müller"]
+    frame = pd.DataFrame({"=name": pd.Series([*risky, *harmless, None], dtype=dtype), "v": -0.25})
+    before = frame.copy()
+    labels, numbers = zip(*rows(frame), strict=True)
+    assert labels == ("'=name", *(f"'{label}" for label in risky), *harmless, "")
+    assert set(numbers[1:]) == {"-0.25"}
+    pd.testing.assert_frame_equal(frame, before)
+
+
+def test_numbers_keep_full_precision_among_text():
+    frame = pd.DataFrame({"x": [-1 / 3, "\t=A1", 7], "y": [1e-17, np.nan, 2.0]})
+    assert rows(frame)[1:] == [[repr(-1 / 3), "1e-17"], ["\\t=A1", ""], ["7", "2.0"]]
+
+
+def test_only_a_meaningful_index_is_kept():
+    frame = pd.DataFrame({"group": ["=a", "b"], "rt": [0.5, 0.7]})
+    assert rows(frame[1:]) == [["group", "rt"], ["b", "0.7"]]
+    assert rows(frame[:0]) == [["group", "rt"]]
+    assert rows(frame.groupby("group").agg(["min"]))[:2] == [["group", "rt min"], ["'=a", "0.5"]]
+    assert rows(frame[["rt"]].corr()) == [["", "rt"], ["rt", "1.0"]]
+
+
+@pytest.mark.parametrize(
+    ("values", "cells"),
+    [
+        ([0.51234, 0.9, np.nan], ["0.512", "0.900", ""]),
+        ([-1234.567, 523.44], ["-1234.6", "523.4"]),
+        ([0.012345, 0.0456], ["0.0123", "0.0456"]),
+        ([50.0, np.nan], ["50", ""]),
+        ([0.95123, 523.4], ["0.951", "523.400"]),
+        ([0.4321, 2e-7, -0.0], ["0.432", "2.0e-07", "0.000"]),
+        ([np.inf, 1e300], ["inf", "1.0e+300"]),
+        (pd.array([2001, None]), ["2001", ""]),
+        (["007", None], ["007", ""]),
+        ([True, False], ["True", "False"]),
+    ],
+)
+def test_each_column_gets_its_own_digits(values, cells):
+    assert readable_columns(pd.DataFrame({"x": values}))[0].cells == cells
