@@ -37,12 +37,8 @@ def _is_library_file(file: str) -> bool:
 def pack(value: object) -> bytes:
     """Pickle `value` together with the user's code, which a worker may lack or hold stale."""
     with _registry_lock:
-        registered = cloudpickle.list_registry_pickle_by_value()
-        own = {
-            module
-            for name, module in sys.modules.copy().items()
-            if not is_installed(name) and name not in registered and module.__name__ == name
-        }
+        names = _own_modules(tuple(sys.modules)) - cloudpickle.list_registry_pickle_by_value()
+        own = [sys.modules[name] for name in names]
         for module in own:
             cloudpickle.register_pickle_by_value(module)
         try:
@@ -50,6 +46,12 @@ def pack(value: object) -> bytes:
         finally:
             for module in own:
                 cloudpickle.unregister_pickle_by_value(module)
+
+
+@functools.lru_cache(maxsize=1)
+def _own_modules(imported: tuple[str, ...]) -> set[str]:
+    own = (name for name in imported if not is_installed(name))
+    return {name for name in own if getattr(sys.modules.get(name), "__name__", None) == name}
 
 
 @functools.cache

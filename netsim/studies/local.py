@@ -19,7 +19,7 @@ _WORTH_A_STARTED_WORKER = 0.2
 _WORTH_A_NEW_WORKER = 4.0
 # The last one only replaces this process, and competes for a core while it loads. That
 # matters less on more cores, so this is divided by their number.
-_WORTH_THE_LAST_WORKER = 40.0
+_WORTH_THE_LAST_WORKER = 16.0
 _CANNOT_TRAVEL = object()
 
 
