@@ -13,8 +13,9 @@ EVIDENCE = 0.1 / (4 * sqrt(1000))
 
 def dmc() -> ns.Network:
     """The diffusion model for conflict tasks: a constant drift plus a passing automatic pulse."""
-    mu_c = ns.Param("mu_c", 500 * EVIDENCE, (0.01, 1.5))
-    amplitude = ns.Param("amplitude", 20 * EVIDENCE, (0, 0.08))
+    s = ns.Param("s")
+    mu_c = ns.Param("mu_c", 500 * EVIDENCE, (0.1 * s, 15 * s))
+    amplitude = ns.Param("amplitude", 20 * EVIDENCE, (0, 0.8 * s))
     tau = ns.Param("tau", 0.03, (0.005, 0.6), valid=(1e-4, inf), seconds=True)
     shape = ns.Param("shape", 2, (1.5, 4), free=False, valid=(1.01, inf))
     sd_z = ns.Param("sd_z", 0, (0, 0.25), valid=(0, 0.49))

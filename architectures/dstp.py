@@ -10,16 +10,19 @@ import netsim as ns
 
 def dstp() -> ns.Network:
     """Dual-stage two-phase: a second diffusion selects an item, which then drives the first."""
-    c = ns.Param("c", 0.177, (0.04, 0.4), valid=(1e-6, inf))
-    mu_ss = ns.Param("mu_ss", 1.045, (0.05, 2))
-    mu_rs2 = ns.Param("mu_rs2", 0.414, (0.05, 2))
-    mu_tar = ns.Param("mu_tar", 0.108, (0, 0.8))
-    mu_fl = ns.Param("mu_fl", 0.241, (0, 0.8))
+    s = ns.Param("s")
+    c = ns.Param("c", 0.177, (0.4 * s, 4 * s), valid=(1e-6, inf))
+    mu_ss = ns.Param("mu_ss", 1.045, (0.5 * s, 20 * s))
+    mu_rs2 = ns.Param("mu_rs2", 0.414, (0.5 * s, 20 * s))
+    mu_tar = ns.Param("mu_tar", 0.108, (0, 8 * s))
+    mu_fl = ns.Param("mu_fl", 0.241, (0, 8 * s))
     flanker = ns.Factor("flanker")
 
     net = ns.Network("dstp")
-    selection = net.accumulator("selection", drift=mu_ss, separation=c, noise=ns.Param("s"))
-    drift = selection.switch(undecided=mu_tar + flanker * mu_fl, upper=mu_rs2, lower=flanker * mu_rs2)
+    selection = net.accumulator("selection", drift=mu_ss, separation=c, noise=s)
+    drift = selection.switch(
+        undecided=mu_tar + flanker * mu_fl, upper=mu_rs2, lower=flanker * mu_rs2
+    )
     ns.diffusion(drift, net, a=0.128, ter=0.299)
 
     net.condition("congruent", flanker=1)

@@ -24,8 +24,9 @@ class FlankerDisplay:
 
     def __init__(self, displays: Mapping[str, str], p: float) -> None:
         self.items = {name: _items(display) for name, display in displays.items()}
-        self.p = ns.Param("p", p, (0.01, 1.5))
-        self.p_outer = ns.Param("p_outer", self.p, (0.01, 1.5), free=False)
+        s = ns.Param("s")
+        self.p = ns.Param("p", p, (0.1 * s, 15 * s))
+        self.p_outer = ns.Param("p_outer", self.p, self.p.search, free=False)
         self.reach = max(abs(place) for items in self.items.values() for place in items)
 
     def evidence(self, width: ns.Value) -> ns.Expr:

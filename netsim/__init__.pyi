@@ -54,3 +54,15 @@ from .describe.wiring import compatible as compatible
 from .describe.wiring import matrix as matrix
 from .describe.wiring import one_to_one as one_to_one
 from .catalogue import load as load
+from .results.prediction import Prediction as Prediction
+from .results.prediction import predict as predict
+from .results.recording import record as record
+from .results.simulation import simulate as simulate
+from .results.summaries import conditional_accuracy as conditional_accuracy
+from .results.summaries import delta as delta
+from .results.summaries import quantiles as quantiles
+from .results.summaries import summarise as summarise
+from .reports.experiments import results_of as results_of
+from .reports.experiments import results_table as results_table
+from .reports.experiments import run as run
+from . import plots as plots

@@ -36,14 +36,14 @@ def diffusion(
         delay: Added to the non-decision time.
     """
     net = name if isinstance(name, Network) else Network(name)
-    separation = Param("a", a, (0.02, 0.5), valid=_POSITIVE)
+    s = Param("s", 0.1, (0.01, 0.5), free=False, valid=_POSITIVE)
+    separation = Param("a", a, (0.2 * s, 5 * s), valid=_POSITIVE)
     mean_delay = Param("ter", ter, (0, 1.5), valid=_NOT_NEGATIVE, seconds=True)
     z = Param("z", 0.5, (0.1, 0.9), free=False, valid=(1e-6, 1 - 1e-6))
-    s = Param("s", 0.1, (0.01, 0.5), free=False, valid=_POSITIVE)
-    eta = Param("eta", 0, (0, 0.6), free=False, valid=_NOT_NEGATIVE)
-    s_z = Param("s_z", 0, (0, 0.25), free=False, valid=_NOT_NEGATIVE)
+    eta = Param("eta", 0, (0, 6 * s), free=False, valid=_NOT_NEGATIVE)
+    s_z = Param("s_z", 0, (0, 2.5 * s), free=False, valid=_NOT_NEGATIVE)
     s_t = Param("s_t", 0, (0, 0.6), free=False, valid=_NOT_NEGATIVE, seconds=True)
-    eta_shared = Param("eta_shared", 0, valid=(0, 1))
+    eta_shared = Param("eta_shared", 0, (0, 1), free=False, valid=(0, 1))
     s_t_shared = Param("s_t_shared", 0, valid=(0, 1))
     net._declare((separation, mean_delay, drift, z, s, eta, s_z, s_t))  # Sets their order.
     decision = net.accumulator(

@@ -107,6 +107,22 @@ class Expr:
 
 
 Value: TypeAlias = Expr | float
+SYMBOLS: dict[str, Expr] = {}
+
+
+class Symbol(Expr):
+    """A leaf of which there is only one, even after pickling."""
+
+    def __init__(self, name: str, depends: int = 0) -> None:
+        super().__init__(name, depends=depends)
+        SYMBOLS[name] = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _symbol, (self.op,)
+
+
+def _symbol(name: str) -> Expr:
+    return SYMBOLS[name]
 
 
 def as_expr(value: Value, what: str = "a value") -> Expr:

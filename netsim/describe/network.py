@@ -61,7 +61,7 @@ class Network(Parameterised):
         self.accumulators: dict[str, Accumulator] = {}
         self.conditions: dict[str, Condition] = {}
         self.response: Response | None = None
-        self.nondecision = as_expr(0)
+        self.nondecision, self.time_scale = as_expr(0), as_expr(1)
         self._declare((self.step, self.duration))
 
     def module(
@@ -167,12 +167,15 @@ class Network(Parameterised):
         self.accumulators[name] = node
         return node
 
-    def respond(self, rule: Response, nondecision: Value = 0) -> None:
-        """Say how the model answers, and what is added to its decision time."""
+    def respond(self, rule: Response, nondecision: Value = 0, *, time_scale: Value = 1) -> None:
+        """Say how the model answers. RT is `time_scale` * decision time + `nondecision`."""
         if not isinstance(rule, Response):
             raise ModelError(f"Expected a response rule such as ns.threshold(...), not {rule!r}.")
         self.response, self.nondecision = rule, as_expr(nondecision, "nondecision")
-        self._declare((rule, self.nondecision))
+        self.time_scale = as_expr(time_scale, "time_scale")
+        if rule.accumulator and not self.time_scale.is_number(1):
+            raise ModelError("An accumulator runs in seconds, so it takes no time_scale.")
+        self._declare((rule, self.nondecision, self.time_scale))
 
     def condition(
         self,
@@ -256,9 +259,9 @@ class Network(Parameterised):
 
     def fingerprint(self) -> str:
         """A digest of the declaration and its values, the same in every process."""
-        from .fingerprint import fingerprint
+        from .storage import fingerprint
 
-        return fingerprint(self.__getstate__())
+        return fingerprint(self)
 
     def __repr__(self) -> str:
         return description(self)
@@ -278,6 +281,7 @@ class Network(Parameterised):
             tuple(dataclasses.replace(c, correct=c.correct or upper) for c in conditions),
             self.response,
             self.nondecision,
+            self.time_scale,
             self.step,
             self.duration,
             self.update == "asynchronous",

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..errors import ModelError
 from . import symbols
 from .accumulators import Accumulator
-from .expressions import ACTIVATION, Expr, Value, as_expr
+from .expressions import ACTIVATION, Expr, Symbol, Value, as_expr
 from .functions import clip, exp, maximum, where
 from .modules import Elements, as_group
 
@@ -28,7 +28,7 @@ class Response:
     tolerance: float | None = None
 
 
-SETTLED = Expr("settled", depends=ACTIVATION)
+SETTLED = Symbol("settled", ACTIVATION)
 
 
 def hazards(chances: Mapping[str, Value]) -> Response:

@@ -7,12 +7,12 @@ from typing import Any
 
 from ..errors import ModelError
 from . import symbols
-from .expressions import ELEMENT, Expr, Value, as_expr, substitute
+from .expressions import ELEMENT, Expr, Symbol, Value, as_expr, substitute
 from .functions import clip, maximum, sigmoid, sqrt, where
 
-STATE = Expr("state", depends=ELEMENT)
-NET = Expr("net", depends=ELEMENT)
-STIMULUS = Expr("stimulus", depends=ELEMENT)
+STATE = Symbol("state", ELEMENT)
+NET = Symbol("net", ELEMENT)
+STIMULUS = Symbol("stimulus", ELEMENT)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,9 @@ def rule(update: Callable[..., Any], activation: Callable[[Any], Any] | None = N
     name = getattr(update, "__name__", "custom").replace("<lambda>", "custom")
     if not callable(update):
         raise ModelError(f"A rule must be a function of the state and net input, not {update!r}.")
-    wanted = sum(each.default is each.empty for each in inspect.signature(update).parameters.values())
+    wanted = sum(
+        each.default is each.empty for each in inspect.signature(update).parameters.values()
+    )
     if wanted not in (2, 3):
         raise ModelError(f"The {name} rule must take (state, net) or (state, net, stimulus).")
     return Rule(

@@ -30,6 +30,7 @@ class Structure:
     conditions: tuple[Condition, ...]
     response: Response | None
     nondecision: Expr
+    time_scale: Expr
     step: Expr
     duration: Expr | None
     asynchronous: bool
@@ -65,7 +66,7 @@ class Structure:
         return [f"{module.name}:{name}" for module in self.modules for name in module.elements]
 
     def without_nondecision(self) -> Structure:
-        return dataclasses.replace(self, nondecision=as_expr(0))
+        return dataclasses.replace(self, nondecision=as_expr(0), time_scale=as_expr(1))
 
     def check(self) -> None:
         """Refuse a structure whose parts do not fit together."""
@@ -78,7 +79,8 @@ class Structure:
         outside_modules = dataclasses.replace(self, modules=())
         if any(formula.depends & ELEMENT for formula in formulas(outside_modules)):
             raise ModelError("ns.each belongs in a module's rule, bias or start.")
-        for name, formula in {"step": self.step, "duration": self.duration}.items():
+        fixed = {"step": self.step, "duration": self.duration, "time scale": self.time_scale}
+        for name, formula in fixed.items():
             if formula is not None and formula.depends:
                 raise ModelError(f"The network's {name} must be fixed, not {formula}.")
         for condition in self.conditions:

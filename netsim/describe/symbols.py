@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 
 from ..errors import ModelError
-from .expressions import DRAW, ELEMENT, NOISE, TIME, Expr, Value, as_expr
+from .expressions import DRAW, ELEMENT, NOISE, TIME, Expr, Symbol, Value, as_expr
 
-t = Expr("t", depends=TIME)
+t = Symbol("t", TIME)
 """Seconds since the clock started."""
 
-dt = Expr("dt")
+dt = Symbol("dt")
 """The length of the network's step, in seconds."""
 
 _LONGEST_PLAUSIBLE_SECONDS = 10.0
@@ -23,7 +23,7 @@ class Param(Expr):
         name: Its name in `model.params`, `model.set` and fits.
         default: Its value, or an expression that it follows until it is set. With none, this
             refers to a parameter of the same name that is declared elsewhere in the model.
-        search: The range in which a fit looks for it.
+        search: The range in which a fit looks for it. Either end may be a formula of parameters.
         free: Whether a fit frees it unasked. By default it does if `search` is given.
         valid: The values that make sense. Others are refused.
         seconds: Whether it is a time, so that milliseconds given by mistake are refused.
@@ -34,7 +34,7 @@ class Param(Expr):
         self,
         name: str,
         default: Value | None = None,
-        search: tuple[float, float] | None = None,
+        search: tuple[Value, Value] | None = None,
         *,
         free: bool | None = None,
         valid: tuple[float, float] = (-math.inf, math.inf),

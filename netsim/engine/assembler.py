@@ -102,7 +102,11 @@ class Assembler:
             return "feed", ()
         if node.op == "add":
             for product, other in (node.args, node.args[::-1]):
-                if product.op == "multiply" and product.depends & CHANGES and not self._is_fed(product):
+                if (
+                    product.op == "multiply"
+                    and product.depends & CHANGES
+                    and not self._is_fed(product)
+                ):
                     return "multiply_add", (*product.args, other)
         return node.op, node.args
 

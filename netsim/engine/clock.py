@@ -19,7 +19,10 @@ _LONGEST_TICK = 0.001
 _DEFAULT_STEPS = 5000
 
 TIMING = np.dtype(
-    [(name, float) for name in ("step", "lead", "steps", "substeps", "delay", "width", "sd")]
+    [
+        (name, float)
+        for name in ("step", "lead", "steps", "substeps", "scale", "delay", "width", "sd")
+    ]
 )
 
 
@@ -46,8 +49,10 @@ class Clock:
         """A TIMING record for each row of inputs."""
         values = self._timing(rows)
         timing = values.view(TIMING)[:, 0]
-        if not (values[:, 0].min() > 0 and values[:, 2].min() >= 1):
-            raise ModelError("The step must be positive, and no longer than the duration.")
+        if not (values[:, 0:5:4].min() > 0 and values[:, 2].min() >= 1):
+            raise ModelError(
+                "The step and time scale must be positive, and the duration at least a step."
+            )
         if not np.isfinite(values).all():
             raise ModelError("The duration, the onsets and the non-decision time must be finite.")
         check_limit("steps in a trial", values[:, 2].max(), STEPS)
@@ -67,7 +72,13 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
     else:
         steps = as_expr(_DEFAULT_STEPS) if structure.modules else minimum(floor(1000 / step), STEPS)
     delay = _separate_delay(structure)
-    timing = [step, lead, steps, substeps, *(delay or [as_expr(0)] * 3)]
+    timing = [
+        step,
+        lead,
+        steps,
+        substeps,
+        *([structure.time_scale, *delay] if delay else map(as_expr, (1, 0, 0, 0))),
+    ]
     return Clock(
         step,
         substitute(lead, {dt: step}),

@@ -131,7 +131,12 @@ def evaluate(
     plain = np.empty(len(times) + LANES)
     for s in range(len(ids)):
         for g in range(ids.shape[1]):
-            curve, delay, width, limit = ids[s, g], timing[s, g, 0], timing[s, g, 1], timing[s, g, 2]
+            curve, delay, width, limit = (
+                ids[s, g],
+                timing[s, g, 0],
+                timing[s, g, 1],
+                timing[s, g, 2],
+            )
             first, last = starts[g], starts[g + 1] if curve >= 0 else starts[g]
             for q in range(first, last):
                 begin = times[q] - delay - width / 2
@@ -208,7 +213,11 @@ def _rescale(knots: Floats, factor: float) -> None:
     shift = math.log(factor)
     for k in range(len(knots)):
         row = knots[k]
-        row[BELOW], row[ABOVE], row[CEILING] = row[BELOW] * factor, row[ABOVE] * factor, row[CEILING] + shift
+        row[BELOW], row[ABOVE], row[CEILING] = (
+            row[BELOW] * factor,
+            row[ABOVE] * factor,
+            row[CEILING] + shift,
+        )
         row[POLYNOMIAL] += shift * (row[ORIGIN] + row[ROOT] ** 2)
         row[POLYNOMIAL + 1] += shift * 2 * row[ROOT]
         row[POLYNOMIAL + 2] += shift
@@ -241,7 +250,11 @@ def mix(samples: Samples, curves: Curves, weights: Floats) -> Samples:
     runs, members = weights.shape
     _, channels, capacity = samples.logs.shape
     times, origins = np.empty((runs, capacity)), np.empty((runs, capacity))
-    logs, counts, totals = np.empty((runs, channels, capacity)), np.empty(runs, np.intp), np.zeros(runs)
+    logs, counts, totals = (
+        np.empty((runs, channels, capacity)),
+        np.empty(runs, np.intp),
+        np.zeros(runs),
+    )
     terms = np.empty(members)
     for run in range(runs):
         first = longest = run * members

@@ -31,7 +31,9 @@ def sample(
     if passes == 1 or shared == 0:
         if kind == "beta":
             return rng.beta(shape := _beta_shape(spread), shape, count) - 0.5
-        return spread * (rng.standard_normal(count) if kind == "normal" else rng.random(count) - 0.5)
+        return spread * (
+            rng.standard_normal(count) if kind == "normal" else rng.random(count) - 0.5
+        )
 
     from scipy import special
 

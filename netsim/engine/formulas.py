@@ -14,7 +14,9 @@ from .tape import SETUP, Floats, Indices, Tape, reset, run
 class Formulas:
     """A function from rows of inputs, followed by values of `draws`, to a column per formula."""
 
-    def __init__(self, inputs: Sequence[str], formulas: Sequence[Value], draws: Sequence[Expr] = ()):
+    def __init__(
+        self, inputs: Sequence[str], formulas: Sequence[Value], draws: Sequence[Expr] = ()
+    ):
         assembler = Assembler(inputs)
         given = rewriter({draw: register(assembler.allocate(), DRAW) for draw in draws}.get)
         outputs = assembler.hold(SETUP, [given(as_expr(formula)) for formula in formulas])

@@ -12,7 +12,7 @@ Arrays are [mode, lane], with a different process in each lane.
 import numpy as np
 
 from .compiling import helper, inlined
-from .lanes import LANES, Lanes, copies, load, store
+from .lanes import LANES, Lanes, copies, load, store, where
 from .tape import Floats
 
 MOST_MODES = 1000
@@ -38,8 +38,13 @@ PLANES = STAGES + 4
 
 
 @helper
-def _solve(q: Floats, diffusion: Lanes, drift: Lanes, growth: Lanes, from_moments: bool) -> None:
-    """Replace q[STAGE] by its backward-Euler step, the rates being already times the step."""
+def _solve(
+    q: Floats, wanted: Lanes, diffusion: Lanes, drift: Lanes, growth: Lanes, from_moments: bool
+) -> None:  # fmt: skip
+    """Replace q[STAGE] by its backward-Euler step, the rates being already times the step.
+
+    Each lane keeps its own number of modes, so that its answer does not depend on its neighbours.
+    """
     stage, nexts, after_nexts, modes = q[STAGE], q[_NEXT], q[_AFTER_NEXT], q.shape[1] - 2
     zero, transport = copies(0.0), 2 * drift
     next_1 = next_2 = after_1 = after_2 = solved_1 = solved_2 = given_1 = given_2 = zero
@@ -51,7 +56,8 @@ def _solve(q: Floats, diffusion: Lanes, drift: Lanes, growth: Lanes, from_moment
             moment = own * (given - given_2) + far * (given - load(stage, at + 2 * LANES))
         inward, outward = (growth * (j + 1) - 1) * own, (growth * (j + 2) + 1) * far
         lower = 0 - transport - inward * next_2
-        pivot = 1 / (outward - inward + diffusion * (4 * j + 6) - inward * after_2 - lower * next_1)
+        diagonal = outward - inward + diffusion * (4 * j + 6) - inward * after_2 - lower * next_1
+        pivot = where(wanted > j, 1.0, 0.0) / diagonal
         solved = (moment - inward * solved_2 - lower * solved_1) * pivot
         next_2, next_1 = next_1, (transport - lower * after_1) * pivot
         after_2, after_1 = after_1, (0 - outward) * pivot
@@ -67,7 +73,7 @@ def _solve(q: Floats, diffusion: Lanes, drift: Lanes, growth: Lanes, from_moment
 
 
 @helper
-def begin(q: Floats, starts: Floats, weights: Floats) -> None:
+def begin(q: Floats, modes: Lanes, starts: Floats, weights: Floats) -> None:
     """Put the mass at `starts[node, lane]`, shares of the separation. `q` must be zeros."""
     for node in range(0, starts.size, LANES):
         y, weight = 2 * load(starts, node) - 1, load(weights, node)
@@ -76,13 +82,14 @@ def begin(q: Floats, starts: Floats, weights: Floats) -> None:
             high = (y * middle * (2 * j + 3) - low * (j + 1)) * (1 / (j + 2))
             store(q[STAGE], j * LANES, load(q[STAGE], j * LANES) + weight * (low - high))
             low, middle = middle, high
-    _solve(q, copies(0.0), copies(0.0), copies(0.0), True)
+    _solve(q, modes, copies(0.0), copies(0.0), copies(0.0), True)
     finish_step(q)
 
 
 @helper
 def take_stage(
-    q: Floats, stage: int, diffusion: Lanes, drift: Lanes, growth: Lanes, source: Floats, inflow: Lanes
+    q: Floats, modes: Lanes, stage: int,
+    diffusion: Lanes, drift: Lanes, growth: Lanes, source: Floats, inflow: Lanes,
 ) -> None:  # fmt: skip
     """One stage, with rates already times DIAGONAL * step. It gains `inflow` times `source`."""
     size = (q.shape[1] - 2) * LANES
@@ -93,7 +100,7 @@ def take_stage(
             value += load(q, earlier * plane + at) * (_TABLEAU[stage, earlier] / DIAGONAL)
         store(q, stage * plane + at, value)
         store(q, STAGE * plane + at, value + inflow * load(source, at))
-    _solve(q, diffusion, drift, growth, False)
+    _solve(q, modes, diffusion, drift, growth, False)
     for at in range(0, size, LANES):
         store(q, stage * plane + at, load(q, STAGE * plane + at) - load(q, stage * plane + at))
 

@@ -46,7 +46,11 @@ def _primitive(name: str, result: Callable[..., Any], emit: Callable[..., Any], 
 
 
 def _define(function: Any, result: Any, emit: Any, signatures: list[tuple[Any, ...]]) -> None:
-    typers = {1: lambda a: result(a), 2: lambda a, b: result(a, b), 3: lambda a, b, c: result(a, b, c)}
+    typers = {
+        1: lambda a: result(a),
+        2: lambda a, b: result(a, b),
+        3: lambda a, b, c: result(a, b, c),
+    }
     type_callable(function)(lambda context: typers[len(signatures[0])])
     for signature in signatures:
         lower_builtin(function, *signature)(emit)
@@ -114,7 +118,9 @@ def _llvm_function(name: str, arity: int = 1) -> Any:
         vector = args[0].type
         signature = ir.FunctionType(vector, [vector] * arity)
         full_name = f"llvm.{name}.v{LANES}{vector.element.intrinsic_name}"
-        return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, signature, full_name), args
+        )
 
     return _primitive(name, _common, _lane_by_lane(emit), arity)
 
@@ -143,7 +149,9 @@ def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 def _where(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     pairs = zip(args[1:], signature.args[1:], strict=True)
-    return builder.select(args[0], *(_spread(context, builder, *p, signature.return_type) for p in pairs))
+    return builder.select(
+        args[0], *(_spread(context, builder, *p, signature.return_type) for p in pairs)
+    )
 
 
 def _copies(context: Any, builder: Any, signature: Any, args: Any) -> Any:

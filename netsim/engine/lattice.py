@@ -27,7 +27,9 @@ class Lattice(NamedTuple):
         return cls(flat, origins.repeat(channels), spacings.repeat(channels))
 
     def times(self, curve: int) -> Floats:
-        return np.asarray(self.origins[curve] + self.spacings[curve] * np.arange(self.masses.shape[1]))
+        return np.asarray(
+            self.origins[curve] + self.spacings[curve] * np.arange(self.masses.shape[1])
+        )
 
     def as_points(self, curve: int) -> tuple[Floats, Floats, Floats]:
         """The masses in the form that smoothing takes, timed from the origin."""

@@ -82,7 +82,7 @@ class Lowering:
             self._lay_network(condition)
         self._lay_accumulators()
 
-    def responding(self, response: Response, delay: Expr) -> Program:
+    def responding(self, response: Response, with_delay: bool) -> Program:
         """A program whose outputs are the response time, a uniform value, and the weights."""
         at_end, time = self.translator(self.end), self.decision_time
         done = self.chance(response)
@@ -92,7 +92,9 @@ class Lowering:
             survival = self.own.variable(1, OWN_STATE)
             self.own.assign(TICK, survival, survival * (1 - done))
             done = survival < self.patience
-        outputs = [time + at_end(delay), self.choice, *map(at_end, response.weights)]
+        if with_delay:
+            time = time * self.structure.time_scale + at_end(self.structure.nondecision)
+        outputs = [time, self.choice, *map(at_end, response.weights)]
         return self._program(outputs, done)
 
     def watching(self, outputs: Sequence[Expr]) -> Program:
@@ -221,7 +223,10 @@ class Lowering:
         (done_register,) = self.own.hold(TICK, [done])
         registers = self.own.hold(RESPOND, outputs)
         feeds = self.shared.hold(TICK, list(self.own.feeds))
-        arrays = [np.array(each, np.int32) for each in (feeds, self.given, self.own.kept, self.shared.kept, registers)]
+        arrays = [
+            np.array(each, np.int32)
+            for each in (feeds, self.given, self.own.kept, self.shared.kept, registers)
+        ]
         return Program(self.own.finish(), self.shared.finish(), *arrays, done_register)
 
     def name_of(self, bad_register: int) -> str:

@@ -7,7 +7,6 @@ If a selector switches the drift, there are three densities. The first is the pr
 would be if nothing were selected. The selector's flux copies it into the other two.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -18,18 +17,19 @@ from .curves import TIME, Curves, Samples, log_density, mass_between
 from .galerkin import DIAGONAL, MOST_MODES, STAGE, STAGE_TIMES, STAGE_WEIGHTS, STAGES
 from .lanemath import exp, largest, maximum, minimum
 from .lanes import LANES, Lanes, absolute, any_lane, copies, lane, load, log, sqrt, store, where
+from .lanes import floor as round_down
 from .random import Words
 from .tape import SETUP, TICK, Floats, Indices, Tape, reset, run
 from .wiener import log_passage
 
 WIDTH = STAGES * LANES
 SEPARATION, GROWTH, NOISE, DRIFTS = range(4)
-OUT_OF_KNOTS, TOO_STEEP, NOT_FINITE = -1, -2, -3
+OUT_OF_KNOTS, TOO_STEEP, NOT_FINITE, _TOO_FEW_MODES = range(1, 5)
 
 _LEFT_AT_THE_END = 1e-7
 _LONGEST_TIME = 1e4
 _SHORTEST_STEP = 1e-9
-_STEP_PER_TIME = 0.28
+_STEP_PER_TIME = 0.22
 _DRIFT_CHANGE_PER_STEP = 0.07  # In standard deviations of the step's noise, as a displacement.
 
 
@@ -54,6 +54,7 @@ class _Group(NamedTuple):
     starts: Floats
     weights: Floats
     selecting: Floats  # The selector's flux up and down at each stage, and the chance of none yet.
+    modes: Floats
     scratch: Floats
     no_words: Words
 
@@ -84,7 +85,10 @@ def _look_ahead(drive: Drive, group: _Group, time: Lanes, step: Lanes) -> None:
         for column in range(drive.trajectories.shape[2]):
             place = min((now - drive.grids[row, 0]) / drive.grids[row, 1], steps)
             before = min(int(place), steps - 1)
-            low, high = drive.trajectories[row, before, column], drive.trajectories[row, before + 1, column]
+            low, high = (
+                drive.trajectories[row, before, column],
+                drive.trajectories[row, before + 1, column],
+            )
             memory[drive.time + 1 + column, k] = low + (high - low) * (place - before)
         for side in range(2 * is_selected):
             group.selecting[side, k] = log_density(drive.selector, 2 * row + side, now)
@@ -122,20 +126,33 @@ def _roughness(
 @helper
 def _take_step(drive: Drive, group: _Group, q: Floats, step: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """Advance every density. Return the chance of no decision yet, and the flux up and down."""
-    part, zero = step * DIAGONAL, copies(0.0)
+    part, zero, modes = step * DIAGONAL, copies(0.0), load(group.modes, 0)
     inside = up = down = zero
     for stage in range(STAGES):
-        per_half, noise = 2 / _read(drive, group, SEPARATION, stage), _read(drive, group, NOISE, stage)
+        per_half, noise = (
+            2 / _read(drive, group, SEPARATION, stage),
+            _read(drive, group, NOISE, stage),
+        )
         diffusion = 0.5 * part * (noise * per_half) * (noise * per_half)
         growth = part * _read(drive, group, GROWTH, stage)
         for phase in range(len(q)):
             drift = part * per_half * _read(drive, group, DRIFTS + phase, stage)
-            inflow = part * load(group.selecting, (phase - 1) * WIDTH + stage * LANES) if phase else zero
-            galerkin.take_stage(q[phase], stage, diffusion, drift, growth, q[0, STAGE], inflow)
+            inflow = (
+                part * load(group.selecting, (phase - 1) * WIDTH + stage * LANES) if phase else zero
+            )
+            galerkin.take_stage(
+                q[phase], modes, stage, diffusion, drift, growth, q[0, STAGE], inflow
+            )
             if stage == STAGES - 1:
                 share = _unselected(group) if phase == 0 and len(q) > 1 else copies(1.0)
-                mass, rising, falling = galerkin.outflow(q[phase], drift, growth, q[0, STAGE], inflow)
-                inside, up, down = inside + share * mass, up + share * rising, down + share * falling
+                mass, rising, falling = galerkin.outflow(
+                    q[phase], drift, growth, q[0, STAGE], inflow
+                )
+                inside, up, down = (
+                    inside + share * mass,
+                    up + share * rising,
+                    down + share * falling,
+                )
                 galerkin.finish_step(q[phase])
     return inside, up / part, down / part
 
@@ -148,17 +165,17 @@ def _unselected(group: _Group) -> Lanes:
 @inlined
 def _trusted_log(flux: Lanes, floor: Lanes, log_guess: Lanes, was_trusted: Lanes) -> Lanes:
     """The log of the flux where it stands clear of the solver's noise, and else of a guess."""
-    guess = minimum(maximum(log_guess, where(was_trusted, log(floor) - 5, -np.inf)), log(floor))
+    guess = minimum(maximum(log_guess, where(was_trusted, log(floor) - 5, -np.inf)), log(floor) + 1)
     trust = minimum(maximum(flux / floor - 1, 0.0), 1.0)
     trust = trust * trust * (3 - 2 * trust)
     return guess + trust * (log(maximum(flux, floor)) - guess)
 
 
 @helper
-def _march(drive: Drive, group: _Group, q: Floats, nearest: Lanes, out: Samples) -> float:
-    """Fill in the group's samples. Return the modes that the drift calls for, or a fault."""
-    modes, zero = q.shape[2] - 2, copies(0.0)
-    galerkin.begin(q[0], group.starts, group.weights)
+def _march(drive: Drive, group: _Group, q: Floats, nearest: Lanes, out: Samples) -> int:
+    """Fill in the group's samples, and return 0 or a fault."""
+    modes, zero = load(group.modes, 0), copies(0.0)
+    galerkin.begin(q[0], modes, group.starts, group.weights)
     _look_ahead(drive, group, zero, copies(1e-6))
     first_separation, noise = _read(drive, group, SEPARATION, 0), _read(drive, group, NOISE, 0)
     last_drift, gap = _read(drive, group, DRIFTS, 0), nearest * first_separation
@@ -175,9 +192,16 @@ def _march(drive: Drive, group: _Group, q: Floats, nearest: Lanes, out: Samples)
         out.counts[row] = 0
     scale, longest = minimum(touch, load(group.scratch, 0)), load(group.scratch, LANES)
 
-    time = origin = moved = variance = folds = zero
-    step, inside, steepest = scale * (0.4 * _STEP_PER_TIME), copies(1.0), 0.0
-    is_live, is_after_break, up_trusted, down_trusted = zero == 0.0, zero < 0.0, zero < 0.0, zero < 0.0
+    time = origin = moved = variance = folds = centre = zero
+    for at in range(0, group.starts.size, LANES):
+        centre += load(group.starts, at) * load(group.weights, at)
+    step, inside, steepest = scale * (0.4 * _STEP_PER_TIME), copies(1.0), zero
+    is_live, is_after_break, up_trusted, down_trusted = (
+        zero == 0.0,
+        zero < 0.0,
+        zero < 0.0,
+        zero < 0.0,
+    )
     while any_lane(is_live):
         to_break = copies(np.inf)
         for register in drive.breaks:
@@ -207,13 +231,19 @@ def _march(drive: Drive, group: _Group, q: Floats, nearest: Lanes, out: Samples)
         time, is_after_break = time + step, ends_at_break
         origin = where(ends_at_break, time, origin)
         peclet = where(is_live & (inside > 1e-3), speed * separation / noise, 0.0)
-        steepest = max(steepest, largest(peclet))
-        if _modes_for(steepest) > 1.15 * modes:
-            return 1.1 * _modes_for(steepest)
+        steepest = maximum(steepest, peclet)
+        wanted = 6 + 6 * sqrt(steepest)
+        if any_lane(wanted > 1.1 * modes):
+            store(group.modes, 0, where(wanted > 1.1 * modes, round_down(1.15 * wanted), modes))
+            return _TOO_FEW_MODES
 
         # Where the flux is lost in noise, a constant drift that moves as far stands in for it.
         elapsed = variance / (first_separation * first_separation)
-        floor = 1e-7 + 30 * exp(-2.0 * modes * modes * elapsed) + 30 * exp(-7.5 * time / touch)
+        floor = (
+            1e-7
+            + 30 * exp(minimum(0.3 * steepest, 12.0) - 2 * modes * modes * elapsed)
+            + 30 * exp(-10 * time / touch)
+        )
         floor *= maximum(inside, 1e-3 * _LEFT_AT_THE_END) / time
         for side in range(2):
             flux, trusted = (up, up_trusted) if side == 0 else (down, down_trusted)
@@ -221,8 +251,13 @@ def _march(drive: Drive, group: _Group, q: Floats, nearest: Lanes, out: Samples)
             if any_lane(is_live & (flux < 2 * floor)):
                 retreat = (separation - first_separation) * (0.5 - side)
                 mean_drift = (moved - retreat) / (first_separation * elapsed)
-                guess = log_passage(elapsed, mean_drift, 0.0, group.starts, group.weights, side == 0)
-                guess += log(elapsed / time)
+                guess = log_passage(
+                    elapsed, mean_drift, 0.0, group.starts, group.weights, side == 0
+                )
+                # Durbin's (1985) factor: what counts at the bound is the drift at this moment.
+                distance = (1 - centre if side == 0 else centre) * first_separation
+                gain = (last_drift * time - moved) * (1 - 2 * side) / distance
+                guess += log(maximum(1 + gain, 0.1) * elapsed / time)
                 store(group.scratch, side * LANES, _trusted_log(flux, floor, guess, trusted))
             else:
                 store(group.scratch, side * LANES, log(flux))
@@ -235,7 +270,10 @@ def _march(drive: Drive, group: _Group, q: Floats, nearest: Lanes, out: Samples)
                 return OUT_OF_KNOTS
             if lane(where(is_live, 1.0, 0.0), k):
                 out.times[row, count], out.origins[row, count] = lane(time, k), lane(origin, k)
-                out.logs[row, 0, count], out.logs[row, 1, count] = group.scratch[0, k], group.scratch[1, k]
+                out.logs[row, 0, count], out.logs[row, 1, count] = (
+                    group.scratch[0, k],
+                    group.scratch[1, k],
+                )
                 out.totals[row] = 1 - lane(inside, k) * (lane(time, k) >= _LONGEST_TIME)
                 out.counts[row] += 1
 
@@ -243,16 +281,13 @@ def _march(drive: Drive, group: _Group, q: Floats, nearest: Lanes, out: Samples)
         is_live &= ((inside > _LEFT_AT_THE_END) | (is_settled ^ is_live)) & (time < _LONGEST_TIME)
         folds = where(is_settled, 0 - log(minimum(maximum(inside, 1e-12), 1.0)), 0.0)
         hazard = where(is_settled, (up + down) / inside, 0.0)
-        step = minimum(step * minimum(1 / sqrt(roughness), 1.7), _STEP_PER_TIME * maximum(time, 0.4 * scale))
-        step = minimum(step, (0.45 + 0.08 * folds) / maximum(hazard, 1e-9))
-        step = minimum(step, sqrt(maximum(time, touch)) * (0.4 + 0.05 * folds) / (speed + 1e-9))
-        step = minimum(step, longest * (1 + folds))
-    return modes
-
-
-@inlined
-def _modes_for(peclet: float) -> float:
-    return 6 + 5 * math.sqrt(peclet)
+        step = minimum(
+            step * minimum(1 / sqrt(roughness), 2.0), _STEP_PER_TIME * maximum(time, 0.4 * scale)
+        )
+        step = minimum(step, (0.36 + 0.085 * folds) / maximum(hazard, 1e-9))
+        step = minimum(step, sqrt(maximum(time, touch)) * (0.28 + 0.06 * folds) / (speed + 1e-9))
+        step = minimum(step, where(is_after_break, 0.025 * time, longest * (1 + folds)))
+    return 0
 
 
 @kernel
@@ -267,9 +302,11 @@ def solve_driven(
     )  # fmt: skip
     memory, selecting = np.empty((len(drive.tape.initial), WIDTH)), np.zeros((4, WIDTH))
     own_starts, own_weights = np.empty((nodes, LANES)), np.empty((nodes, LANES))
-    scratch, no_words = np.empty((2, LANES)), np.empty((4, 0), np.uint32)
+    modes, scratch, no_words = np.empty(LANES), np.empty((2, LANES)), np.empty((4, 0), np.uint32)
     for first in range(0, count, LANES):
-        group = _Group(first, count - 1, memory, own_starts, own_weights, selecting, scratch, no_words)
+        group = _Group(
+            first, count - 1, memory, own_starts, own_weights, selecting, modes, scratch, no_words
+        )
         reset(drive.tape, memory, rows, first)
         run(drive.tape, SETUP, memory, 0, WIDTH, scratch[0], no_words, 0)
         nearest = copies(0.5)
@@ -278,13 +315,14 @@ def solve_driven(
                 row = min(first + k, count - 1)
                 own_starts[node, k], own_weights[node, k] = starts[row, node], weights[row, node]
             nearest = minimum(nearest, 0.5 - absolute(load(own_starts, node * LANES) - 0.5))
-        wanted, modes = min(24 * math.sqrt(largest(1 / nearest) - 1), 56.0), 0
-        while int(wanted) > modes:
-            modes = int(wanted)
-            if modes > MOST_MODES:
+        store(modes, 0, round_down(minimum(24 * sqrt(1 / nearest - 1), 56.0)))
+        fault = _TOO_FEW_MODES
+        while fault == _TOO_FEW_MODES:
+            most = int(largest(load(modes, 0)))
+            if most > MOST_MODES:
                 return out, TOO_STEEP
-            q = np.zeros((len(drive.outputs) - DRIFTS, galerkin.PLANES, modes + 2, LANES))
-            wanted = _march(drive, group, q, nearest, out)
-        if wanted < 0:
-            return out, int(wanted)
+            q = np.zeros((len(drive.outputs) - DRIFTS, galerkin.PLANES, most + 2, LANES))
+            fault = _march(drive, group, q, nearest, out)
+        if fault:
+            return out, fault
     return out, 0

@@ -2,17 +2,16 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..describe.conditions import Condition
-from ..describe.expressions import Expr, as_expr
+from ..describe.expressions import Expr
 from ..describe.modules import finite_array
 from ..describe.responses import Response
 from ..describe.structure import Structure
@@ -29,14 +28,26 @@ _MOST_TRIALS_IN_A_BLOCK = 8192
 _MOST_VALUES_IN_A_BLOCK = 2**21
 
 
-@dataclass(frozen=True)
-class Outcomes:
+class Outcomes(NamedTuple):
     """What some trials did. A response of -1 and a time of NaN mean that there was none."""
 
-    responses: Indices
+    responses: NDArray[np.signedinteger]
     times: Floats
     correct: NDArray[np.bool_]
-    columns: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def blank(cls, trials: int, responses: int) -> "Outcomes":
+        codes = np.empty(trials, np.min_scalar_type(-responses - 2))
+        return cls(codes, np.empty(trials), np.empty(trials, bool))
+
+    def part(self, first: int, count: int) -> "Outcomes":
+        return Outcomes(*(array[first : first + count] for array in self))  # type: ignore[arg-type]
+
+    def fill(self, responses: Indices, correct: Any, deadline: float) -> None:
+        """Given the times, set the rest. An answer after the deadline is none."""
+        late = self.times > deadline
+        responses[late], self.times[late] = -1, np.nan
+        self.responses[:], self.correct[:] = responses, correct & (responses >= 0)
 
 
 def response_of(structure: Structure) -> Response:
@@ -74,41 +85,40 @@ class Trials:
         fit_in = max(32, _MOST_VALUES_IN_A_BLOCK // (32 * structure.size + 1) * 32)
         self.block = -(-min(fit_in, _MOST_TRIALS_IN_A_BLOCK) // passes) * passes
 
-    def respond(self, count: int, with_delay: bool = True, deadline: float = np.inf) -> Outcomes:
-        """Step `count` trials to their responses."""
-        structure, response = self.structure, response_of(self.structure)
-        delay = structure.nondecision if with_delay else as_expr(0)
+    def respond(
+        self, into: Outcomes, with_delay: bool = True, deadline: float = np.inf
+    ) -> dict[str, Any]:
+        """Step trials to their responses. Return the other columns that their starts give."""
+        structure, response, timing = self.structure, response_of(self.structure), self.timing
         program = structure.cached(
             ("responding", self.condition.stimuli, bool(self.condition.starts), with_delay),
-            lambda: Lowering(structure, self.condition, split=True).responding(response, delay),
+            lambda: Lowering(structure, self.condition, split=True).responding(
+                response, with_delay
+            ),
         )
-        responses, times = np.full(count, -1, np.int32), np.full(count, np.nan)
-        correct = np.zeros(count, bool)
-        width = 128 if len(program.own.initial) < 128 else 32
-        tick = self.timing["step"] / self.substeps
-        is_timed = response.tolerance is None and self.timing["delay"] >= self.timing["width"]
-        last = (deadline + self.timing["lead"] + 6 * self.timing["sd"]) / tick + 2
-        ticks = int(min(self.ticks, last if is_timed else np.inf))
+        width, ticks = 128 if len(program.own.initial) < 128 else 32, self.ticks
+        if response.tolerance is None:
+            earliest = timing["delay"] - timing["width"] / 2 - 8 * timing["sd"]
+            last_step = ((deadline - earliest) / timing["scale"] + timing["lead"]) / timing["step"]
+            ticks = int(min(ticks, (last_step + 2) * self.substeps))
 
         def step_block(first: int) -> dict[str, Any]:
-            part = slice(first, min(first + self.block, count))
-            given, right, columns = self._given(first, part.stop - first)
+            part = into.part(first, self.block)
+            given, right, columns = self._given(first, len(part.times))
+            responses, part.times[:] = np.full(len(part.times), -1, np.int32), np.nan
             blown = race(
                 program, self.row, given, self.key, first,
-                ticks, self.substeps, width, responses[part], times[part],
+                ticks, self.substeps, width, responses, part.times,
             )  # fmt: skip
             if blown >= 0:
                 self._explain_blow_up(given[:, blown : blown + 1].copy(), first + blown)
-            if (np.isfinite(times[part]) != (responses[part] >= 0)).any():
+            if (np.isfinite(part.times) != (responses >= 0)).any():
                 raise ModelError("The response rule or the non-decision time is not a number.")
-            late = times[part] > deadline
-            responses[part][late], times[part][late] = -1, np.nan
-            correct[part] = responses[part] == right
+            part.fill(responses, responses == right, deadline)
             return columns
 
-        columns = list(_in_threads(step_block, range(0, count, self.block)))
-        joined = {name: np.concatenate([each[name] for each in columns]) for name in columns[0]}
-        return Outcomes(responses, times, correct, joined)
+        columns = in_threads(step_block, range(0, len(into.times), self.block))
+        return {name: np.concatenate([each[name] for each in columns]) for name in columns[0]}
 
     def watch(self, watched: Sequence[Expr], count: int, ticks: int) -> Floats:
         """Formulas as [trial, tick, formula], on the trials that `respond` would step."""
@@ -164,10 +174,9 @@ def refuse_blow_up(lowering: Lowering, blown: Indices, substeps: int = 1) -> Non
         )
 
 
-def _in_threads(work: Callable[[int], Any], jobs: range) -> Iterator[Any]:
+def in_threads(work: Callable[[int], Any], jobs: range) -> list[Any]:
     threads = min(thread_count(), len(jobs))
     if threads == 1:
-        yield from map(work, jobs)
-        return
+        return list(map(work, jobs))
     with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(work, jobs)
+        return list(pool.map(work, jobs))

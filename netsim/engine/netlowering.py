@@ -102,7 +102,9 @@ class NetworkLayout:
             return as_expr(1)
         before, after = self._run_of(moves), self._run_of(self.states)
         self.assembler.assign(NETWORK, before, abs(after - before) > tolerance, self.size)
-        return Expr("dot", data=(moves + elements, ONE, np.ones(self.size)), depends=self.depends) > 0
+        return (
+            Expr("dot", data=(moves + elements, ONE, np.ones(self.size)), depends=self.depends) > 0
+        )
 
     def _run_of(self, first: int) -> Expr:
         return register(first, self.depends | ELEMENT)
@@ -188,7 +190,9 @@ class NetworkLayout:
     def _table(self, links: list[_LinkArrays], by_source: bool) -> Any:
         """Add the links to the tape, element by element. Return where each element's start."""
         sources, targets, weights, scales = (
-            np.concatenate([np.zeros(0, int), *(np.broadcast_to(b[k], len(b.targets)) for b in links)])
+            np.concatenate(
+                [np.zeros(0, int), *(np.broadcast_to(b[k], len(b.targets)) for b in links)]
+            )
             for k in range(4)
         )
         keys, ends = (sources - self.sent, targets + self.nets) if by_source else (targets, sources)
@@ -222,7 +226,9 @@ class NetworkLayout:
 
         # One swap of a Fisher-Yates shuffle a step gives each sweep a fresh order.
         order, elements = assembler.allocate(size, keep=True), np.arange(size)
-        assembler.emit(SETUP, Op.COPY, order + elements, assembler.allocate(size, elements * 1.0) + elements)
+        assembler.emit(
+            SETUP, Op.COPY, order + elements, assembler.allocate(size, elements * 1.0) + elements
+        )
         now = TICK_NUMBER / clock.substeps
         place = self._snapshot(now - size * floor((now + 0.5) / size))
         swap = self._snapshot(place + floor(UNIFORM * (size - place)))
@@ -239,10 +245,12 @@ class NetworkLayout:
                 chosen = where(picked >= offset, bound, chosen) if offset else bound
             return self._snapshot(chosen)
 
-        with_stimuli = rewriter({rules.NET: rules.NET + rules.STIMULUS} .get) if pulses else None
+        with_stimuli = rewriter({rules.NET: rules.NET + rules.STIMULUS}.get) if pulses else None
         old_state = gather(self.states, picked)
         old_sent = old_state if self.sent == self.states else gather(self.sent, picked)
-        new_state = new_sent = by_module([with_stimuli(u) if with_stimuli else u for u in updates], self.states)
+        new_state = new_sent = by_module(
+            [with_stimuli(u) if with_stimuli else u for u in updates], self.states
+        )
         scatter(self.states, picked, new_state)
         for derivations in zip(*map(self._derivations, structure.modules), strict=True):
             to, _, of = derivations[0]

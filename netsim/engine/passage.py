@@ -57,7 +57,9 @@ def plan_passage(
         or (node.separation + node.noise).depends & ACCUMULATOR
         or node.separation.depends & ACTIVATION
         or first_bounds.depends & ~DRAW
-        or any(n.op in (*COMPARISONS, "floor") and n.depends & TIME for n in walk([node.separation]))
+        or any(
+            n.op in (*COMPARISONS, "floor") and n.depends & TIME for n in walk([node.separation])
+        )
         or (find("activation", *parts) and not is_deterministic(structure, condition))
         or len(find("draw", *parts)) > _MOST_QUADRATURE_DRAWS + 1
         or len(switches) > may_switch
@@ -80,7 +82,11 @@ class Passage:
     """
 
     def __init__(
-        self, structure: Structure, condition: Condition, node: Accumulator, selector: Passage | None
+        self,
+        structure: Structure,
+        condition: Condition,
+        node: Accumulator,
+        selector: Passage | None,
     ) -> None:
         self.structure, self.selector = structure, selector
         plain = rewriter({dt: structure.step}.get)
@@ -121,7 +127,10 @@ class Passage:
         earlier = t * (1 - 1e-5)
         growth = (separation - substitute(separation, {t: earlier})) / (separation * (t - earlier))
         outcomes = find("outcome", drift)
-        drifts = [substitute(drift, dict.fromkeys(outcomes, k)) for k in (0, 1, -1)[: 1 + 2 * bool(outcomes)]]
+        drifts = [
+            substitute(drift, dict.fromkeys(outcomes, k))
+            for k in (0, 1, -1)[: 1 + 2 * bool(outcomes)]
+        ]
         outputs = [separation, growth if separation.depends & TIME else as_expr(0), noise, *drifts]
         translate = rewriter(leaves.get)
         breaks = assembler.hold(SETUP, list(map(translate, _breaks(outputs[:1] + outputs[2:]))))
@@ -158,11 +167,14 @@ class Passage:
                 reach += survey[:, 3 + count + k] / (2 * survey[:, 3 + k] + 1e-300)
         return room, reach - room
 
-    def solve(self, rows: Floats) -> Curves:
-        """Two curves for each row: the upper bound's, then the lower's."""
+    def solve(self, rows: Floats) -> tuple[Curves, Floats]:
+        """Two curves for each row, the upper bound's and the lower's; and the `overreach`."""
         survey = self._survey(rows)
+        overreach = self._room(survey)[1]
         if not (survey[:, :2].min() > 0 and math.isfinite(survey.sum())):
-            raise ModelError("An accumulator's separation and noise must start positive and finite.")
+            raise ModelError(
+                "An accumulator's separation and noise must start positive and finite."
+            )
         inputs, outer_weights = self._with_nodes(rows, survey, self.outer, 0)
         members = outer_weights.shape[1]
         survey = survey.repeat(members, axis=0) if members > 1 else survey
@@ -177,7 +189,7 @@ class Passage:
         else:
             samples = self._march(rows, members, inputs, starts, weights)
         curves = tabulate(samples)
-        return tabulate(mix(samples, curves, outer_weights)) if members > 1 else curves
+        return tabulate(mix(samples, curves, outer_weights)) if members > 1 else curves, overreach
 
     def _with_nodes(
         self, rows: Floats, survey: Floats, which: list[Expr], first: int
@@ -216,13 +228,15 @@ class Passage:
             grids = np.column_stack([-timing["lead"], timing["step"]])
             drive = drive._replace(trajectories=trajectories, grids=grids)
         if self.selector:
-            drive = drive._replace(selector=self.selector.solve(rows.repeat(members, axis=0)))
+            drive = drive._replace(selector=self.selector.solve(rows.repeat(members, axis=0))[0])
         for capacity in (128, 1024, 8192, 65536):
             samples, fault = marching.solve_driven(drive, inputs, starts, weights, capacity)
             if fault != marching.OUT_OF_KNOTS:
                 break
         if fault == marching.NOT_FINITE:
-            raise ModelError("An accumulator's drift, bounds or noise stopped being finite numbers.")
+            raise ModelError(
+                "An accumulator's drift, bounds or noise stopped being finite numbers."
+            )
         if fault:
             raise LimitError(
                 "The drift is too strong or changes too fast, against the noise, for the exact "
@@ -248,7 +262,9 @@ def _reach(formula: Expr, draw: Expr, at_rest: dict[Expr, float]) -> Expr:
 
     rewrite = rewriter(slope)
     moved = rewrite(formula)
-    return abs(moved) if is_affine(formula, lambda n: n is draw) and not moved.depends else as_expr(0)
+    return (
+        abs(moved) if is_affine(formula, lambda n: n is draw) and not moved.depends else as_expr(0)
+    )
 
 
 def _breaks(outputs: Sequence[Expr]) -> list[Expr]:

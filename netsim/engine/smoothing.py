@@ -20,7 +20,9 @@ def as_points(curves: Curves, curve: int, limit: float, sd: float) -> tuple[Floa
     knots = curves.knots[curves.starts[curve] : curves.starts[curve + 1]]
     edges, count = np.empty(len(knots) + 1), 0
     for k in range(len(edges)):
-        edges[k] = min(knots[k, TIME] if k < len(knots) else knots[-1, TIME] + knots[-1, REACH], limit)
+        edges[k] = min(
+            knots[k, TIME] if k < len(knots) else knots[-1, TIME] + knots[-1, REACH], limit
+        )
     for k in range(len(knots)):
         count += math.ceil((edges[k + 1] - edges[k]) / (4 * sd))
     times, masses, at = np.empty(count * LANES), np.empty(count * LANES), 0
@@ -28,7 +30,9 @@ def as_points(curves: Curves, curve: int, limit: float, sd: float) -> tuple[Floa
         pieces = math.ceil((edges[k + 1] - edges[k]) / (4 * sd))
         for piece in range(pieces):
             length = (edges[k + 1] - edges[k]) / pieces
-            time, mass = gauss_points(knots, k, edges[k] + piece * length, edges[k] + (piece + 1) * length)
+            time, mass = gauss_points(
+                knots, k, edges[k] + piece * length, edges[k] + (piece + 1) * length
+            )
             store(times, at, time)
             store(masses, at, mass)
             at += LANES

@@ -15,7 +15,7 @@ from . import curves, smoothing
 from .clock import Clock, clock_of
 from .curves import Curves, Integers
 from .lattice import Lattice
-from .montecarlo import Trials, response_of
+from .montecarlo import Outcomes, Trials, response_of
 from .netlowering import is_deterministic
 from .passage import Passage, plan_passage
 from .tape import Floats
@@ -40,6 +40,7 @@ class Solution:
     ids: Integers  # [row, outcome] -> curve, or -1 for an outcome that cannot happen
     timing: Floats  # [row, outcome] -> delay, width of a uniform around it, last decision time
     spacings: Floats  # Each row's lattice, or 0 if its times are continuous.
+    overreach: Floats  # Positive where a row's range of starts or of delays is impossible.
 
     @property
     def has_density(self) -> bool:
@@ -58,6 +59,7 @@ class Solution:
         """Short spans of time as starts, lengths and masses, before the uniform is added."""
         curve, (delay, _, limit) = self.ids[row, outcome], self.timing[row, outcome]
         if isinstance(self.family, Lattice):
+            curve = row * self.ids.shape[1] + outcome  # Even an impossible outcome has times.
             masses = self.family.masses[curve]
             return self.family.times(curve) + delay, np.zeros(len(masses)), masses
         knots = self.family.knots[self.family.starts[curve] : self.family.starts[curve + 1]]
@@ -69,9 +71,17 @@ class Solution:
         return edges[:-1] + delay, np.diff(edges), np.maximum(np.diff(below[0]), 0)
 
 
-def program_key(condition: Condition) -> Any:
-    """Conditions with the same key differ only in their inputs, and can be solved together."""
+def _program_key(condition: Condition) -> Any:
+    """Conditions with the same key differ only in their inputs."""
     return condition.stimuli, bool(condition.starts)
+
+
+def by_program(conditions: Sequence[Condition]) -> list[list[int]]:
+    """The positions of the conditions, in groups that can be solved together."""
+    groups: dict[Any, list[int]] = {}
+    for position, condition in enumerate(conditions):
+        groups.setdefault(_program_key(condition), []).append(position)
+    return list(groups.values())
 
 
 def exact_solver(structure: Structure, condition: Condition) -> Passage | SurvivalProduct | None:
@@ -88,7 +98,7 @@ def exact_solver(structure: Structure, condition: Condition) -> Passage | Surviv
             return SurvivalProduct(structure, condition, response)
         return None
 
-    return structure.cached(("solver", program_key(condition)), choose)
+    return structure.cached(("solver", _program_key(condition)), choose)
 
 
 def solve(
@@ -99,7 +109,7 @@ def solve(
     trials: int,
     seed: int,
 ) -> Solution:
-    """Solve each row of inputs in its condition. The conditions share a `program_key`.
+    """Solve each row of inputs in its condition. The conditions are one group `by_program`.
 
     `trials` and `seed` matter only where there is no exact solver.
     """
@@ -108,23 +118,33 @@ def solve(
     right = np.array([names.index(c.correct) if c.correct else -1 for c in conditions])
     labels = conditions if solver is None else None
     chosen, twin = _distinct(rows[:, _deciding_inputs(structure)], labels)
-    limits, spacings = np.inf, np.zeros(len(rows))
+    limits, spacings, overreach = np.inf, np.zeros(len(rows)), np.zeros(len(rows))
     family: Curves | Lattice
     if isinstance(solver, Passage):
-        family = solver.solve(rows[chosen])
+        family, overreach = solver.solve(rows[chosen])
+        overreach = np.maximum(overreach[twin], timing["width"] / 2 - timing["delay"])
         ids = _outcome_of(right, len(names), coding)
         ids = _invert(ids, 2 * twin[:, None] + np.arange(2), _outcome_count(len(names), coding))
         limits = np.inf if clock.is_endless else timing["steps"] * timing["step"] - timing["lead"]
     else:
         if solver:
-            lattice, outcomes = solver.solve(rows[chosen], timing[chosen]), _outcome_of(right, len(names), coding)
+            lattice, outcomes = (
+                solver.solve(rows[chosen], timing[chosen]),
+                _outcome_of(right, len(names), coding),
+            )
         else:
             runs = [(conditions[k], rows[k]) for k in chosen]
             lattice = _histograms(structure, clock, runs, trials, seed)
             both = np.arange(2 * len(names))
-            by_coding = {"both": both, "response": both % len(names), "accuracy": both // len(names)}
+            by_coding = {
+                "both": both,
+                "response": both % len(names),
+                "accuracy": both // len(names),
+            }
             outcomes = np.tile(by_coding[coding], (len(rows), 1))
-        family = _merge(lattice, twin, outcomes, _outcome_count(len(names), coding))
+        family = _merge(
+            lattice, twin, outcomes, _outcome_count(len(names), coding), timing["scale"]
+        )
         ids = np.arange(len(family.masses)).reshape(len(rows), -1)
         spacings = family.spacings[ids[:, 0]]
         ids[~family.masses.any(axis=1).reshape(ids.shape)] = -1
@@ -136,7 +156,9 @@ def solve(
     if timing["sd"].any() and ids.max() >= 0:
         family, ids, placed = _with_normal_delay(family, ids, placed, timing["sd"])
     spacings[(timing["sd"] + timing["width"]) > 0] = 0
-    return Solution(solver.method if solver else MONTE_CARLO, family, ids, placed, spacings)
+    return Solution(
+        solver.method if solver else MONTE_CARLO, family, ids, placed, spacings, overreach
+    )
 
 
 def _deciding_inputs(structure: Structure) -> Integers:
@@ -179,14 +201,18 @@ def _invert(outcomes: Integers, curve_ids: Integers, count: int) -> Integers:
     return ids
 
 
-def _merge(lattice: Lattice, twin: Integers, outcomes: Integers, count: int) -> Lattice:
+def _merge(
+    lattice: Lattice, twin: Integers, outcomes: Integers, count: int, scales: Floats
+) -> Lattice:
     """A curve for each row and outcome, from one for each distinct row and channel."""
     channels = outcomes.shape[1]
     masses = lattice.masses.reshape(-1, channels, lattice.masses.shape[1])[twin]
     merged = np.zeros((len(twin), count, masses.shape[2]))
     np.add.at(merged, (np.arange(len(twin))[:, None], outcomes), masses)
     first = twin * channels
-    return Lattice.of_rows(merged, lattice.origins[first], lattice.spacings[first])
+    return Lattice.of_rows(
+        merged, lattice.origins[first] * scales, lattice.spacings[first] * scales
+    )
 
 
 def _histograms(
@@ -196,17 +222,20 @@ def _histograms(
     responses, counted = len(response_of(structure).names), []
     for condition, row in runs:
         batch = Trials(structure, condition, row, seed)
-        outcomes = batch.respond(trials, with_delay=not clock.separable)
+        outcomes = Outcomes.blank(trials, responses)
+        batch.respond(outcomes, with_delay=not clock.separable)
         spacing = batch.timing["step"] / batch.substeps
         spacing = spacing if clock.separable else min(spacing, _FINEST_LATTICE)
         answered = outcomes.responses >= 0
         offset = 0 if response_of(structure).tolerance is not None else -batch.timing["lead"]
         ticks = np.rint((outcomes.times[answered] - offset) / spacing).astype(np.intp)
         first = ticks.min() if len(ticks) else 0
-        channels = (outcomes.responses + responses * outcomes.correct)[answered]
+        channels = (responses * outcomes.correct + outcomes.responses)[answered]
         counted.append((ticks - first, channels, offset + first * spacing, spacing))
     steps = 1 + max(ticks.max(initial=0) for ticks, *_ in counted)
-    masses = [np.bincount(c * steps + ticks, minlength=2 * responses * steps) for ticks, c, *_ in counted]
+    masses = [
+        np.bincount(c * steps + ticks, minlength=2 * responses * steps) for ticks, c, *_ in counted
+    ]
     origins, spacings = np.array([each[2:] for each in counted]).T
     return Lattice.of_rows(np.reshape(masses, (len(runs), -1, steps)) / trials, origins, spacings)
 

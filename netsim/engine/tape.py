@@ -96,7 +96,9 @@ def _dot(tape: Tape, memory: Floats, first: int, last: int, at: int) -> Lanes:
 def _spread(tape: Tape, memory: Floats, element: int, old: float, new: float, i: int) -> None:
     for k in range(np.uintp(tape.fan_out[element]), np.uintp(tape.fan_out[element + 1])):
         weight = memory[np.uintp(tape.links[k, 1]), i] * tape.scales[k]
-        memory[np.uintp(tape.links[k, 0]), i] += (weight * new + _ROUNDER) - (weight * old + _ROUNDER)
+        memory[np.uintp(tape.links[k, 0]), i] += (weight * new + _ROUNDER) - (
+            weight * old + _ROUNDER
+        )
 
 
 @helper

@@ -79,5 +79,8 @@ class SurvivalProduct(Trajectories):
         if self.response.tolerance is None:
             origins = timing["step"] - timing["lead"]
         else:  # Settling is certain, and timed by the steps that changed something.
-            origins, masses = seen[np.arange(len(rows)), chances.argmax(axis=1) + 1, 0], masses.sum(1, keepdims=True)
+            origins, masses = (
+                seen[np.arange(len(rows)), chances.argmax(axis=1) + 1, 0],
+                masses.sum(1, keepdims=True),
+            )
         return Lattice.of_rows(masses.transpose(0, 2, 1), origins, timing["step"])

@@ -27,7 +27,9 @@ def _driftless(time: Lanes, distance: Lanes) -> tuple[Lanes, Lanes]:
     if any_lane(is_late):
         q, twice_cosine = exp(time * (-(math.pi**2) / 2)), 2 * sin(math.pi * (d + 0.5))
         q3 = q * q * q
-        modes = 1 + 2 * q3 * twice_cosine + 3 * (q3 * q3 * q * q) * (twice_cosine * twice_cosine - 1)
+        modes = (
+            1 + 2 * q3 * twice_cosine + 3 * (q3 * q3 * q * q) * (twice_cosine * twice_cosine - 1)
+        )
         factor = where(is_late, math.pi * sin(math.pi * d) * modes, factor)
         exponent = where(is_late, time * (-(math.pi**2) / 2), exponent)
     return factor, exponent
@@ -96,7 +98,9 @@ def solve_constant(processes: Floats, starts: Floats, weights: Floats) -> Sample
         for at in range(0, counts[row], LANES):
             time = load(times[row], at)
             for side in range(2):
-                value = log_passage(time, copies(drift), eta, spread_starts, spread_weights, side == 0)
+                value = log_passage(
+                    time, copies(drift), eta, spread_starts, spread_weights, side == 0
+                )
                 store(logs[row, side], at, value - math.log(unit))
             store(times[row], at, time * unit)
     return Samples(times, np.zeros((rows, capacity)), logs, counts, totals)

@@ -1,0 +1,38 @@
+"""What all figures share."""
+
+import itertools
+from collections.abc import Iterable
+
+import matplotlib.pyplot as plt
+from matplotlib.axes import Axes
+
+# Okabe and Ito's colours, which readers with colour blindness can tell apart.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+EXCITATORY, INHIBITORY = PALETTE[:2]
+
+
+def axes(ax: Axes | None = None, size: tuple[float, float] = (5.5, 3.8)) -> Axes:
+    """The given axes, or new ones of `size` inches, without the top and right of the frame."""
+    if ax is None:
+        _, ax = plt.subplots(figsize=size, layout="constrained")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def panels(count: int, columns: int = 3, size: tuple[float, float] = (3.8, 3.2)) -> list[Axes]:
+    """New axes in a grid, each of `size` inches."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    return [axes(figure.add_subplot(rows, columns, k + 1)) for k in range(count)]
+
+
+def colours(names: Iterable[object]) -> dict[object, str]:
+    """A colour for each distinct name, in order."""
+    return dict(zip(dict.fromkeys(names), itertools.cycle(PALETTE)))
+
+
+def literal(text: object) -> str:
+    """A label that matplotlib shows as it is: not as mathematics, nor hidden from a legend."""
+    shown = str(text).replace("$", r"\$")
+    return f" {shown}" if shown.startswith("_") else shown

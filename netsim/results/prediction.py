@@ -1,0 +1,279 @@
+"""What a model predicts: the distribution of its responses and their times."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..describe.conditions import Condition
+from ..describe.network import Network
+from ..engine.montecarlo import response_of
+from ..engine.solving import MONTE_CARLO, Solution, by_program, solve
+from ..engine.tape import Floats
+from ..errors import ModelError, unknown
+from ..limits import TRIALS, check_limit
+from . import QUANTILES
+from .checks import checked_count, checked_model, checked_seed, refuse_overreach
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_NEGLIGIBLE = 1e-12
+
+
+def predict(
+    model: Network,
+    conditions: str | Sequence[str] | None = None,
+    *,
+    trials: int = 20_000,
+    seed: int | None = 0,
+) -> Prediction:
+    """The model's distribution of responses and response times.
+
+    It is exact wherever the model's structure allows, and otherwise estimated by stepping.
+
+    Args:
+        model: Any model with a response rule.
+        conditions: Names of its conditions. By default, all of them.
+        trials: How many trials a condition to step, if there is no exact method.
+        seed: The seed for those trials.
+    """
+    chosen = checked_model(model).select(conditions)
+    trials, seed = checked_count("trials", trials), checked_seed(seed)
+    check_limit("trials", trials * len(chosen), TRIALS)
+    solved = {}
+    for members in by_program(chosen):
+        group = [chosen[k] for k in members]
+        rows = np.array([model.row(condition) for condition in group], float)
+        solution = solve(model.structure, group, rows, "both", trials, seed)
+        refuse_overreach(model, group, solution.overreach)
+        solved |= {
+            condition.name: (condition, solution, row) for row, condition in enumerate(group)
+        }
+    return Prediction(model, {c.name: solved[c.name] for c in chosen}, trials)
+
+
+class Prediction:
+    """The result of `ns.predict`.
+
+    Most methods take a `condition`, which may be left out if there is only one, and narrow the
+    trials by `correct` (True or False) or by the name of the `response`. Distributions are
+    defective: each adds up to the chance of such a response.
+
+    Attributes:
+        model: The model.
+        conditions: The names of the conditions.
+        responses: The names of the responses.
+    """
+
+    def __init__(
+        self, model: Network, solved: dict[str, tuple[Condition, Solution, int]], trials: int
+    ) -> None:
+        self.model, self.solved, self._trials = model.copy(), solved, trials
+        self.conditions, self.responses = list(solved), response_of(model.structure).names
+        self._moments: dict[tuple[str, int], Floats] = {}
+
+    @property
+    def method(self) -> str:
+        """How the prediction was made."""
+        return " and ".join(dict.fromkeys(each[1].method for each in self.solved.values()))
+
+    def cdf(
+        self,
+        rts: ArrayLike,
+        condition: str | None = None,
+        correct: bool | None = None,
+        response: str | None = None,
+    ) -> Any:
+        """The chance of such a response by each of the times."""
+        times = np.minimum(np.asarray(rts, float), self.model.deadline)
+        return self._evaluate(times, condition, correct, response, cumulative=True)
+
+    def pdf(
+        self,
+        rts: ArrayLike,
+        condition: str | None = None,
+        correct: bool | None = None,
+        response: str | None = None,
+    ) -> Any:
+        """The density of such a response at each of the times."""
+        if not self._find(condition)[1].has_density:
+            raise ModelError(
+                f"The response times of {self.model.name} lie on a lattice, so they have masses "
+                "but no density. Use .masses(), .cdf(), or predict from ns.continuous(model)."
+            )
+        times = np.asarray(rts, float)
+        density = self._evaluate(times, condition, correct, response, cumulative=False)
+        return density * (times <= self.model.deadline)
+
+    def masses(
+        self, condition: str | None = None, correct: bool | None = None, response: str | None = None
+    ) -> tuple[Floats, Floats]:
+        """The times on a network's lattice, and the chance of such a response at each."""
+        _, solution, row = self._find(condition)
+        if not solution.spacings[row]:
+            raise ModelError(f"The response times of {self.model.name} are continuous: use .pdf().")
+        times = solution.pieces(row, 0)[0]
+        times = times[times <= self.model.deadline]
+        masses = np.zeros(len(times))
+        for outcome in self._outcomes(condition, correct, response):
+            masses += solution.pieces(row, outcome)[2][: len(times)]
+        return times, masses
+
+    def probability(
+        self, condition: str | None = None, correct: bool | None = None, response: str | None = None
+    ) -> float:
+        """The chance of such a response."""
+        return float(self.cdf(np.inf, condition, correct, response))
+
+    def mean_rt(
+        self, condition: str | None = None, correct: bool | None = None, response: str | None = None
+    ) -> float:
+        """The mean time of such responses, or NaN if there are none."""
+        return self._mean_and_sd(condition, correct, response)[0]
+
+    def sd_rt(
+        self, condition: str | None = None, correct: bool | None = None, response: str | None = None
+    ) -> float:
+        """The standard deviation of the times of such responses."""
+        return self._mean_and_sd(condition, correct, response)[1]
+
+    def quantiles(
+        self,
+        shares: ArrayLike = QUANTILES,
+        condition: str | None = None,
+        correct: bool | None = None,
+        response: str | None = None,
+    ) -> Any:
+        """The times by which the given shares of such responses have been made."""
+        _, solution, row = self._find(condition)
+        shares, outcomes = np.asarray(shares, float), self._outcomes(condition, correct, response)
+        if not ((shares >= 0) & (shares <= 1)).all():
+            raise ModelError(f"Quantiles are shares from 0 to 1, not {shares}.")
+        if not self.probability(condition, correct, response) > 0:
+            return shares * np.nan
+        grid = np.concatenate([solution.pieces(row, outcome)[0] for outcome in outcomes])
+        half = solution.timing[row, 0, 1] / 2
+        grid = np.unique(np.minimum([grid - half, grid + half], self.model.deadline))
+        below = np.maximum.accumulate(self.cdf(grid, condition, correct, response))
+        if solution.spacings[row]:
+            return grid[np.searchsorted(below, shares * below[-1])]
+        return np.interp(shares * below[-1], below, grid)
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each condition. Accuracy is among the trials with a response."""
+        import pandas as pd
+
+        return pd.DataFrame([self._summary_of(name) for name in self.conditions])
+
+    def by_response(self) -> pd.DataFrame:
+        """A row for each condition and each response that can be given in it."""
+        import pandas as pd
+
+        rows = [
+            (name, response, chance, *self._mean_and_sd(name, None, response))
+            for name in self.conditions
+            for response in self.responses
+            if (chance := self.probability(name, response=response)) > 0
+        ]
+        return pd.DataFrame(
+            rows, columns=["condition", "response", "probability", "mean_rt", "sd_rt"]
+        )
+
+    def __repr__(self) -> str:
+        return f"{self._title}\n{self.summary().to_string(index=False, float_format='%.4f')}"
+
+    def _repr_html_(self) -> str:
+        import html
+
+        table = self.summary().to_html(index=False, float_format="%.4f")
+        return f"<p>{html.escape(self._title)}</p>{table}"
+
+    @property
+    def _title(self) -> str:
+        return f"Prediction of {self.model.name} (times in {self.model.unit})"
+
+    def _summary_of(self, name: str) -> dict[str, Any]:
+        condition, solution, _ = self.solved[name]
+        right, wrong = self.probability(name, True), self.probability(name, False)
+        is_scored = condition.correct is not None or right > 0
+        accuracy = right / (right + wrong) if is_scored and right + wrong else np.nan
+        missing = 1 - right - wrong
+        mean, sd = self._mean_and_sd(name, True, None)
+        row = {
+            "condition": name,
+            "accuracy": accuracy,
+            "no_response": missing if missing > _NEGLIGIBLE else 0.0,
+            "mean_correct_rt": mean,
+            "mean_error_rt": self.mean_rt(name, False) if is_scored else np.nan,
+            "sd_correct_rt": sd,
+            "mean_rt": self.mean_rt(name),
+        }
+        if solution.method == MONTE_CARLO:
+            answered = max((right + wrong) * self._trials, 1)
+            row["accuracy_se"] = (accuracy * (1 - accuracy) / answered) ** 0.5
+            row["mean_correct_rt_se"] = sd / max(right * self._trials, 1) ** 0.5
+        return row | {"method": solution.method}
+
+    def _find(self, condition: str | None) -> tuple[Condition, Solution, int]:
+        if condition is None and len(self.conditions) > 1:
+            raise ModelError(f"Say which condition: {', '.join(self.conditions)}.")
+        name = self.conditions[0] if condition is None else condition
+        if name not in self.solved:
+            raise unknown("predicted condition", name, self.conditions)
+        return self.solved[name]
+
+    def _outcomes(
+        self, condition: str | None, correct: bool | None, response: str | None
+    ) -> list[int]:
+        _, solution, row = self._find(condition)
+        if response is not None and response not in self.responses:
+            raise unknown("response", response, self.responses)
+        count = len(self.responses)
+        numbers = range(count) if response is None else [self.responses.index(response)]
+        offsets = (0, count) if correct is None else (count * bool(correct),)
+        return [k + o for o in offsets for k in numbers if solution.ids[row, k + o] >= 0]
+
+    def _evaluate(
+        self, times: Floats, condition: str | None, correct: bool | None, response: str | None,
+        cumulative: bool,
+    ) -> Any:  # fmt: skip
+        _, solution, row = self._find(condition)
+        flat = times.ravel()
+        values, starts = np.where(np.isnan(flat), np.nan, 0.0), np.array([0, len(flat)])
+        for outcome in self._outcomes(condition, correct, response):
+            values += solution.evaluate(
+                np.array([[row]]), np.array([outcome]), starts, flat, cumulative
+            )[0]
+        return values.reshape(times.shape)[()]
+
+    def _mean_and_sd(
+        self, condition: str | None, correct: bool | None, response: str | None
+    ) -> tuple[float, float]:
+        name, outcomes = self._find(condition)[0].name, self._outcomes(condition, correct, response)
+        mass, first, second = sum(self._moments_of(name, outcomes), np.zeros(3))
+        if not mass > 0:
+            return np.nan, np.nan
+        return float(first / mass), float(max(second / mass - (first / mass) ** 2, 0) ** 0.5)
+
+    def _moments_of(self, name: str, outcomes: list[int]) -> Iterator[Floats]:
+        """For each outcome, its mass and the first two moments of its time, up to the deadline."""
+        _, solution, row = self.solved[name]
+        for outcome in outcomes:
+            if (name, outcome) not in self._moments:
+                starts, lengths, masses = solution.pieces(row, outcome)
+                spans = np.hypot(lengths, solution.timing[row, outcome, 1])
+                starts = starts + (lengths - spans) / 2
+                kept = np.clip(self.model.deadline - starts, 0, spans)
+                masses = masses * np.divide(
+                    kept, spans, where=spans > 0, out=(starts <= self.model.deadline) * 1.0
+                )
+                middles = starts + kept / 2
+                squares = middles**2 + kept**2 / 12
+                self._moments[name, outcome] = np.array(
+                    [masses.sum(), masses @ middles, masses @ squares]
+                )
+            yield self._moments[name, outcome]

@@ -1,0 +1,108 @@
+"""Time courses from inside a model."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..describe.expressions import Expr, Value, as_expr, find, substitute
+from ..describe.modules import Elements, as_group
+from ..describe.network import Network
+from ..describe.structure import declared_in, definer
+from ..engine.lowering import draws_of
+from ..errors import ModelError, unknown
+from ..limits import STEPS, check_limit
+from .checks import checked_count, checked_model, checked_seed
+from .simulation import checked_trials
+
+_SECONDS_OF_AN_ENDLESS_TRIAL = 2.0
+
+
+def record(
+    model: Network,
+    what: str | Elements | Iterable[str | Elements] | Mapping[str, Value] | None = None,
+    conditions: str | Sequence[str] | None = None,
+    *,
+    trials: int = 1,
+    until: float | None = None,
+    seed: int | None = None,
+) -> pd.DataFrame:
+    """Step a model and record its time courses, from the start and past any response.
+
+    With the same seed these are the trials of `ns.simulate(..., method="steps")`.
+
+    Args:
+        model: Any model. It needs no response rule.
+        what: Modules, elements or accumulators, as objects or by name ("motor", "motor:red").
+            A mapping gives names to formulas instead. By default, everything.
+        conditions: Names of its conditions. By default, all of them.
+        trials: How many for each condition.
+        until: The time at which to stop. By default, the model's duration, or 2 s without one.
+        seed: The seed, for a model with noise.
+
+    Returns:
+        A row for each condition, `trial` and `time`, and a column for each thing recorded:
+        "module:element" for an activation, and its own name for an accumulator's evidence.
+    """
+    chosen, watched = checked_model(model).select(conditions), _formulas(model, what)
+    trials, seed = checked_count("trials", trials), checked_seed(seed)
+    tables = []
+    for condition in chosen:
+        batch = checked_trials(model, condition, seed)
+        lead, tick = batch.timing["lead"], batch.timing["step"] / batch.substeps
+        end = _SECONDS_OF_AN_ENDLESS_TRIAL if until is None and model.duration is None else until
+        ticks = batch.ticks if end is None else int((end + lead) / tick + 1e-6)
+        if until is None:
+            ticks = min(ticks, batch.ticks)
+        if ticks < 0:
+            raise ModelError(f"until={until} is before the trial starts.")
+        check_limit("steps", ticks, STEPS)
+        seen = batch.watch(list(watched.values()), trials, ticks)
+        table = pd.DataFrame(seen.reshape(-1, len(watched)), columns=list(watched), copy=False)
+        labels = {
+            "condition": condition.name,
+            "trial": np.arange(1, trials + 1).repeat(ticks + 1),
+            "time": np.tile(np.round(np.arange(ticks + 1) * tick - lead, 12) + 0.0, trials),
+        }
+        tables.append(pd.concat([pd.DataFrame(labels), table], axis=1))
+    result = pd.concat(tables, ignore_index=True)
+    result.attrs["unit"] = model.unit
+    return result
+
+
+def _formulas(model: Network, what: object) -> dict[str, Expr]:
+    if isinstance(what, Mapping):
+        return {name: _resolved(model, as_expr(formula, name)) for name, formula in what.items()}
+    if what is None:
+        what = [*model.modules, *model.accumulators]
+    watched: dict[str, Expr] = {}
+    for each in what if isinstance(what, list | tuple | set) else [what]:
+        name = getattr(each, "name", each) if hasattr(each, "evidence") else each
+        if isinstance(name, str) and name in model.accumulators:
+            watched[name] = model.accumulators[name].evidence
+            continue
+        group = as_group(_named(model, each) if isinstance(each, str) else each)
+        watched |= {f"{group.module.name}:{element.name}": element for element in group}
+    return watched
+
+
+def _named(model: Network, name: str) -> Elements:
+    module, colon, element = (name, "", "") if name in model.modules else name.partition(":")
+    if module not in model.modules:
+        raise unknown("module or accumulator", module, [*model.modules, *model.accumulators])
+    return model.modules[module][element] if colon else model.modules[module]
+
+
+def _resolved(model: Network, formula: Expr) -> Expr:
+    """A formula in the model's own terms. A draw that it cannot match to one of those is at 0."""
+    formula, inputs = definer(model.definitions)(formula), model.structure.inputs
+    own = {repr(draw): draw for draw in draws_of(model.structure)}
+    known = set(draws_of(model.structure))
+    swaps = {d: own.get(repr(d), 0.0) for d in find("draw", formula) if d not in known}
+    for param in declared_in(formula):
+        if param.name not in inputs:
+            value = model.values.get(param.name, param.default)
+            if value is None:
+                raise unknown("parameter", param.name, model.declared)
+            swaps[param] = value
+    return substitute(formula, swaps)

@@ -1,0 +1,98 @@
+"""Simulated trials."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ..describe.conditions import Condition
+from ..describe.network import Network
+from ..engine.clock import clock_of
+from ..engine.montecarlo import Outcomes, Trials, response_of
+from ..engine.passage import Passage
+from ..engine.sampling import sample
+from ..engine.solving import exact_solver
+from ..errors import unknown
+from ..limits import TRIALS, check_limit
+from .checks import checked_count, checked_model, checked_seed, refuse_overreach
+from .prediction import predict
+
+_METHODS = ("auto", "steps")
+
+
+def simulate(
+    model: Network,
+    trials: int = 1000,
+    seed: int | None = None,
+    conditions: str | Sequence[str] | None = None,
+    method: Literal["auto", "steps"] = "auto",
+    *,
+    passes: int = 1,
+) -> pd.DataFrame:
+    """Simulate trials.
+
+    Args:
+        model: Any model with a response rule.
+        trials: How many for each condition.
+        seed: The same seed gives the same trials, on any number of threads.
+        conditions: Names of its conditions. By default, all of them.
+        method: "auto" samples the exact distribution where there is one. "steps" always steps.
+        passes: Show each of the `trials` items this many times. Draws that are `shared` repeat
+            with the item, and the table gains the columns `item` and `pass`.
+
+    Returns:
+        A row for each trial, with `condition`, `response`, `correct` and `rt`. Where there was no
+        response, `response` and `rt` are missing and `correct` is False. `attrs["method"]` says
+        how the trials were made.
+    """
+    chosen, names = checked_model(model).select(conditions), response_of(model.structure).names
+    if method not in _METHODS:
+        raise unknown("method", method, _METHODS)
+    items, passes = checked_count("trials", trials), checked_count("passes", passes)
+    count, seed = items * passes, checked_seed(seed)
+    check_limit("trials", count * len(chosen), TRIALS)
+    may_sample = method == "auto" and passes == 1
+    exact = [c.name for c in chosen if may_sample and exact_solver(model.structure, c)]
+    prediction = predict(model, exact) if exact else None
+    batches = {c: checked_trials(model, c, seed, passes) for c in chosen if c.name not in exact}
+
+    outcomes, extras, methods = Outcomes.blank(count * len(chosen), len(names)), [], set()
+    for position, condition in enumerate(chosen):
+        part = outcomes.part(position * count, count)
+        if prediction and condition.name in exact:
+            _, solution, row = prediction.solved[condition.name]
+            sample(solution, row, condition, seed, model.deadline, part)
+            methods.add(f"sampled from the {solution.method}")
+            extras.append({})
+        else:
+            extras.append(batches[condition].respond(part, deadline=model.deadline))
+            methods.add("stepped")
+
+    codes = np.arange(len(chosen), dtype=np.min_scalar_type(-len(chosen) - 2)).repeat(count)
+    columns: dict[str, Any] = {
+        "condition": pd.Categorical.from_codes(codes, [c.name for c in chosen], validate=False),
+        "response": pd.Categorical.from_codes(outcomes.responses, list(names), validate=False),
+        "correct": outcomes.correct,
+        "rt": outcomes.times,
+    }
+    if passes > 1:
+        columns["item"] = np.arange(items * len(chosen)).repeat(passes) + 1
+        columns["pass"] = np.tile(np.arange(passes) + 1, items * len(chosen))
+    for name in dict.fromkeys(name for extra in extras for name in extra):
+        parts = [extra[name] if name in extra else np.full(count, np.nan) for extra in extras]
+        columns[name] = np.concatenate(parts)
+    table = pd.DataFrame(columns, copy=False)
+    table.attrs.update(method=" and ".join(sorted(methods)), unit=model.unit)
+    return table
+
+
+def checked_trials(model: Network, condition: Condition, seed: int, passes: int = 1) -> Trials:
+    """A condition's trials, ready to step, if its values are possible."""
+    structure, row = model.structure, np.array([model.row(condition)], float)
+    solver = exact_solver(structure, condition) if structure.response else None
+    if isinstance(solver, Passage):
+        timing = clock_of(structure, condition).timing(row)
+        overreach = np.maximum(solver.overreach(row), timing["width"] / 2 - timing["delay"])
+        refuse_overreach(model, [condition], overreach)
+    return Trials(structure, condition, row, seed, passes)
