@@ -1,6 +1,7 @@
 """Reading trial data as people save it."""
 
-from .reading import Source, read_trials
+from .reading import read_trials
+from .sources import Source
 from .tidy import as_trials
 
 __all__ = ["Source", "as_trials", "read_trials"]

@@ -26,7 +26,7 @@ TRUTH = {
 }
 
 _LIST = re.compile(r"\[\s*(.*?)\s*(?:(?:,\s|,(?=\d+\.)).*)?\]")
-_GROUPED = re.compile(r"-?\d{1,3}(?:(,)\d{3})+\.\d+|-?\d{1,3}(?:(\.)\d{3})+,\d+")
+_GROUPED = re.compile(r"-?\d{1,3}([,. '])\d{3}(?:(?!\1)[.,]\d+|(?<=[ ']...))")  # 1,234.5 or 1 234
 _MOST_LISTED = 8
 
 
@@ -50,9 +50,9 @@ def number(cell: Any) -> float:
     try:
         return float(cell)
     except (TypeError, ValueError):
-        spelling = text(cell).replace("−", "-")
+        spelling = unicodedata.normalize("NFKC", text(cell)).replace("−", "-")
     if grouped := _GROUPED.fullmatch(spelling):
-        spelling = spelling.replace(grouped[1] or grouped[2], "")
+        spelling = spelling.replace(grouped[1], "")
     try:
         return float(spelling.replace(",", "."))
     except ValueError:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError
-from .cells import MISSING, among, key, listing, spellings
+from .cells import MISSING, among, listing, spellings
 from .labels import are_congruency_labels
 from .names import is_derived, is_exactly, suggests, words
 from .options import Options, option, several
@@ -14,6 +14,7 @@ from .table import Table
 
 _SAMPLED_ROWS = 2000
 _FAST_DM_COLUMNS = 5
+_OWN_NAMES = ("subject", "condition", "correct")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -51,7 +52,8 @@ def assign_roles(table: Table, options: Options) -> Roles:
     if (scored := ~among(sample[score], MISSING)).any():
         sample = sample[scored]
     sample = sample.drop(columns=[rt, score])
-    errors = options.error is not None or (options.upper is None and suggests(score, "error"))
+    guessed = options.correct is None and options.upper is None
+    errors = options.error is not None or (guessed and suggests(score, "error"))
     conditions = _conditions(table, sample, options)
     return Roles(rt, score, errors, conditions, _subject(table, sample, options), response)
 
@@ -65,9 +67,9 @@ def _rt(table: Table, options: Options) -> str:
     if len(names) > 1 and not any(is_exactly(name, "rt") for name in names):
         scores = [options.correct] if options.correct else _named(table.columns, "correct")
         # A key press that nothing scores, or that never varies, only ended an instruction.
-        names = [name for name in names if _siblings(name, scores)] or names
-        names = [name for name in names if _varies(table[name])] or names
-        names = list({tuple(spellings(table[name])): name for name in names[::-1]}.values())[::-1]
+        scored = [name for name in names if _siblings(name, scores)]
+        names = scored or [name for name in names if _varies(table[name])] or names
+        names = [n for i, n in enumerate(names) if not any(_same(table, n, m) for m in names[:i])]
     return _only(table, "rt", names) or table.lacks("RT", f"Name it with {option('rt')}.")
 
 
@@ -107,10 +109,9 @@ def _conditions(table: Table, sample: pd.DataFrame, options: Options) -> list[st
     names = list(dict.fromkeys(labelled + _named(list(sample.columns), "condition")))
     if "time_elapsed" in table.columns:  # jsPsych, whose trial_type names the plugin
         names = [name for name in names if name != "trial_type" or name in labelled]
-    exact = [name for name in names if is_exactly(name, "condition")]
-    names = _filled(sample, names) or exact
-    if not set(exact) & set(names):
-        names = [name for name in names if _varies(sample[name])] or names
+    names = _filled(sample, names)
+    if not any(is_exactly(name, "condition") for name in names):
+        names = [name for name in names if len(spellings(sample[name])) > 1] or names
     chosen = _only(table, "condition", _different(sample, names))
     return [chosen] if chosen else []
 
@@ -133,7 +134,7 @@ def _only(table: Table, role: str, names: list[str]) -> str | None:
     if len(best) > 1:
         shown = [
             f"{name!r} ({(~among(table[name], MISSING)).sum():,} values, "
-            f"such as {listing(filter(None, spellings(table[name])), 2).partition(' and ')[0]})"
+            f"such as {listing(list(filter(None, spellings(table[name])))[:2])})"
             for name in best
         ]
         raise DataError(
@@ -160,7 +161,13 @@ def _filled(frame: pd.DataFrame, names: list[str]) -> list[str]:
 
 
 def _varies(column: pd.Series) -> bool:
-    return len({key(cell) for cell in spellings(column)[:20]} - MISSING) > 1
+    """Whether the column changes within some file."""
+    filled = column[~among(column, MISSING)].astype(str)
+    return bool((filled.groupby(level=0).nunique() > 1).any())
+
+
+def _same(table: Table, one: str, other: str) -> bool:
+    return bool(table[one].astype(str).equals(table[other].astype(str)))
 
 
 def _different(frame: pd.DataFrame, names: list[str]) -> list[str]:
@@ -171,6 +178,3 @@ def _different(frame: pd.DataFrame, names: list[str]) -> list[str]:
     for name in names:
         groupings.setdefault(pd.factorize(frame[name].astype(str))[0].tobytes(), name)
     return list(groupings.values())
-
-
-_OWN_NAMES = ("subject", "condition", "correct")

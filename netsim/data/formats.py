@@ -1,30 +1,26 @@
 """One file as a frame of raw cells, indexed by row number."""
 
 import csv
-import io
-import itertools
 import json
 import re
 from pathlib import Path
 from typing import Any
 
 import charset_normalizer
-import clevercsv
 import pandas as pd
 import python_calamine
 
 from .. import limits
 from ..errors import DataError, unknown
 from .cells import listing, text
+from .delimited import read_delimited
 from .files import WORKBOOKS
-from .header import HEAD_ROWS, below_header, find_header
+from .header import below_header, find_header
 from .names import roles_among
 from .options import Options, option
 from .table import Account
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-_SEPARATORS = [",", ";", "\t", "|", " "]
-_SNIFFED_CHARACTERS = 20_000
 
 
 class NoTableError(DataError):
@@ -47,9 +43,9 @@ def read_file(path: Path, options: Options, account: Account) -> pd.DataFrame:
                 + ("" if re.search(r"\bRT: ", content) else ", and it holds no RTs")
                 + ". Export a table with RTs from E-DataAid as tab-delimited text."
             )
-        if re.match(r'\s*(\{\s*"|\[\s*[\[{\]])', content):
+        if path.suffix.lower() == ".json" or re.match(r'\s*(\{\s*"|\[\s*[\[{\]])', content):
             return _read_json(content)
-        return _read_delimited(content, options, account)
+        return read_delimited(content, options, account)
     except NoTableError as error:
         raise NoTableError(f"Cannot read {path}. {error}") from None
     except (OSError, ValueError, LookupError, csv.Error, python_calamine.CalamineError) as error:
@@ -67,53 +63,6 @@ def _decode(data: bytes, options: Options, account: Account) -> str:
             account.say(f"Text is read as Windows-1252; {option('encoding')} names another.")
         content = str(match)
     return content.removeprefix("\ufeff").replace("\0", "")
-
-
-def _read_delimited(content: str, options: Options, account: Account) -> pd.DataFrame:
-    content = content.replace("\r\n", "\n").replace("\r", "\n")
-    content = content.rstrip().removesuffix("\n```")
-    lines = content[: 100 * _SNIFFED_CHARACTERS].split("\n", 10 * HEAD_ROWS)[: 10 * HEAD_ROWS]
-    separator = options.separator or _sniff(lines)
-    if len(separator) != 1:
-        raise DataError(f"{option('separator')} takes one character, not {separator!r}.")
-    spaced = separator == " "
-    head = (line.expandtabs().strip() if spaced else line for line in lines)
-    rows = csv.reader(head, delimiter=separator, skipinitialspace=True)
-    width = max(map(len, itertools.islice(rows, HEAD_ROWS)))
-    try:
-        grid = pd.read_csv(
-            io.BytesIO(content.encode()),
-            sep=r"\s+" if spaced else separator,
-            names=range(width),
-            dtype=object,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-        )
-    except pd.errors.ParserError as error:
-        raise DataError(
-            f"It is no table of cells separated by {separator!r}: {str(error).strip()}. "
-            f"Mend that line, or name the separator with {option('separator')}."
-        ) from None
-    frame = below_header(grid, options, account)
-    if spaced:
-        short = frame.index[(frame.iloc[:, -1] == "") & (frame.iloc[:, 0] != "")]
-        if len(short):
-            raise DataError(
-                f"Row {short[0]} has too few cells, and spaces do not show which is missing. "
-                f"Write NA in its place, or name the separator with {option('separator')}."
-            )
-    return frame
-
-
-def _sniff(lines: list[str]) -> str:
-    filled = [line for line in lines if line.strip()][:HEAD_ROWS]
-    # fast-dm names its columns in a comment, with spaces, whatever separates the data.
-    if filled[0].startswith("#") and {"response", "time"} <= set(filled[0].lower().split()[1:]):
-        return " "
-    sample = "\n".join(filled)[:_SNIFFED_CHARACTERS]
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=_SEPARATORS)
-    return str(dialect.delimiter or ",") if dialect else ","
 
 
 def _read_workbook(path: Path, options: Options, account: Account) -> pd.DataFrame:

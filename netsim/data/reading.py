@@ -14,8 +14,7 @@ from .labels import read_conditions, read_subjects
 from .names import is_exactly
 from .options import Options, check_options, option
 from .rows import leave_out_non_trials, remark_on_practice, select
-from .sources import Source as Source
-from .sources import load
+from .sources import Source, load
 from .table import Account, Table, count
 from .times import at_deadline, in_seconds, read_times
 

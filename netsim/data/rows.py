@@ -9,8 +9,12 @@ from .columns import Roles
 from .names import unit_in, words
 from .options import Options, option, several
 from .table import Table, count
+from .times import flagged_timeouts
 
 _PRACTICE = frozenset(["practice", "practise", "prac", "training", "warmup", "warm-up"])
+_EVENTS = frozenset(
+    ["fixation", "instruction", "instructions", "iti", "continue_button", "timelimit_screen"]
+)
 _MOST_KINDS_OF_ROW = 20
 
 
@@ -37,7 +41,8 @@ def select(tables: list[Table], options: Options) -> None:
 
 def leave_out_non_trials(table: Table, roles: Roles) -> None:
     """Drop empty rows, repeated headers, instructions, fixations and the like."""
-    table.leave_out(_empty(table), "with nothing in them")
+    table.leave_out(_empty(table, table.columns), "with nothing in them")
+    table.leave_out(_footnotes(table, roles), "with only a remark")
     table.leave_out(_headings(table, roles), "of column names or units")
     for name in roles.conditions:
         # NA or None on a scored row is a condition's name, as in a design with no cue.
@@ -46,6 +51,7 @@ def leave_out_non_trials(table: Table, roles: Roles) -> None:
             unnamed &= ~among(table[name], keys_of(spellings(table[name][~unnamed])))
         table.leave_out(unnamed | among(table[name], [""]), f"with no condition in {name!r}")
 
+    _leave_out_events(table, roles)
     unscored = among(table[roles.score], MISSING)
     if unscored.all() or not unscored.any():
         return
@@ -58,9 +64,7 @@ def leave_out_non_trials(table: Table, roles: Roles) -> None:
 
 def remark_on_practice(table: Table) -> None:
     """Point out practice trials, which are kept like any others."""
-    for name in table.columns:
-        if len(spellings(table[name].iloc[:200])) > _MOST_KINDS_OF_ROW:
-            continue
+    for name in _categories(table):
         if _PRACTICE & set(words(name).split()) and len(words(name).split()) <= 2:
             practice = among(table[name], ["1", "true", "yes"])
         else:
@@ -73,13 +77,43 @@ def remark_on_practice(table: Table) -> None:
             return
 
 
+def _leave_out_events(table: Table, roles: Roles) -> None:
+    """Gorilla, and some jsPsych scripts, score every screen, so a fixation looks like an error."""
+    for name in _categories(table):
+        events = among(table[name], _EVENTS)
+        if events.any() and not events.all():
+            events &= ~flagged_timeouts(table)
+            rows = table.frame[events]
+            unanswered = among(rows[roles.rt], MISSING | {"0"})
+            if roles.response is not None:
+                unanswered |= among(rows[roles.response], MISSING)
+            if unanswered.all() and among(rows[roles.score], MISSING | {"0", "false"}).all():
+                table.leave_out(events, f"where {name!r} is {listing(spellings(rows[name]))}")
+
+
+def _categories(table: Table) -> list[str]:
+    """The columns that have few enough values to tell kinds of row apart."""
+    head = table.frame.iloc[:200]
+    return [name for name in table.columns if len(spellings(head[name])) <= _MOST_KINDS_OF_ROW]
+
+
 def _mentions_practice(cell: object) -> bool:
     return isinstance(cell, str) and len(cell) < 30 and bool(_PRACTICE & set(words(cell).split()))
 
 
-def _empty(table: Table) -> Mask:
+def _footnotes(table: Table, roles: Roles) -> Mask:
+    """Rows such as END OF FILE: words in the first column that are no label of any other row."""
+    first, *rest = table.columns
+    lone = _empty(table, rest)
+    if first == roles.rt or not lone.any():
+        return np.zeros(len(table), bool)
+    labels = set(spellings(table[first][~lone]))
+    return lone & recode(table[first], lambda c: " " in text(c) and text(c) not in labels, bool)
+
+
+def _empty(table: Table, names: list[str]) -> Mask:
     rows = np.arange(len(table))
-    for name in table.columns:
+    for name in names:
         if name != "file":
             rows = rows[recode(table[name].iloc[rows], lambda cell: not text(cell), bool)]
     return np.isin(np.arange(len(table)), rows)

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -16,7 +17,7 @@ from .names import roles_among
 from .options import Options, several
 from .table import Account, Table, count
 
-Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | pd.DataFrame
 
 
 def load(source: Source, options: Options, account: Account) -> tuple[list[Table], bool]:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from .reading import Source, read_trials
+from .reading import read_trials
+from .sources import Source
 from .times import LEAST_MEDIAN_MS
 
 
@@ -13,7 +14,11 @@ def as_trials(source: Source) -> pd.DataFrame:
     A table that is already in that form passes silently, with its labels and index as they
     are. Anything else is read by `read_trials`. The caller's table is never changed.
     """
-    if isinstance(source, pd.DataFrame) and _is_tidy(source):
+    if (
+        isinstance(source, pd.DataFrame)
+        and "subject" not in source.index.names
+        and _is_tidy(source)
+    ):
         return source.copy(deep=False)
     return read_trials(source)
 

@@ -10,19 +10,19 @@ from ..errors import DataError
 from .cells import (
     MISSING,
     TIMEOUTS,
+    TRUTH,
     Floats,
     Mask,
     among,
     distinct,
     first_of_list,
     keys_of,
-    listing,
     number,
     spellings,
     text,
 )
 from .columns import Roles
-from .names import unit_in
+from .names import unit_in, words
 from .options import PER_SECOND, Options, option, several
 from .table import Table, count
 
@@ -48,7 +48,7 @@ def read_times(table: Table, roles: Roles, options: Options) -> Floats:
     )
     coded = np.isin(times, _TIMEOUT_CODES + [number(each) for each in several(options.no_response)])
     if coded.any():
-        codes = listing(spellings(column[coded]))
+        codes = " or ".join(f"{code:g}" for code in np.unique(times[coded]))
         table.account.say(
             f"An RT of {codes} is read as no response ({count(coded.sum(), 'trial')})."
         )
@@ -63,14 +63,24 @@ def read_times(table: Table, roles: Roles, options: Options) -> Floats:
     return times
 
 
+def flagged_timeouts(table: Table) -> Mask:
+    """Rows that a column of flags, such as Gorilla's `Timed Out`, marks as timeouts."""
+    for name in table.columns:
+        # A `timeout` that is 1 on every row is a setting.
+        if words(name) in TIMEOUTS and keys_of(spellings(table[name])) <= MISSING | set(TRUTH):
+            flagged = among(table[name], ["1", "true", "yes"])
+            return np.asarray(flagged & ~flagged.all())
+    return np.zeros(len(table), bool)
+
+
 def at_deadline(table: Table, roles: Roles, times: Floats, correct: Mask) -> Mask:
     """Timeouts that were saved with the deadline as their RT."""
     timed = ~np.isnan(times)
-    late = np.zeros(len(times), bool)
+    late = timed & flagged_timeouts(table)
     if roles.response is not None:  # OpenSesame: the response is None
         blank = timed & among(table[roles.response], MISSING | TIMEOUTS)
         if blank.any() and (timed & ~blank).any():
-            late = blank & (times >= 0.98 * np.quantile(times[timed & ~blank], 0.99))
+            late |= blank & (times >= 0.98 * np.quantile(times[timed & ~blank], 0.99))
     values, repeats = np.unique(times[timed], return_counts=True)
     if len(values) > 10 and repeats[-1] > max(2, repeats[-11:-1].max()):
         piled = times == values[-1]
@@ -110,12 +120,10 @@ def in_seconds(table: Table, roles: Roles, times: Floats, options: Options) -> F
                 f"or name another column with {option('rt')}."
             )
         divisors[file] = PER_SECOND[unit or stated or "s"]
-        table.account.say(f"RTs are read as {unit or stated}, {_EVIDENCE[unit is None]}.")
+        evidence = "the column's name" if stated else "their size"
+        table.account.say(f"RTs are read as {unit or stated}, going by {evidence}.")
     _refuse_mixed_units(table, roles, times, divisors[files] > 1)
     return np.asarray(times / divisors[files])
-
-
-_EVIDENCE = ("judging by their size", "as the column's name says")
 
 
 def _unit_for(median: float) -> str | None:

@@ -1,0 +1,79 @@
+"""Other people's files, where a copy lies beside the checkout."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import netsim as ns
+
+DATA = Path(__file__).parents[3] / "shared" / "data"
+pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the data are not part of the project")
+
+OPTIONS = {
+    "psychopy2023_stroop.csv": {"rt": "keyResp_test_run.rt"},
+    "jspsych_flanker_json.txt": {},
+    "jspsych_flanker_tiny.csv": {},
+    "gorilla_derived_stroop.csv": {"condition": "Stroop", "correct_value": "Correct"},
+    "bids_sub-23_task-flanker_run-2_events.tsv": {"condition": "Stimulus"},
+    "bids_sub-002_task-stroop_events.tsv": {},
+    "semicolon_stroop.csv": {},
+    "headerless_hedge_flanker.csv": {
+        "columns": ["block", "trial", "direction", "condition", "correct", "rt"],
+        "labels": {0: "congruent", 1: "neutral", 2: "incongruent"},
+    },
+    "dmcfun_flanker.txt": {},
+    "fastdm_1.dat": {"upper": 1},
+}
+RENAMED = {
+    "1": "congruent",
+    "0": "incongruent",
+    "comp": "congruent",
+    "incomp": "incongruent",
+    "all": "default",
+}
+# The Gorilla file has three wrong trials with an RT of 0 or -1. Its reference answer counts them
+# as responses, and netsim as timeouts.
+CODED_TIMEOUTS = {"Incongruent": 2, "Neutral": 1}
+
+
+@pytest.mark.parametrize("name", OPTIONS)
+def test_raw_files_give_the_reference_answer(name):
+    answers = json.loads((DATA / "raw" / "expected.json").read_text())
+    answer = next(each["answer"] for each in answers if each["file"] == name)
+    trials = ns.read_trials(DATA / "raw" / name, **OPTIONS[name])
+    assert trials.condition.nunique() == len(answer)
+    for label, expected in answer.items():
+        rows = trials[trials.condition == RENAMED.get(label, label.lower())]
+        responses = rows.rt.count() + CODED_TIMEOUTS.get(label, 0)
+        assert {
+            "trials": len(rows),
+            "no_response": len(rows) - responses,
+            "accuracy_of_responded": round(rows.correct.sum() / responses, 4),
+            "mean_correct_rt_s": pytest.approx(rows.rt[rows.correct].mean(), abs=6e-6),
+        } == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        *((name, f"--{next(iter(options))}") for name, options in OPTIONS.items() if options),
+        ("eprime_log_vocal_stroop_no_rt_utf16.txt", "no RTs"),
+        ("stroop_no_accuracy.xlsx", "no accuracy"),
+    ],
+)
+def test_without_options_the_others_name_the_cause(name, cause):
+    with pytest.raises(ns.DataError, match=cause):
+        ns.read_trials(DATA / "raw" / name)
+
+
+@pytest.mark.parametrize("task", ["flanker", "simon", "stroop", "twochoice", "doublepass"])
+def test_tidy_files_need_no_option(task):
+    paths = list(DATA.glob(f"{task}_*.csv"))
+    assert paths
+    for path in paths:
+        plain = pd.read_csv(path, dtype={"subject": "str", "condition": "str"})
+        pd.testing.assert_frame_equal(
+            ns.read_trials(path), plain.assign(correct=plain.correct == 1), check_dtype=False
+        )
