@@ -108,7 +108,8 @@ def _footnotes(table: Table, roles: Roles) -> Mask:
     if first == roles.rt or not lone.any():
         return np.zeros(len(table), bool)
     labels = set(spellings(table[first][~lone]))
-    return lone & recode(table[first], lambda c: " " in text(c) and text(c) not in labels, bool)
+    remark: Mask = recode(table[first], lambda c: " " in text(c) and text(c) not in labels, bool)
+    return lone & remark
 
 
 def _empty(table: Table, names: list[str]) -> Mask:
