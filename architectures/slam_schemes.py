@@ -1,0 +1,192 @@
+"""SLAM's presentation schemes, in words or in the paper's codes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import combinations
+from math import inf
+from typing import Literal, NamedTuple, Self
+
+import netsim as ns
+
+PRETRIAL, RESIDUAL = "pretrial", "residual"
+
+_DIMENSIONS = {"C": "colour", "F": "form", "P": "position", "W": "word"}
+
+_STIMULUS = ns.Param("stimulus", 0.4, (0.05, 1), free=False, valid=(0, inf))
+_ATTRIBUTE_SET = ns.Param("attribute_set", 0.4, (0, 1), free=False, valid=(0, inf))
+_CUE = ns.Param("cue", 0.05, (0, 0.5), valid=(0, inf))
+
+
+class Slam(ns.Network):
+    """A SLAM network, to which you can add presentation schemes."""
+
+    def scheme(self, name: str, correct: str | None = None) -> "Scheme":
+        """Add a condition, or replace the one of this name, and return it to be filled in.
+
+        Args:
+            name: The condition's name.
+            correct: The right response, such as "red".
+        """
+        return Scheme(self, name, correct)
+
+    def features(self, dimension: str) -> list[str]:
+        """The model's colours, forms, positions or words, in the order that codes number them."""
+        if dimension == "word" and "word-colour" in self.modules:
+            return list(dict.fromkeys(word for word, _ in self.modules["word-colour"].meanings))
+        if dimension not in self.modules or self.modules[dimension].level != 1:
+            raise ns.ModelError(
+                f"{self.name} has no dimension {dimension!r}. There are colour, form, position "
+                "and, in slam-stroop, word."
+            )
+        return list(self.modules[dimension].elements)
+
+    def element(self, code: str) -> tuple[str, str]:
+        """The module and element that the paper means by C1P1, C1, RC1, PCP or PTR."""
+        if code == "PTR":
+            return "motor", PRETRIAL
+        if re.fullmatch("P(CP|FP|FC)", code):
+            return "-".join(_DIMENSIONS[letter] for letter in code[1:]), RESIDUAL
+        if not re.fullmatch(r"R?[CFP]\d+|([CFPW])\d+(?!\1)[CFPW]\d+", code):
+            raise ns.ModelError(f"{code!r} is no code like C1P1, W2C1, C1, RC1, PCP or PTR.")
+        features = {}
+        for letter, number in re.findall(r"([CFPW])(\d+)", code):
+            values = self.features(dimension := _DIMENSIONS[letter])
+            if not 1 <= int(number) <= len(values):
+                raise ns.ModelError(f"There is no {code}: the {dimension}s are {values}.")
+            features[dimension] = values[int(number) - 1]
+        module, element = _locate(self, features)
+        return "motor" if code[0] == "R" else module, element
+
+
+class _Input(NamedTuple):
+    """Input to one element. With no onset, it is on from the start of the trial."""
+
+    module: str
+    element: str
+    strength: ns.Value
+    onset: ns.Value | None = None
+    duration: ns.Value | None = None
+
+
+class Scheme:
+    """What is shown and what is asked in one condition. Each method returns the scheme.
+
+    Times are seconds, or whole iterations such as `6 * model.step`. Response times count from
+    time 0. If anything comes on earlier, the instructions start with it, and the pretrial
+    element is held on until 0 to keep the network from answering.
+    """
+
+    def __init__(self, model: Slam, name: str, correct: str | None) -> None:
+        self._model, self._name, self._correct = model, name, correct
+        self._inputs: list[_Input] = []
+        self._add([])
+
+    def show(
+        self,
+        *,
+        colour: str | None = None,
+        form: str | None = None,
+        position: str | None = None,
+        word: str | None = None,
+        onset: ns.Value = 0,
+        duration: ns.Value | None = None,
+        strength: ns.Value | None = None,
+    ) -> Self:
+        """Show an object, which drives the first-level element of each pair of its features.
+
+        It stays on unless it has a `duration`. Its strength is by default the parameter `stimulus`.
+        """
+        given = {"colour": colour, "form": form, "position": position}
+        given["word"] = word and word.upper()
+        features = [(dimension, value) for dimension, value in given.items() if value is not None]
+        if len(features) < 2:
+            raise ns.ModelError("An object needs two features, such as a colour and a position.")
+        for dimension, value in features:
+            self._among(dimension, [value])
+        level = _STIMULUS if strength is None else strength
+        places = [_locate(self._model, dict(pair)) for pair in combinations(features, 2)]
+        return self._add(_Input(*place, level, onset, duration) for place in places)
+
+    def name(
+        self,
+        attribute: Literal["colour", "form", "position"],
+        *,
+        of: str | None = None,
+        among: Sequence[str] | None = None,
+    ) -> Self:
+        """Ask for an attribute, as in `name("colour", of="square")`.
+
+        Args:
+            attribute: Its elements get the parameter `attribute_set` as input.
+            of: The feature that picks the object. It gets the parameter `cue` as input.
+            among: The possible answers, if not all of the attribute's values.
+        """
+        if attribute == "word":  # type: ignore[comparison-overlap]
+            raise ns.ModelError("To ask for the word, use .read().")
+        answers = self._among(attribute, among)
+        inputs = [_Input(attribute, each, _ATTRIBUTE_SET) for each in answers]
+        if of is not None:
+            levelled = [module for module in self._model.modules.values() if module.level == 1]
+            homes = {feature: m.name for m in levelled for feature in m.elements}
+            if of not in homes:
+                raise ns.UnknownNameError(f"There is no feature {of!r}. Known: {list(homes)}.")
+            inputs.append(_Input(homes[of], of, _CUE))
+        return self._add(inputs)
+
+    def read(self, *, among: Sequence[str] | None = None) -> Self:
+        """Ask for the word: the colour names, or those `among`, get `attribute_set` as input."""
+        self._model.features("word")
+        answers = self._among("colour", among)
+        return self._add(_Input("motor", each, _ATTRIBUTE_SET) for each in answers)
+
+    def residual_activity(self) -> Self:
+        """Start the first level with activity left by other kinds of trial, as in Table 8."""
+        step = self._model.step
+        return self.stimulate("PCP", "PFP", "PFC", strength=1, onset=-step, duration=step)
+
+    def stimulate(
+        self, *codes: str, strength: ns.Value, onset: ns.Value = 0, duration: ns.Value | None = None
+    ) -> Self:
+        """Give input to elements by the paper's codes, such as "C1P1". See `Slam.element`."""
+        return self._add(_Input(*self._model.element(c), strength, onset, duration) for c in codes)
+
+    def _among(self, dimension: str, values: Sequence[str] | None) -> Sequence[str]:
+        known = self._model.features(dimension)
+        values = [values] if isinstance(values, str) else known if values is None else values
+        for value in (value for value in values if value not in known):
+            raise ns.UnknownNameError(
+                f"There is no {dimension} {value!r}. Known: {known}. "
+                f"To add it, give ns.load a list of {dimension}s."
+            )
+        return values
+
+    def _add(self, new: Iterable[_Input]) -> Self:
+        inputs = [*self._inputs, *new]
+        self._model.condition(self._name, *_stimuli(self._model, inputs), correct=self._correct)
+        self._inputs = inputs
+        return self
+
+
+def _locate(model: Slam, features: dict[str, str]) -> tuple[str, str]:
+    """The module and element that stand for one feature, or for a pair in either order."""
+    order = list(features) if "-".join(features) in model.modules else list(features)[::-1]
+    return "-".join(order), " ".join(features[dimension] for dimension in order)
+
+
+def _stimuli(model: Slam, inputs: list[_Input]) -> list[ns.Stimulus]:
+    onsets = {str(each.onset): each.onset for each in inputs if each.onset is not None}
+    onsets.pop("0", None)
+    start: ns.Value = reduce(ns.minimum, onsets.values(), 0) if onsets else 0
+    if onsets:
+        inputs = [*inputs, _Input("motor", PRETRIAL, 1, start, -start)]
+    # As in the paper, two like objects that come and go together drive their shared element once.
+    alike: dict[tuple[str, ...], dict[str, _Input]] = {}
+    for each in inputs:
+        alike.setdefault((each.module, *map(str, each[2:])), {})[each.element] = each
+    stimuli = []
+    for group in alike.values():
+        module, _, strength, onset, duration = next(iter(group.values()))
+        elements = model.modules[module][list(group)]
+        stimuli.append(ns.stimulus(elements, strength, start if onset is None else onset, duration))
+    return stimuli
