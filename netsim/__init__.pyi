@@ -66,3 +66,8 @@ from .reports.experiments import results_of as results_of
 from .reports.experiments import results_table as results_table
 from .reports.experiments import run as run
 from . import plots as plots
+from .fitting.continuous import continuous as continuous
+from .fitting.fit import fit as fit
+from .fitting.result import Fit as Fit
+from .fitting.result import Fits as Fits
+from .fitting.saving import load_fit as load_fit

@@ -73,6 +73,10 @@ class Parameterised:
         twin._derived = self._derived
         return twin
 
+    def forget(self) -> None:
+        """Drop what was derived from the declaration, after a part of it has been changed."""
+        self._derived = {}
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_derived": {}}
 

@@ -14,6 +14,7 @@ from ..describe.structure import Structure, formulas
 from . import curves, smoothing
 from .clock import Clock, clock_of
 from .curves import Curves, Integers
+from .histograms import histograms
 from .lattice import Lattice
 from .montecarlo import Outcomes, Trials, response_of
 from .netlowering import is_deterministic
@@ -28,7 +29,6 @@ Coding = Literal["accuracy", "response", "both"]
 number plus, if it was correct, the number of responses."""
 
 _PIECES_PER_KNOT = 32
-_FINEST_LATTICE = 0.001
 
 
 @dataclass(frozen=True)
@@ -108,16 +108,18 @@ def solve(
     coding: Coding,
     trials: int,
     seed: int,
+    memory: dict[Any, Any] | None = None,
 ) -> Solution:
     """Solve each row of inputs in its condition. The conditions are one group `by_program`.
 
-    `trials` and `seed` matter only where there is no exact solver.
+    `trials` and `seed` matter only where there is no exact solver. So does `memory`, in which
+    recent simulations are kept for the next call with the same `trials` and `seed`.
     """
     clock, names = clock_of(structure, conditions[0]), response_of(structure).names
     solver, timing = exact_solver(structure, conditions[0]), clock.timing(rows)
     right = np.array([names.index(c.correct) if c.correct else -1 for c in conditions])
     labels = conditions if solver is None else None
-    chosen, twin = _distinct(rows[:, _deciding_inputs(structure)], labels)
+    chosen, twin = _distinct(rows[:, deciding_inputs(structure)], labels)
     limits, spacings, overreach = np.inf, np.zeros(len(rows)), np.zeros(len(rows))
     family: Curves | Lattice
     if isinstance(solver, Passage):
@@ -133,8 +135,8 @@ def solve(
                 _outcome_of(right, len(names), coding),
             )
         else:
-            runs = [(conditions[k], rows[k]) for k in chosen]
-            lattice = _histograms(structure, clock, runs, trials, seed)
+            keys = [(conditions[k], rows[k, deciding_inputs(structure)].tobytes()) for k in chosen]
+            lattice = histograms(structure, keys, rows[chosen], trials, seed, memory)
             both = np.arange(2 * len(names))
             by_coding = {
                 "both": both,
@@ -161,7 +163,7 @@ def solve(
     )
 
 
-def _deciding_inputs(structure: Structure) -> Integers:
+def deciding_inputs(structure: Structure) -> Integers:
     """The inputs that matter before the non-decision time is added."""
 
     def find_them() -> Integers:
@@ -213,31 +215,6 @@ def _merge(
     return Lattice.of_rows(
         merged, lattice.origins[first] * scales, lattice.spacings[first] * scales
     )
-
-
-def _histograms(
-    structure: Structure, clock: Clock, runs: list[tuple[Condition, Floats]], trials: int, seed: int
-) -> Lattice:
-    """Stepped trials counted by tick, with a channel for each response as an error and as right."""
-    responses, counted = len(response_of(structure).names), []
-    for condition, row in runs:
-        batch = Trials(structure, condition, row, seed)
-        outcomes = Outcomes.blank(trials, responses)
-        batch.respond(outcomes, with_delay=not clock.separable)
-        spacing = batch.timing["step"] / batch.substeps
-        spacing = spacing if clock.separable else min(spacing, _FINEST_LATTICE)
-        answered = outcomes.responses >= 0
-        offset = 0 if response_of(structure).tolerance is not None else -batch.timing["lead"]
-        ticks = np.rint((outcomes.times[answered] - offset) / spacing).astype(np.intp)
-        first = ticks.min() if len(ticks) else 0
-        channels = (responses * outcomes.correct + outcomes.responses)[answered]
-        counted.append((ticks - first, channels, offset + first * spacing, spacing))
-    steps = 1 + max(ticks.max(initial=0) for ticks, *_ in counted)
-    masses = [
-        np.bincount(c * steps + ticks, minlength=2 * responses * steps) for ticks, c, *_ in counted
-    ]
-    origins, spacings = np.array([each[2:] for each in counted]).T
-    return Lattice.of_rows(np.reshape(masses, (len(runs), -1, steps)) / trials, origins, spacings)
 
 
 def _with_normal_delay(

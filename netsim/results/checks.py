@@ -37,7 +37,7 @@ def refuse_overreach(
     model: Network, conditions: Sequence[Condition], overreach: np.ndarray
 ) -> None:
     """Refuse a start outside the bounds, or a non-decision time below zero."""
-    if overreach.max() <= 1e-12:
+    if overreach.max() <= 1e-3:  # A fit at the very edge may overstep by this much.
         return
     condition, structure = conditions[int(overreach.argmax())], model.structure
     values = {**model.values, **condition.values}

@@ -1,0 +1,195 @@
+"""One model and one subject's trials: everything that fitting them takes."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..describe.network import Network
+from ..engine.tape import Floats
+from ..errors import DataError, ModelError, unknown
+from ..results.checks import checked_count
+from .cells import NO_RESPONSE, Observations, factor_columns, outcomes_of, sort_into_cells
+from .contaminants import MOST_CONTAMINANTS, Contaminants
+from .design import Design, Freedom
+from .objectives import Likelihood, Objective
+from .quantile_bins import quantile_objective
+from .result import METHODS, Fit
+from .search import Optimum, descend, search
+from .uncertainty import covariance_at, estimates_at, remarks
+
+_FEWEST_TRIALS = 10
+_RESCORINGS = 5
+_MANY_CONTAMINANTS = 0.1
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How to fit. See `ns.fit`."""
+
+    freedom: Freedom = field(default_factory=Freedom)
+    method: Literal["ml", "chi2", "g2"] = "ml"
+    contaminants: float | None = None
+    contaminant_range: tuple[float, float] | None = None
+    by_response: bool | Mapping[str, str] = False
+    starts: int | None = None
+    simulations: int = 4000
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise unknown("method", self.method, METHODS)
+        share, span = self.contaminants, self.contaminant_range
+        if share is not None and not (isinstance(share, Real) and 0 <= share <= MOST_CONTAMINANTS):
+            raise ModelError(f"contaminants must be a share from 0 to 0.5, or None, not {share!r}.")
+        if span is not None and not (len(span) == 2 and 0 <= span[0] < span[1] < np.inf):
+            raise ModelError(f"contaminant_range must be (low, high) in seconds, not {span!r}.")
+        if self.method != "ml" and (share or span):
+            raise ModelError("The quantile methods have no contaminants: quantiles resist them.")
+        checked_count("simulations", self.simulations)
+        checked_count("seed", self.seed, least=0)
+        if self.starts is not None:
+            checked_count("starts", self.starts)
+
+
+class Problem:
+    """Building one checks the model against the trials. `people` marks a group's subjects."""
+
+    def __init__(self, model: Network, trials: pd.DataFrame, settings: Settings) -> None:
+        self.settings = settings
+        model, free = settings.freedom.apply(model)
+        varied = [column for columns in free.values() for column in columns]
+        columns = list(dict.fromkeys(["condition", *varied, *factor_columns(model, trials)]))
+        outcomes = outcomes_of(model, trials, settings.by_response)
+        self.used = (outcomes != NO_RESPONSE) | np.isfinite(model.deadline)
+        self.missing = int((outcomes == NO_RESPONSE).sum())
+        if len(trials) - self.missing < _FEWEST_TRIALS:
+            raise DataError(
+                f"There are {len(trials) - self.missing} responses, and a fit needs at least "
+                f"{_FEWEST_TRIALS}."
+            )
+        trials = trials if self.used.all() else trials[self.used]
+        cells, levels = sort_into_cells(trials, columns)
+        self.trials = Observations(cells, outcomes[self.used], trials["rt"].to_numpy())
+        self.people = pd.factorize(trials["subject"])[0] if "subject" in trials else cells * 0
+        coding: Literal["accuracy", "response"] = (
+            "accuracy" if settings.by_response is False else "response"
+        )
+        self.design = Design(
+            model,
+            free,
+            settings.freedom.bounds,
+            levels,
+            coding,
+            settings.simulations,
+            settings.seed,
+        )
+        median = float(np.median(self.trials.rts[self.trials.outcomes != NO_RESPONSE]))
+        self.contaminants = Contaminants(settings.contaminants, median, settings.contaminant_range)
+
+    def objective(self, which: np.ndarray | None = None, design: Design | None = None) -> Objective:
+        """The loss of all the trials, or of those that `which` picks."""
+        which = np.arange(len(self.people)) if which is None else which
+        trials, people, design = self.trials.take(which), self.people[which], design or self.design
+        if self.settings.method == "ml":
+            return Likelihood(design, trials, self.contaminants)
+        subjects = [trials.take(people == person) for person in np.unique(people)]
+        return quantile_objective(design, subjects, self.settings.method)
+
+    def solve(self) -> tuple[Fit, Floats]:
+        """The fit, and its place in the unit cube."""
+        objective = self.objective()
+        optimum, _ = search(objective, self.settings.starts, self.settings.seed)
+        return self.describe(objective, optimum), optimum.unit
+
+    def describe(self, objective: Objective, optimum: Optimum) -> Fit:
+        design, method = self.design, self.settings.method
+        values, covariance = (
+            design.slots.to_values(optimum.unit),
+            covariance_at(objective, optimum.unit),
+        )
+        error = 0.0
+        if design.is_simulated:  # The search has fitted its own random numbers too.
+            repeats = [self.objective(design=self.reseeded(k + 1)) for k in range(_RESCORINGS)]
+            logliks = [each(values[None]).terms[0] @ each.weights for each in repeats]
+            error = float(np.std(logliks, ddof=1) / _RESCORINGS**0.5)
+            objective = self.objective(design=self.reseeded(_RESCORINGS + 1, _RESCORINGS))
+        scores, model = objective(values[None]), design.model_at(values)
+        estimated = {slot.param for slot in design.slots.slots}
+        params = dict(zip(design.slots.names, values.tolist(), strict=True))
+        params |= {name: value for name, value in model.params.items() if name not in estimated}
+        share = float(scores.shares[0])
+        return Fit(
+            model=model,
+            params=params,
+            estimates=estimates_at(design.model, design.slots, optimum.unit, covariance),
+            loglik=float(scores.terms[0] @ objective.weights),
+            loglik_se=error,
+            statistic=None if method == "ml" else float(2 * scores.loss[0]),
+            contaminants=share,
+            free=len(values) + (method == "ml" and self.contaminants.share is None),
+            trials=len(self.people),
+            method=method,
+            solver=design.method,
+            intervals="the curvature",
+            converged=optimum.converged,
+            notes=remarks(design.slots, optimum.unit, covariance) + self._remarks(share),
+            columns=design.columns,
+        )
+
+    def reseeded(self, offset: int, times_as_many: int = 1) -> Design:
+        design = copy.copy(self.design)
+        design.seed, design.simulations = design.seed + offset, design.simulations * times_as_many
+        design.memory = {}
+        return design
+
+    def _remarks(self, share: float) -> list[str]:
+        notes = []
+        if self.missing and self.used.all():
+            notes.append(
+                f"{self.missing:,} trials had no response by the deadline, and count as such."
+            )
+        elif self.missing:
+            notes.append(
+                f"{self.missing:,} trials with no response were left out. "
+                "Give the deadline to count them as censored."
+            )
+        if share > _MANY_CONTAMINANTS and self.contaminants.share is None:
+            notes.append(
+                f"{share:.0%} of trials are put down to contaminants: check the data and the fit."
+            )
+        return notes
+
+    def resampled(self, unit: Floats, replicate: int) -> Floats:
+        """The estimates from trials drawn with replacement, within each subject and cell."""
+        rng = np.random.default_rng([self.settings.seed, replicate + 1])
+        strata = self.people * len(self.design.conditions) + self.trials.cells
+        order = np.argsort(strata, kind="stable")
+        _, firsts, sizes = np.unique(strata[order], return_index=True, return_counts=True)
+        which = order[firsts.repeat(sizes) + rng.integers(sizes.repeat(sizes))]
+        start = np.clip(unit, 0.02, 0.98)
+        return self.design.slots.to_values(descend(self.objective(which), start, 1e-3).unit)
+
+    def cross_validated(self, unit: Floats, folds: int) -> float:
+        """The log likelihood of each fold under a fit to the others, summed."""
+        order = np.random.default_rng(self.settings.seed).permutation(len(self.people))
+        order = order[np.argsort(self.trials.cells[order], kind="stable")]
+        fold_of, total = np.argsort(order) % folds, 0.0
+        fresh = self.reseeded(1, _RESCORINGS)
+        for fold in range(folds):
+            training = self.objective(np.flatnonzero(fold_of != fold))
+            values = self.design.slots.to_values(descend(training, unit, 1e-2).unit)[None]
+            share, count = float(training(values).shares[0]), len(training.weights)
+            if self.contaminants.share is None:  # Seeing none does not rule one out.
+                share = (share * count + 0.5) / (count + 1)
+            contaminants = dataclasses.replace(self.contaminants, share=share)
+            held_out = Likelihood(fresh, self.trials.take(fold_of == fold), contaminants)
+            total += float(held_out(values).terms.sum())
+        return total

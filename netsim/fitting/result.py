@@ -1,0 +1,199 @@
+"""What a fit found, for one subject and for several."""
+
+from __future__ import annotations
+
+import html
+import math
+import os
+import textwrap
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..data import Source, as_trials
+from ..describe.network import Network
+from ..errors import DataError, unknown
+from .cells import cell_name, sort_into_cells
+from .uncertainty import Estimate
+
+METHODS = {"ml": "maximum likelihood", "chi2": "quantile χ²", "g2": "quantile G²"}
+
+
+@dataclass(frozen=True, repr=False)
+class Fit:
+    """A model fitted to one subject's trials.
+
+    Attributes:
+        model: The fitted model. Its predictions hold no contaminants.
+        params: Every parameter's value. One that varies is named like `v[congruent]`.
+        estimates: Each free parameter and reported formula, with its error and 95% interval.
+        loglik: The log likelihood: of the trials, or for a quantile method of the bins' counts.
+        loglik_se: Its Monte Carlo error, which is 0 if it is exact.
+        statistic: The χ² or G² of a quantile method, and otherwise None.
+        contaminants: The share of trials that are not from the model.
+        free: The number of estimated parameters, the share of contaminants included.
+        trials: The number of trials that were used.
+        method: "ml", "chi2" or "g2".
+        solver: How the model was solved.
+        intervals: Where the intervals come from.
+        converged: Whether the search came to rest.
+        notes: What else a reader of the fit should know.
+        columns: The columns of the data that tell the fitted model's conditions apart.
+    """
+
+    model: Network
+    params: dict[str, float]
+    estimates: dict[str, Estimate]
+    loglik: float
+    loglik_se: float
+    statistic: float | None
+    contaminants: float
+    free: int
+    trials: int
+    method: str
+    solver: str
+    intervals: str
+    converged: bool
+    notes: list[str]
+    columns: list[str]
+
+    @property
+    def aic(self) -> float:
+        """Akaike's information criterion."""
+        return 2 * self.free - 2 * self.loglik
+
+    @property
+    def bic(self) -> float:
+        """The Bayesian information criterion. For a quantile method, White et al.'s aBIC."""
+        return self.free * math.log(self.trials) - 2 * self.loglik
+
+    def table(self) -> pd.DataFrame:
+        """A row for each estimate: `parameter`, `value`, `se`, and the interval `low` to `high`."""
+        rows = [(name, *estimate) for name, estimate in self.estimates.items()]
+        return pd.DataFrame(rows, columns=["parameter", *Estimate._fields])
+
+    def row(self) -> dict[str, Any]:
+        """The estimates and the measures of fit, as one row of a table."""
+        row: dict[str, Any] = {name: estimate.value for name, estimate in self.estimates.items()}
+        row |= {name: value for name, value in self.params.items() if name not in row}
+        row |= {"contaminants": self.contaminants, "loglik": self.loglik}
+        row |= {"loglik_se": self.loglik_se} if self.loglik_se else {}
+        row |= {} if self.statistic is None else {self.method: self.statistic}
+        return row | {
+            "aic": self.aic,
+            "bic": self.bic,
+            "trials": self.trials,
+            "converged": self.converged,
+        }
+
+    def relabel(self, trials: Source) -> pd.DataFrame:
+        """The trials, with their conditions named as the fitted model's are."""
+        table = as_trials(trials)
+        cells, levels = sort_into_cells(table, self.columns)
+        return table.assign(condition=np.array([cell_name(each) for each in levels])[cells])
+
+    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write the fit, with its model, as JSON that `ns.load_fit` reads."""
+        from .saving import save
+
+        save(self, path, overwrite)
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [
+                *self._head(),
+                self.table().to_string(index=False, float_format="%.4g", na_rep=""),
+                *self._foot(),
+            ]
+        )
+
+    def _repr_html_(self) -> str:
+        table = self.table().to_html(index=False, float_format="%.4g", na_rep="")
+        head, foot = (
+            "<br>".join(map(html.escape, lines)) for lines in (self._head(), self._foot())
+        )
+        return f"<p>{head}</p>{table}<p>{foot}</p>"
+
+    def _head(self) -> list[str]:
+        error = f" ± {self.loglik_se:.2f}" if self.loglik_se else ""
+        measures = [f"log likelihood {self.loglik:.2f}{error}", f"AIC {self.aic:.1f}"]
+        if self.statistic is None:
+            measures += [f"BIC {self.bic:.1f}", f"contaminants {self.contaminants:.2%}"]
+        else:
+            measures += [
+                f"aBIC {self.bic:.1f}",
+                f"{METHODS[self.method][-2:]} {self.statistic:.2f}",
+            ]
+        ending = "converged" if self.converged else "did not converge"
+        return [
+            f"{self.model.name} fitted to {self.trials:,} trials by {METHODS[self.method]} "
+            f"({self.solver}; {ending})",
+            ", ".join(measures),
+        ]
+
+    def _foot(self) -> list[str]:
+        fixed = [f"{k} = {v:.4g}" for k, v in self.params.items() if k not in self.estimates and v]
+        lines = [
+            f"95% intervals from {self.intervals}.",
+            *[f"Not fitted: {', '.join(fixed)}."] * bool(fixed),
+        ]
+        return [textwrap.fill(line, 100) for line in lines + self.notes]
+
+
+class Fits(Mapping[str, Fit]):
+    """A fit for each subject, by the subject's label.
+
+    Attributes:
+        failures: For each subject that could not be fitted, the reason.
+    """
+
+    def __init__(self, outcomes: Mapping[str, Fit | str]) -> None:
+        self.outcomes = dict(outcomes)
+        self.failures = {k: why for k, why in outcomes.items() if isinstance(why, str)}
+
+    def __getitem__(self, subject: str) -> Fit:
+        outcome = self.outcomes.get(str(subject))
+        if isinstance(outcome, Fit):
+            return outcome
+        if outcome is None:
+            raise unknown("subject", subject, self.outcomes)
+        raise DataError(f"Subject {subject} could not be fitted: {outcome}")
+
+    def __contains__(self, subject: object) -> bool:
+        return isinstance(self.outcomes.get(str(subject)), Fit)
+
+    def __iter__(self) -> Iterator[str]:
+        return (subject for subject in self.outcomes if subject not in self.failures)
+
+    def __len__(self) -> int:
+        return len(self.outcomes) - len(self.failures)
+
+    def table(self) -> pd.DataFrame:
+        """A row for each subject. One that could not be fitted has its reason under `failure`."""
+        rows = [
+            {"subject": subject} | (fit.row() if isinstance(fit, Fit) else {"failure": fit})
+            for subject, fit in self.outcomes.items()
+        ]
+        table = pd.DataFrame(rows)
+        return table[sorted(table, key=lambda column: column == "failure")]
+
+    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write all the fits as one JSON file that `ns.load_fit` reads."""
+        from .saving import save
+
+        save(self, path, overwrite)
+
+    def brief(self) -> pd.DataFrame:
+        """The table without the parameters that were not fitted."""
+        fixed = {name for fit in self.values() for name in fit.params}
+        fixed -= {name for fit in self.values() for name in fit.estimates}
+        return self.table().drop(columns=list(fixed))
+
+    def __repr__(self) -> str:
+        return str(self.brief().to_string(index=False, float_format="%.4g", na_rep=""))
+
+    def _repr_html_(self) -> str:
+        return str(self.brief().to_html(index=False, float_format="%.4g", na_rep=""))

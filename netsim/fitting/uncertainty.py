@@ -1,0 +1,127 @@
+"""Intervals from the curvature of the loss, and what a user should know about an optimum."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from ..describe.expressions import find
+from ..describe.network import Network
+from ..describe.structure import definer
+from ..engine.tape import Floats
+from .objectives import Objective
+from .search import nudges, slope_at, whitening
+from .slots import Slots
+
+Z95 = 1.959964
+
+_AT_A_BOUND = 2e-3
+_TRADE_OFF = 0.95
+
+
+class Estimate(NamedTuple):
+    """A value with its standard error and 95% interval. Those are NaN where they are unknown."""
+
+    value: float
+    se: float
+    low: float
+    high: float
+
+
+def covariance_at(objective: Objective, unit: Floats) -> Floats:
+    """In the unit cube. It is zero for a slot at its bound, which is held there."""
+    inside = np.flatnonzero((unit > _AT_A_BOUND) & (unit < 1 - _AT_A_BOUND))
+    covariance = np.zeros((len(unit), len(unit)))
+    if not len(inside):
+        return covariance
+    information = slope_at(objective, unit, nudges(objective)).information[np.ix_(inside, inside)]
+    if objective.design.is_simulated:  # Second differences would be mostly noise.
+        curvature, basis = information, np.eye(len(inside))
+    else:
+        basis = whitening(information) * 0.3
+        room = np.minimum(unit, 1 - unit)[inside, None]
+        basis /= np.maximum((np.abs(basis) / (room / 2)).max(axis=0), 1)
+        curvature = _second_differences(objective, unit, inside, basis)
+        if np.linalg.eigvalsh(curvature)[0] <= 0:
+            curvature = basis.T @ information @ basis
+    flat = 1e-4 * basis.T @ basis  # Gives a direction with no curvature a huge, finite error.
+    covariance[np.ix_(inside, inside)] = basis @ np.linalg.solve(curvature + flat, basis.T)
+    return covariance
+
+
+def _second_differences(
+    objective: Objective, unit: Floats, inside: np.ndarray, basis: Floats
+) -> Floats:
+    rows, columns = np.triu_indices(len(inside))
+    moves = np.zeros((len(rows), len(unit)))
+    moves[:, inside] = (basis[:, rows] + basis[:, columns] * (rows != columns)).T
+    points = objective.design.slots.to_values(np.vstack([unit, unit + moves, unit - moves]))
+    loss = np.concatenate([objective(points[k : k + 64]).loss for k in range(0, len(points), 64)])
+    bends = np.zeros((len(inside), len(inside)))
+    bends[rows, columns] = bends[columns, rows] = loss[1:].reshape(2, -1).sum(axis=0) - 2 * loss[0]
+    own = np.diag(bends)
+    return np.where(np.eye(len(inside)), own, (bends - own - own[:, None]) / 2)
+
+
+def reported_values(model: Network, slots: Slots, values: Floats) -> dict[str, float]:
+    """The model's reported formulas, at each level by which their parameters vary."""
+    by_level: dict[str, dict[str, float]] = {}
+    for slot, value in zip(slots.slots, values.tolist(), strict=True):
+        by_level.setdefault(slot.name.removeprefix(slot.param), {})[slot.param] = value
+    common, results = by_level.pop("", {}), {}
+    for name, formula in model.reported.items():
+        formula = definer(model.definitions)(formula)
+        used = {node.data for node in find("input", formula)}
+        levels = {tag: own for tag, own in by_level.items() if used & own.keys()} or {"": {}}
+        varying = used & {param for own in levels.values() for param in own}
+        for tag, own in levels.items():
+            value = definer({**model.values, **common, **own})(formula)
+            if value.op == "number" and varying <= own.keys():
+                results[name + tag] = value.data
+    return results
+
+
+def estimates_at(
+    model: Network, slots: Slots, unit: Floats, covariance: Floats
+) -> dict[str, Estimate]:
+    """Each slot and each reported formula. The latter's errors are by the delta method."""
+    values, errors = slots.to_values(unit), np.sqrt(np.abs(np.diag(covariance)))
+    errors = np.where(errors > 0, errors, np.nan)
+    step = np.where(unit > 0.5, -1e-6, 1e-6)
+    nudged = slots.to_values(unit + np.diag(step))
+    scales = (np.diag(nudged) - values) / step
+    lows, highs = (slots.to_values(np.clip(unit + z * errors, 0, 1)) for z in (-Z95, Z95))
+    columns = zip(
+        values.tolist(), (errors * scales).tolist(), lows.tolist(), highs.tolist(), strict=True
+    )
+    estimates = dict(zip(slots.names, itertools.starmap(Estimate, columns), strict=True))
+    moved = [reported_values(model, slots, each) for each in nudged] if model.reported else []
+    for name, value in reported_values(model, slots, values).items():
+        gradient = (np.array([each[name] for each in moved]) - value) / step
+        se = float(np.sqrt(abs(gradient @ covariance @ gradient))) or np.nan
+        estimates[name] = Estimate(value, se, value - Z95 * se, value + Z95 * se)
+    return estimates
+
+
+def remarks(slots: Slots, unit: Floats, covariance: Floats) -> list[str]:
+    """Plain words for parameters that are at a bound, undetermined, or trading off."""
+    notes, errors = [], np.sqrt(np.abs(np.diag(covariance)))
+    for slot, place, error in zip(slots.slots, unit, errors, strict=True):
+        if not error:
+            side, end = ("lower", slot.low) if place < 0.5 else ("upper", slot.high)
+            advice = "" if end == 0 else " Widen its bounds, or fix it."
+            notes.append(
+                f"{slot.name} is at its {side} bound, {end:g}, so it has no interval.{advice}"
+            )
+        elif error > 0.5:
+            notes.append(
+                f"The data say little about {slot.name}: it could lie anywhere in its range."
+            )
+    for i, j in itertools.combinations(np.flatnonzero(errors), 2):
+        correlation = covariance[i, j] / (errors[i] * errors[j])
+        if abs(correlation) > _TRADE_OFF:
+            notes.append(
+                f"{slots.names[i]} and {slots.names[j]} trade off (r = {correlation:.2f}): the data "
+                "pin down a combination of the two better than either."
+            )
+    return notes
