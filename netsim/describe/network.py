@@ -60,6 +60,7 @@ class Network(Parameterised):
         self.links: list[Links] = []
         self.accumulators: dict[str, Accumulator] = {}
         self.conditions: dict[str, Condition] = {}
+        self.signals: dict[str, Expr] = {}
         self.response: Response | None = None
         self.nondecision, self.time_scale = as_expr(0), as_expr(1)
         self._declare((self.step, self.duration))
@@ -166,6 +167,12 @@ class Network(Parameterised):
         self._declare(node)
         self.accumulators[name] = node
         return node
+
+    def signal(self, **formulas: Value) -> None:
+        """Name formulas of the activations, such as an energy, for `ns.record` to find."""
+        for name, formula in formulas.items():
+            self._refuse_repeat(name)
+            self.signals[name] = as_expr(formula, name)
 
     def respond(self, rule: Response, nondecision: Value = 0, *, time_scale: Value = 1) -> None:
         """Say how the model answers. RT is `time_scale` * decision time + `nondecision`."""
@@ -302,7 +309,7 @@ class Network(Parameterised):
         return structure
 
     def _refuse_repeat(self, name: str) -> None:
-        if name in self.modules or name in self.accumulators:
+        if name in self.modules or name in self.accumulators or name in self.signals:
             raise ModelError(f"{self.name} already has a part named {name!r}.")
 
     def _refuse_foreign(self, module: str) -> None:

@@ -34,7 +34,8 @@ def record(
     Args:
         model: Any model. It needs no response rule.
         what: Modules, elements or accumulators, as objects or by name ("motor", "motor:red").
-            A mapping gives names to formulas instead. By default, everything.
+            Also the names of the model's signals, or a mapping that gives names to formulas.
+            By default, every element and accumulator.
         conditions: Names of its conditions. By default, all of them.
         trials: How many for each condition.
         until: The time at which to stop. By default, the model's duration, or 2 s without one.
@@ -81,6 +82,9 @@ def _formulas(model: Network, what: object) -> dict[str, Expr]:
         if isinstance(name, str) and name in model.accumulators:
             watched[name] = model.accumulators[name].evidence
             continue
+        if isinstance(name, str) and name in model.signals:
+            watched[name] = _resolved(model, model.signals[name])
+            continue
         group = as_group(_named(model, each) if isinstance(each, str) else each)
         watched |= {f"{group.module.name}:{element.name}": element for element in group}
     return watched
@@ -89,7 +93,8 @@ def _formulas(model: Network, what: object) -> dict[str, Expr]:
 def _named(model: Network, name: str) -> Elements:
     module, colon, element = (name, "", "") if name in model.modules else name.partition(":")
     if module not in model.modules:
-        raise unknown("module or accumulator", module, [*model.modules, *model.accumulators])
+        known = [*model.modules, *model.accumulators, *model.signals]
+        raise unknown("module, accumulator or signal", module, known)
     return model.modules[module][element] if colon else model.modules[module]
 
 
