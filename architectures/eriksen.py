@@ -1,0 +1,63 @@
+"""The flanker network of Cohen, Servan-Schreiber & McClelland (1992).
+
+The values are those of Yeung's implementation, which counts cycles. `step` and `ter` are
+stand-ins that turn cycles into seconds.
+"""
+
+from math import inf
+
+import netsim as ns
+
+LETTERS, PLACES = ["H", "S"], ["left", "centre", "right"]
+FLANKERS = {"congruent": ["H left", "H right"], "incongruent": ["S left", "S right"], "neutral": []}
+EXCITE, INHIBIT, INPUT = 0.08, 0.12, 0.4  # The scale of each kind of weight
+PRIMING_CYCLES, CYCLES = 3, 50
+
+
+def eriksen() -> ns.Network:
+    """The Eriksen flanker network: attention to the centre slowly wins over the flankers."""
+    step = ns.Param("step", 0.016, (0.004, 0.06), valid=(1e-6, inf), seconds=True)
+    ter = ns.Param("ter", 0.2, (0, 1.5), valid=(0, inf), seconds=True)
+    level = ns.Param("threshold", 0.18, (0.08, 0.4))
+    noise = ns.Param("noise", 0.035, (0.005, 0.1), valid=(0, inf))
+    letter_input = INPUT * ns.Param("letter_input", 0.15, (0.05, 0.5), free=False)
+    centre_input = INPUT * ns.Param("centre_input", 0.23, (0, 1))
+    priming = INPUT * ns.Param("priming", 0.03, (0, 0.15), free=False)
+    response_weight = EXCITE * ns.Param("response_weight", 1.5, (0.5, 5), free=False)
+    attention_weight = EXCITE * ns.Param("attention_weight", 2, (0, 5), free=False)
+    rule = ns.grossberg(ns.Param("decay", 0.1, (0.02, 0.3), free=False), rest=-0.1, floor=-0.2)
+
+    net = ns.Network("eriksen", step=step, duration=(PRIMING_CYCLES + CYCLES) * step)
+
+    def layer(name: str, units: list[object], rivalry: float, sd: ns.Value, row: int) -> ns.Module:
+        inhibition = INHIBIT * ns.Param(f"{name}_rivalry", rivalry, (0, 6), free=False)
+        return net.module(
+            name,
+            units,
+            rule,
+            inhibition=inhibition,
+            noise=sd,
+            start=-0.1,
+            sends=positive,
+            level=row,
+        )
+
+    is_shown = ns.t > -ns.dt / 2  # Until then the letter units stay at rest.
+    letters = layer("letter", [(x, at) for x in LETTERS for at in PLACES], 2, noise * is_shown, 1)
+    attention = layer("attention", [*PLACES], 1, noise, 0)
+    response = layer("response", [*LETTERS], 3, noise, 2)
+
+    net.connect(letters, response, ns.compatible(response_weight))
+    net.connect(letters, attention, ns.compatible(attention_weight), both_ways=True)
+    net.respond(ns.threshold(response, level), nondecision=ter)
+
+    primed = ns.stimulus(response, priming, onset=-PRIMING_CYCLES * step)
+    focused = ns.stimulus(attention["centre"], centre_input)
+    for name, flankers in FLANKERS.items():
+        display = ns.stimulus(letters[["H centre", *flankers]], letter_input)
+        net.condition(name, primed, focused, display, correct="H")
+    return net
+
+
+def positive(activation: ns.Expr) -> ns.Value:
+    return ns.maximum(activation, 0)
