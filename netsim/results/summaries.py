@@ -4,6 +4,7 @@ Each takes trials or an `ns.Prediction` and returns the same columns for either.
 `summarise`, several subjects are summarised one by one and then averaged.
 """
 
+import itertools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
@@ -11,8 +12,9 @@ import numpy as np
 import pandas as pd
 
 from ..data import Source, as_trials
-from ..errors import unknown
+from ..errors import ModelError, unknown
 from . import QUANTILES
+from .checks import checked_count
 
 Behaviour: TypeAlias = Any
 """Trials, in any form that `ns.read_trials` takes, or an `ns.Prediction`."""
@@ -46,62 +48,82 @@ def summarise(trials: Source, by: str | Sequence[str] = "condition") -> pd.DataF
     return pd.DataFrame(columns).reset_index()
 
 
-class _Observed:
+class Observed:
     """One subject's trials, behind the methods of a prediction that summaries use."""
 
     def __init__(self, trials: pd.DataFrame) -> None:
-        self._by_condition = {
-            name: (part["rt"].to_numpy(), part["correct"].to_numpy())
-            for name, part in trials.groupby("condition", observed=True)
-        }
-        self.conditions = list(self._by_condition)
+        self._sizes, self._rts = {}, {}
+        for name, part in trials.groupby("condition", observed=True):
+            rts, correct = part["rt"].to_numpy(), part["correct"].to_numpy()
+            self._sizes[name] = len(rts)
+            for kind, chosen in ((None, rts), (True, rts[correct]), (False, rts[~correct])):
+                self._rts[name, kind] = np.sort(chosen[~np.isnan(chosen)])
+        self.conditions = list(self._sizes)
 
-    def _rts(self, condition: str, correct: bool | None) -> np.ndarray:
-        rts, is_correct = self._by_condition[condition]
-        return np.asarray(
-            rts[~np.isnan(rts) & (True if correct is None else is_correct == correct)]
-        )
+    def rts(self, condition: str, correct: bool | None = None) -> np.ndarray:
+        """The times of such responses, in order."""
+        return self._rts[condition, correct]
 
     def cdf(self, rts: Any, condition: str, correct: bool | None = None) -> Any:
-        below = np.searchsorted(np.sort(self._rts(condition, correct)), rts, "right")
-        return below / len(self._by_condition[condition][0])
+        return np.searchsorted(self.rts(condition, correct), rts, "right") / self._sizes[condition]
 
     def quantiles(self, shares: Any, condition: str, correct: bool | None = None) -> Any:
-        rts = self._rts(condition, correct)
+        rts = self.rts(condition, correct)
         return np.quantile(rts, shares) if len(rts) else np.full(len(shares), np.nan)
+
+
+class Subjects(dict[str, Any]):
+    """Each subject's `Observed` trials or prediction. A lone, unnamed subject is ""."""
+
+
+def subjects_of(behaviour: Behaviour) -> Subjects:
+    if isinstance(behaviour, Subjects):
+        return behaviour
+    if is_prediction(behaviour):
+        return Subjects({"": behaviour})
+    trials = as_trials(behaviour)
+    people = trials.groupby("subject", observed=True) if "subject" in trials else [("", trials)]
+    return Subjects((subject, Observed(part)) for subject, part in people)
+
+
+def conditions_of(subjects: Subjects) -> list[str]:
+    """Every condition that any subject has, in the order of the subject who has most."""
+    fullest_first = sorted(subjects.values(), key=lambda source: -len(source.conditions))
+    return list(dict.fromkeys(name for source in fullest_first for name in source.conditions))
 
 
 def _each(
     behaviour: Behaviour, rows_of: Callable[[Any], list[tuple[Any, ...]]],
     keys: list[str], values: list[str], by_subject: bool,
 ) -> pd.DataFrame:  # fmt: skip
-    if is_prediction(behaviour):
-        return pd.DataFrame(rows_of(behaviour), columns=keys + values)
-    trials = as_trials(behaviour)
-    people = trials.groupby("subject", observed=True) if "subject" in trials else [("", trials)]
-    rows = [(subject, *row) for subject, part in people for row in rows_of(_Observed(part))]
+    subjects = subjects_of(behaviour)
+    rows = [(subject, *row) for subject, source in subjects.items() for row in rows_of(source)]
     table = pd.DataFrame(rows, columns=["subject", *keys, *values])
     return table if by_subject else table.groupby(keys, sort=False)[values].mean().reset_index()
+
+
+def _checked_shares(shares: Sequence[float]) -> np.ndarray:
+    checked = np.atleast_1d(np.asarray(shares, float))
+    if not (checked.size and ((checked >= 0) & (checked <= 1)).all()):
+        raise ModelError(f"Quantiles are shares from 0 to 1, such as 0.1, not {shares}.")
+    return checked
 
 
 def quantiles(
     behaviour: Behaviour, shares: Sequence[float] = QUANTILES, *, by_subject: bool = False
 ) -> pd.DataFrame:
-    """RT quantiles: `condition`, `correct`, `quantile`, the response's `probability`, and `rt`."""
+    """RT quantiles: `condition`, `correct`, `quantile`, the response's `probability`, and `rt`.
+
+    A subject who never gave such a response counts towards `probability`, but not towards `rt`.
+    """
+    levels = _checked_shares(shares)
 
     def rows_of(source: Any) -> list[tuple[Any, ...]]:
         rows = []
-        for name in source.conditions:
-            answered = source.cdf(np.inf, name) or np.nan
-            for correct in (True, False):
-                chance, rts = (
-                    source.cdf(np.inf, name, correct),
-                    source.quantiles(shares, name, correct),
-                )
-                rows += [
-                    (name, correct, q, chance / answered, rt)
-                    for q, rt in zip(shares, rts, strict=True)
-                ]
+        for name, correct in itertools.product(source.conditions, (True, False)):
+            chance = source.cdf(np.inf, name, correct) / (source.cdf(np.inf, name) or np.nan)
+            rts = source.quantiles(levels, name, correct)
+            rows += [(name, correct, q, chance, rt) for q, rt in zip(levels, rts, strict=True)]
         return rows
 
     keys = ["condition", "correct", "quantile"]
@@ -112,6 +134,7 @@ def conditional_accuracy(
     behaviour: Behaviour, bins: int = 5, *, by_subject: bool = False
 ) -> pd.DataFrame:
     """Accuracy in equally full RT bins: `condition`, `bin`, its median `rt`, and `accuracy`."""
+    bins = checked_count("bins", bins)
 
     def rows_of(source: Any) -> list[tuple[Any, ...]]:
         rows = []
@@ -133,19 +156,18 @@ def delta(
     *,
     by_subject: bool = False,
 ) -> pd.DataFrame:
-    """At each `quantile` of correct RT, two conditions' mean `rt` and the second's excess, `delta`."""
+    """At each `quantile` of correct RT: two conditions' mean `rt`, and the second's `delta`."""
+    subjects, levels = subjects_of(behaviour), _checked_shares(shares)
+    if len(conditions) != 2:
+        raise ModelError(f"A delta needs a pair of conditions, not {conditions!r}.")
+    for name in conditions:
+        if name not in conditions_of(subjects):
+            raise unknown("condition", name, conditions_of(subjects))
 
     def rows_of(source: Any) -> list[tuple[Any, ...]]:
         if not set(conditions) <= set(source.conditions):
             return []
-        first, second = (source.quantiles(shares, name, True) for name in conditions)
-        return list(zip(shares, (first + second) / 2, second - first, strict=True))
+        first, second = (source.quantiles(levels, name, True) for name in conditions)
+        return list(zip(levels, (first + second) / 2, second - first, strict=True))
 
-    known = (
-        behaviour.conditions
-        if is_prediction(behaviour)
-        else as_trials(behaviour)["condition"].unique()
-    )
-    for name in set(conditions) - set(known):
-        raise unknown("condition", name, known)
-    return _each(behaviour, rows_of, ["quantile"], ["rt", "delta"], by_subject)
+    return _each(subjects, rows_of, ["quantile"], ["rt", "delta"], by_subject)

@@ -1,0 +1,124 @@
+"""How accuracy and the congruency effect change from fast responses to slow ones."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from ..errors import ModelError, unknown
+from ..results import QUANTILES, summaries
+from ..results.summaries import Behaviour
+from .key import NEUTRAL, condition_colours, legend, rt_label, styled
+from .layers import Layer, layers_of
+from .quantiles import draw_quantiles
+from .style import axes, literal, panels
+
+_CONGRUENCY = ("congruent", "incongruent")
+
+
+def conditional_accuracy(
+    behaviour: Behaviour, models: Any = None, *, bins: int = 5, ax: Axes | None = None
+) -> Axes:
+    """Accuracy in `bins` equally full bins of RT, each at its median RT.
+
+    See `distributions` for the other arguments.
+    """
+    return _draw_accuracy(layers_of(behaviour, models), ax, bins)
+
+
+def delta(
+    behaviour: Behaviour,
+    models: Any = None,
+    *,
+    conditions: tuple[str, str] = _CONGRUENCY,
+    shares: Sequence[float] = QUANTILES,
+    ax: Axes | None = None,
+) -> Axes:
+    """How much slower the second of two `conditions` is, at each quantile of correct RT.
+
+    Conditions that a fit has split, such as "congruent, narrow", get a line for each level.
+    `shares` are the quantiles. See `distributions` for the other arguments.
+    """
+    return _draw_delta(layers_of(behaviour, models), ax, conditions, shares)
+
+
+def overview(
+    behaviour: Behaviour,
+    models: Any = None,
+    *,
+    conditions: tuple[str, str] = _CONGRUENCY,
+    ax: Sequence[Axes] | None = None,
+) -> list[Axes]:
+    """Quantile probability, conditional accuracy and, given both `conditions`, a delta plot.
+
+    `ax` has axes for each panel. See `distributions` for the other arguments.
+    """
+    layers = layers_of(behaviour, models)
+    has_delta = conditions != _CONGRUENCY or bool(_pairs(layers[0].conditions, conditions))
+    count = 2 + has_delta
+    if ax is not None and (isinstance(ax, Axes) or len(ax) < count):
+        raise ModelError(f"This overview has {count} panels: give ax a list of {count} axes.")
+    row = panels(count, size=(4.0, 3.6)) if ax is None else list(ax[:count])
+    draw_quantiles(layers, row[0])
+    _draw_accuracy(layers, row[1])
+    if has_delta:
+        _draw_delta(layers, row[2], conditions)
+    for panel in row:
+        if repeated := panel.get_legend():
+            repeated.remove()
+    legend(row[1], condition_colours(layers[0].conditions), styled(layers, marked=True))
+    if has_delta:
+        legend(row[2], _level_colours(layers, conditions))
+    return row
+
+
+def _draw_accuracy(layers: Sequence[Layer], ax: Axes | None, bins: int = 5) -> Axes:
+    tables = [summaries.conditional_accuracy(layer.subjects, bins) for layer in layers]
+    ax, hues = axes(ax), condition_colours(layers[0].conditions)
+    for (_, style), table in zip(styled(layers), tables, strict=True):
+        for name, line in table.dropna().groupby("condition", sort=False):
+            ax.plot(line["rt"], line["accuracy"], color=hues[name], **style)
+    low = min(ax.get_ylim()[0], 0.9)
+    ax.set(xlabel=rt_label(layers), ylabel="Accuracy", ylim=(low, 1 + 0.04 * (1 - low)))
+    legend(ax, hues, styled(layers))
+    return ax
+
+
+def _draw_delta(
+    layers: Sequence[Layer],
+    ax: Axes | None,
+    conditions: tuple[str, str],
+    shares: Sequence[float] = QUANTILES,
+) -> Axes:
+    if len(conditions) != 2:
+        raise ModelError(f"A delta plot needs a pair of conditions, not {conditions!r}.")
+    known, hues = layers[0].conditions, _level_colours(layers, conditions)
+    if not hues:
+        raise unknown("condition", next(name for name in conditions if name not in known), known)
+    ax = axes(ax)
+    for layer, style in styled(layers):
+        for level, pair in _pairs(layer.conditions, conditions).items():
+            line = summaries.delta(layer.subjects, pair, shares)
+            ax.plot(line["rt"], line["delta"], color=hues[level], **style)
+    ax.axhline(0, color="0.7", linewidth=0.6, zorder=0)
+    difference = f"{conditions[1]} − {conditions[0]} ({layers[0].unit})"
+    ax.set(xlabel=rt_label(layers, "Mean of the two quantiles"), ylabel=literal(difference))
+    legend(ax, hues, styled(layers))
+    return ax
+
+
+def _pairs(names: Sequence[str], conditions: tuple[str, str]) -> dict[str, tuple[str, str]]:
+    """The two conditions at each level by which a fit split them, or at the one level ""."""
+    first, second = conditions
+    endings = [name.removeprefix(first) for name in names if f"{name}, ".startswith(f"{first}, ")]
+    return {
+        ending.removeprefix(", "): (first + ending, second + ending)
+        for ending in endings
+        if second + ending in names
+    }
+
+
+def _level_colours(layers: Sequence[Layer], conditions: tuple[str, str]) -> dict[str, Any]:
+    """Each level has the colour of its second condition, and a lone level has none."""
+    pairs, hues = _pairs(layers[0].conditions, conditions), condition_colours(layers[0].conditions)
+    return {level: hues[pair[1]] if len(pairs) > 1 else NEUTRAL for level, pair in pairs.items()}

@@ -1,0 +1,155 @@
+"""Turning trials, models, predictions and fits into layers that share their conditions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ..data import as_trials
+from ..describe.network import Network
+from ..errors import ModelError
+from ..results.prediction import Prediction, predict
+from ..results.summaries import Behaviour, Subjects, conditions_of, is_prediction, subjects_of
+
+_NOTHING_TO_DRAW = (
+    "Cannot draw {} as a model. Give a model, a prediction, a fit, or a list or dict of those."
+)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The data or one model, subject by subject."""
+
+    label: str
+    subjects: Subjects
+    unit: str
+    is_data: bool = False
+
+    @property
+    def conditions(self) -> list[str]:
+        return conditions_of(self.subjects)
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """A prediction under the figure's names for its conditions."""
+
+    prediction: Prediction
+    own_names: Mapping[str, str]
+
+    @property
+    def conditions(self) -> list[str]:
+        return list(self.own_names)
+
+    def cdf(self, rts: Any, condition: str, correct: bool | None = None) -> Any:
+        return self.prediction.cdf(rts, self.own_names[condition], correct)
+
+    def quantiles(self, shares: Any, condition: str, correct: bool | None = None) -> Any:
+        return self.prediction.quantiles(shares, self.own_names[condition], correct)
+
+    def lattice(self, condition: str) -> Any:
+        """The times at which it can respond, or None if those are continuous."""
+        name = self.own_names[condition]
+        return None if self.prediction.solved[name][1].has_density else (
+            self.prediction.masses(name)[0]
+        )  # fmt: skip
+
+
+def layers_of(behaviour: Behaviour, models: Any) -> list[Layer]:
+    """The behaviour, then each model in the conditions that the behaviour has."""
+    overlays = list(_labelled(models))
+    if _is_model(behaviour):
+        first = _model_layer(_name_of(behaviour), behaviour, None, Subjects())
+        same = {name: name for name in first.conditions}
+        layers = [first] + [_model_layer(*each, same, first.subjects) for each in overlays]
+    else:
+        trials = as_trials(behaviour)
+        namings = [_naming(model, trials) for _, model in overlays]
+        finest = max([trials["condition"], *namings], key=lambda names: names.nunique())
+        subjects = subjects_of(trials.assign(condition=finest))
+        layers = [Layer("data", subjects, trials.attrs.get("unit", "s"), is_data=True)]
+        for (label, model), own in zip(overlays, namings, strict=True):
+            layers.append(_model_layer(label, model, _own_names(label, finest, own), subjects))
+    if len(units := {layer.unit for layer in layers}) > 1:
+        raise ModelError(f"Times in {' and in '.join(sorted(units))} cannot share an axis.")
+    return layers
+
+
+def network_of(model: Any) -> Network:
+    """The model itself, or that of a prediction or a fit."""
+    network = getattr(model, "model", model)
+    if not isinstance(network, Network):
+        raise ModelError(f"Expected a model, a prediction or one fit, not {type(model).__name__}.")
+    return network
+
+
+def _by_subject(model: Any) -> Mapping[str, Any]:
+    """The fits of several subjects come as a mapping. A plain dict holds labels instead."""
+    return model if isinstance(model, Mapping) and not isinstance(model, dict) else {"": model}
+
+
+def _is_model(thing: Any) -> bool:
+    parts = _by_subject(thing).values()
+    return bool(parts) and all(
+        isinstance(part, Network) or isinstance(getattr(part, "model", None), Network)
+        for part in parts
+    )
+
+
+def _name_of(model: Any) -> str:
+    return network_of(next(iter(_by_subject(model).values()))).name
+
+
+def _labelled(models: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(models, dict):
+        given = list(models.items())
+    else:
+        several = models if isinstance(models, list | tuple) else [models]
+        given = [(None, model) for model in several if model is not None]
+    for label, model in given:
+        if not _is_model(model):
+            raise ModelError(_NOTHING_TO_DRAW.format(type(model).__name__))
+        yield _name_of(model) if label is None else str(label), model
+
+
+def _naming(model: Any, trials: pd.DataFrame) -> pd.Series:
+    """The model's name for the condition of each trial."""
+    for each in (model, *_by_subject(model).values()):
+        if hasattr(each, "relabel"):
+            return each.relabel(trials)["condition"]
+    return trials["condition"]
+
+
+def _own_names(label: str, shown: pd.Series, own: pd.Series) -> dict[str, str]:
+    pairs = pd.DataFrame({"shown": shown.array, "own": own.array}).drop_duplicates()
+    if not pairs["shown"].is_unique:
+        raise ModelError(
+            f"{label} splits the trials by other columns than another fit does. Draw them apart."
+        )
+    return dict(zip(pairs["shown"], pairs["own"], strict=True))
+
+
+def _model_layer(
+    label: str, model: Any, own_names: Mapping[str, str] | None, beneath: Subjects
+) -> Layer:
+    """A fit of several subjects is drawn for those that lie `beneath`, if it has any of them."""
+    parts = {str(subject): part for subject, part in _by_subject(model).items()}
+    parts = {subject: parts[subject] for subject in beneath if subject in parts} or parts
+    subjects = Subjects()
+    for subject, part in parts.items():
+        network = network_of(part)
+        known = part.conditions if is_prediction(part) else [c.name for c in network.select(None)]
+        names = {name: name for name in known}
+        if own_names is not None:
+            shown = beneath[subject].conditions if subject in beneath else conditions_of(beneath)
+            names = {name: own_names[name] for name in shown if own_names[name] in known}
+        if names:
+            prediction = part if is_prediction(part) else predict(network, list(names.values()))
+            subjects[subject] = Predicted(prediction, names)
+    if not subjects:
+        raise ModelError(
+            f"{label} has the conditions {', '.join(known)}, and none is among those to draw: "
+            f"{', '.join(conditions_of(beneath))}. Rename the conditions, or fit the model first."
+        )
+    return Layer(label, subjects, network.unit)

@@ -1,0 +1,117 @@
+"""Whole distributions of response times."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+
+from ..results import QUANTILES
+from ..results.checks import checked_count
+from ..results.summaries import Behaviour, Observed
+from .key import NEUTRAL, condition_colours, legend, rt_label, styled, usual_times
+from .layers import Layer, Predicted, layers_of
+from .style import axes
+
+_POINTS_ON_A_CURVE = 400
+
+
+def distributions(
+    behaviour: Behaviour, models: Any = None, *, bins: int = 40, ax: Axes | None = None
+) -> Axes:
+    """RT densities: correct responses upwards, errors downwards. Each area is a probability.
+
+    Args:
+        behaviour: Trials, drawn as points, or a model, prediction or fit, drawn as lines.
+            Several subjects are averaged.
+        models: What to draw on top: a model, a prediction, the fit of one subject or of several,
+            or a list or a dict by label of those.
+        bins: About how many bins span the axis, for trials and for RTs on a lattice.
+        ax: The axes to draw on. By default, new ones.
+    """
+    layers, bins = layers_of(behaviour, models), checked_count("bins", bins)
+    ax, span, hues = axes(ax), usual_times(layers), condition_colours(layers[0].conditions)
+    for layer, style in styled(layers):
+        for name, correct in itertools.product(layer.conditions, (True, False)):
+            times, density = _density(layer, name, correct, span, bins)
+            height = density if correct else -density
+            if layer.is_data:
+                ax.fill_between(times, height, step="mid", color=hues[name], alpha=0.12, lw=0)
+                height = np.where(density > 0, height, np.nan)
+            if density.any():
+                ax.plot(times, height, color=hues[name], **style | {"markersize": 3})
+    ax.axhline(0, color=NEUTRAL, linewidth=0.6)
+    ax.yaxis.set_major_formatter(FuncFormatter(lambda height, _: f"{abs(height):g}"))
+    ax.set(xlim=span, xlabel=rt_label(layers), ylabel="Density (errors downwards)")
+    legend(ax, hues, styled(layers))
+    return ax
+
+
+def cdfs(behaviour: Behaviour, models: Any = None, *, ax: Axes | None = None) -> Axes:
+    """Defective CDFs: each rises to the chance of its response. Errors are open or paler.
+
+    Trials are marked where the curve passes .1, .3, .5, .7 and .9 of its height.
+    See `distributions` for the arguments.
+    """
+    layers = layers_of(behaviour, models)
+    ax, span, hues = axes(ax), usual_times(layers), condition_colours(layers[0].conditions)
+    times = np.linspace(*span, _POINTS_ON_A_CURVE)
+    for layer, style in styled(layers):
+        for name, correct in itertools.product(layer.conditions, (True, False)):
+            below = _mean_cdf(layer, name, correct, np.append(times, np.inf))
+            if not below[-1] > 0:
+                continue
+            look = style | {"color": hues[name]}
+            if layer.is_data:
+                marks = np.searchsorted(below[:-1], np.multiply(QUANTILES, below[-1]))
+                look["markevery"] = [k for k in marks if 0 < k < len(times)]
+                look["markerfacecolor"] = hues[name] if correct else "white"
+            elif not correct:
+                look["alpha"] = 0.55
+            ax.plot(times, below[:-1], **look)
+    ax.set(xlim=span, ylim=(-0.02, 1.02), xlabel=rt_label(layers), ylabel="Cumulative probability")
+    legend(ax, hues, styled(layers))
+    return ax
+
+
+def _mean(layer: Layer, condition: str, curve_of: Callable[[Any], Any]) -> Any:
+    sources = layer.subjects.values()
+    return np.mean([curve_of(each) for each in sources if condition in each.conditions], axis=0)
+
+
+def _mean_cdf(layer: Layer, condition: str, correct: bool, times: Any) -> Any:
+    return _mean(layer, condition, lambda source: source.cdf(times, condition, correct))
+
+
+def _density(
+    layer: Layer, condition: str, correct: bool, span: tuple[float, float], bins: int
+) -> tuple[Any, Any]:
+    if layer.is_data:
+        observed: list[Observed] = list(layer.subjects.values())
+        rts = np.concatenate([each.rts(name) for each in observed for name in each.conditions])
+        edges = _edges(span, bins, rts)
+        return _slope(edges, _mean_cdf(layer, condition, correct, edges))
+    times = np.linspace(*span, _POINTS_ON_A_CURVE)
+
+    def curve_of(source: Predicted) -> Any:
+        lattice = source.lattice(condition)
+        edges = times if lattice is None else _edges(span, bins, lattice)
+        return np.interp(times, *_slope(edges, source.cdf(edges, condition, correct)))
+
+    return times, _mean(layer, condition, curve_of)
+
+
+def _edges(span: tuple[float, float], bins: int, times: Any) -> Any:
+    """Bins that hold equally many points of any lattice under `times`, lest they show a comb."""
+    (low, high), times = span, np.unique(np.round(times, 9))
+    width, times = (high - low) / bins, times[(times >= low) & (times <= high)]
+    spacing = np.diff(times).min() if len(times) > 1 else width
+    width = spacing * max(round(width / spacing), 1)
+    origin = times[0] - spacing / 2 if len(times) else low
+    return origin + width * np.arange((low - origin) // width, (high - origin) // width + 2)
+
+
+def _slope(edges: Any, below: Any) -> tuple[Any, Any]:
+    return (edges[1:] + edges[:-1]) / 2, np.diff(below) / np.diff(edges)
