@@ -68,6 +68,7 @@ def settling(
     """Answer with the nearest pattern, once no element of the network changes any more.
 
     The decision time counts the steps at which something changed: flips, in a Hopfield net.
+    A network cannot settle before its last stimulus has come on.
 
     Args:
         elements: The elements that are set against the patterns.

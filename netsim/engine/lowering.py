@@ -159,8 +159,11 @@ class Lowering:
             return
         assembler, size = network.assembler, network.size
         moves, quiet = (assembler.variable(0, network.depends) for _ in range(2))
+        assembler.assign(NETWORK, moves, moves + self._after_lead(moved, self.end))
         assembler.assign(NETWORK, quiet, where(moved, 0, quiet + 1))
-        assembler.assign(NETWORK, moves, moves + self._after_lead(quiet == 0, self.end))
+        for stimulus in condition.stimuli:  # Stillness before an onset is no answer to it.
+            onset = self.translator(self.begin)(stimulus.onset) - 1e-6 * self.clock.tick
+            assembler.assign(NETWORK, quiet, where(self.begin < onset, 0, quiet))
         steps = floor(TICK_NUMBER / self.clock.substeps) + 1
         whole_sweep = size + steps - size * floor((steps + 0.5) / size)
         self.settled = quiet >= (whole_sweep if self.structure.asynchronous else 1)
