@@ -1,7 +1,8 @@
 """The Stroop network that Botvinick, Braver, Barch, Carter & Cohen (2001) monitor for conflict.
 
-The weights are those of PsyNeuLink's re-implementation. The threshold is a stand-in, and `step`
-and `ter` are recalibrated to the naming times of Dunbar & MacLeod (1984).
+The weights are those of PsyNeuLink's re-implementation, which has no response rule. With them the
+word wins on incongruent naming trials; with `word_weight=2` the colour does. The threshold is a
+stand-in. `step` and `ter` are recalibrated, at that weight, to Dunbar & MacLeod (1984).
 """
 
 from math import inf
@@ -18,8 +19,8 @@ def botvinick_stroop(noisy: bool = False) -> ns.Network:
     Args:
         noisy: Add `noise` to every net input. Without it each condition has one RT.
     """
-    step = ns.Param("step", 0.001, (0.0002, 0.01), valid=(1e-6, inf), seconds=True)
-    ter = ns.Param("ter", 0.2, (0, 1.5), valid=(0, inf), seconds=True)
+    step = ns.Param("step", 0.00083, (0.0002, 0.01), valid=(1e-6, inf), seconds=True)
+    ter = ns.Param("ter", 0.348, (0, 1.5), valid=(0, inf), seconds=True)
     level = ns.Param("threshold", 0.6, (0.5, 0.8), free=False, valid=(0, 1))
     colour_weight = ns.Param("colour_weight", 1.5, (0.5, 4), free=False)
     word_weight = ns.Param("word_weight", 2.5, (0, 5))

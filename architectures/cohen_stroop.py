@@ -14,9 +14,9 @@ LONGEST_DECISION = 10
 
 def cohen_stroop() -> ns.Network:
     """Cohen's Stroop network: a weak and a strong pathway, gated by the task, feed a diffusion."""
-    step = ns.Param("step", 0.028, (0.01, 0.2), valid=(1e-4, inf), seconds=True)
+    step = ns.Param("step", 0.0262, (0.005, 0.2), valid=(1e-4, inf), seconds=True)
     rate = ns.Param("rate", 0.25, valid=(1e-3, 1))
-    gain = ns.Param("gain", 0.82, (0.1, 6))
+    gain = ns.Param("gain", 0.817, (0.1, 6))
     colour_in = ns.Param("colour_in", 2.2, (0.5, 6), free=False)
     word_in = ns.Param("word_in", 2.6, (0, 6), free=False)
     colour_out = ns.Param("colour_out", 1.3, (0.2, 6), free=False)
@@ -39,7 +39,7 @@ def cohen_stroop() -> ns.Network:
     net.connect(task["reading"], word, ns.all_to_all(task_weight))
     net.connect(colour, output, ns.compatible(colour_out, colour_out))
     net.connect(word, output, ns.compatible(word_out, word_out))
-    ns.diffusion(gain * (output["red"] - output["green"]), net, a=0.25, ter=0.18)
+    ns.diffusion(gain * (output["red"] - output["green"]), net, a=0.25, ter=0.181)
 
     # An input unit takes a step to come on, so a display starts one step before the clock.
     for prefix, job, relevant, other in (

@@ -16,8 +16,8 @@ PRIMING_CYCLES, CYCLES = 3, 50
 
 def eriksen() -> ns.Network:
     """The Eriksen flanker network: attention to the centre slowly wins over the flankers."""
-    step = ns.Param("step", 0.016, (0.004, 0.06), valid=(1e-6, inf), seconds=True)
-    ter = ns.Param("ter", 0.2, (0, 1.5), valid=(0, inf), seconds=True)
+    step = ns.Param("step", 0.02, (0.004, 0.06), valid=(1e-6, inf), seconds=True)
+    ter = ns.Param("ter", 0.25, (0, 1.5), valid=(0, inf), seconds=True)
     level = ns.Param("threshold", 0.18, (0.08, 0.4))
     noise = ns.Param("noise", 0.035, (0.005, 0.1), valid=(0, inf))
     letter_input = INPUT * ns.Param("letter_input", 0.15, (0.05, 0.5), free=False)
