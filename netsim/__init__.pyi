@@ -71,3 +71,15 @@ from .fitting.fit import fit as fit
 from .fitting.result import Fit as Fit
 from .fitting.result import Fits as Fits
 from .fitting.saving import load_fit as load_fit
+from .comparison.compare import compare as compare
+from .comparison.contest import Comparison as Comparison
+from .comparison.mimicry import Mimicry as Mimicry
+from .comparison.recovery import Recovery as Recovery
+from .comparison.recovery import recover as recover
+from .comparison.sweep import sweep as sweep
+from .reports.analyses import report as report
+from .doublepass.analysis import double_pass as double_pass
+from .doublepass.curves import agreement_curves as agreement_curves
+from .doublepass.items import split_eta as split_eta
+from .doublepass.predicted import agreement as agreement
+from .doublepass.result import DoublePass as DoublePass

@@ -44,7 +44,7 @@ def load(name: str, /, **settings: Any) -> Network:
     """
     from .describe.network import Network
 
-    found = _from_file(name) if ".py" in name else _registered_model(name)
+    found = _find(name)
     options = options_of(found) if callable(found) else []
     chosen = {key: settings.pop(key) for key in options if key in settings}
     is_plain = not chosen and ".py" not in name
@@ -56,13 +56,23 @@ def load(name: str, /, **settings: Any) -> Network:
     return model.set(**settings)
 
 
+def settings_of(name: str) -> list[str]:
+    """Everything that `load` can set for a model."""
+    found = _find(name)
+    return [*load(name).declared, "deadline", *(options_of(found) if callable(found) else [])]
+
+
 @functools.cache
 def _with_defaults(builder: Callable[[], Network]) -> Network:
     """Built once, so that every copy shares what the engine made of it."""
     return builder()
 
 
-def _registered_model(name: str) -> Any:
+def _find(name: str) -> Any:
+    if not isinstance(name, str):
+        raise ModelError(f"A model is loaded by its name, not by {name!r}.")
+    if ".py" in name:
+        return _from_file(name)
     models = registered("architectures")
     if name not in models:
         raise unknown("model", name, models)

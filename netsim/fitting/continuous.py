@@ -25,14 +25,13 @@ def in_seconds(model: Network) -> Network:
         step = model.params.get(model.step.data, 1) if model.step.op == "input" else model.step.data
         usual = SECONDS_PER_STEP / step if counts_steps else 1.0
         scale = scale * Param("time_scale", usual, (usual / 20, usual * 20), valid=(1e-9, math.inf))
-    if not find("input", delay) or counts_steps:
-        known = delay.op == "number" and not counts_steps
-        ter = Param("ter", delay.data if known else NONDECISION, (0, 1.5), seconds=True)
-        delay = ter if delay.op == "number" or counts_steps else delay + ter
+    if not find("input", delay):
+        ter = Param("ter", delay.data if delay.op == "number" else 0, (0, 1.5), seconds=True)
+        delay = ter if delay.op == "number" else delay + ter
     if delay is not model.nondecision or scale is not model.time_scale:
         model.unit = "s"
         model.respond(model.response or response, delay, time_scale=scale)
-    return model
+    return model.set(ter=NONDECISION) if counts_steps and model.params.get("ter") == 0 else model
 
 
 def continuous(model: Network) -> Network:

@@ -32,14 +32,15 @@ class Freedom:
     """What the user said to estimate. See `ns.fit`."""
 
     free: str | Iterable[str] = ()
-    fix: str | Iterable[str] | Mapping[str, Value] = ()
+    fix: str | Iterable[str] | Mapping[str, Value | None] = ()
     bounds: Mapping[str, Range] = field(default_factory=dict)
     vary: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
 
     def apply(self, model: Network) -> tuple[Network, dict[str, list[str]]]:
         """The model to fit, and each free parameter with the columns that it varies by."""
-        fixed, asked = _several(self.fix), [*_several(self.free), *self.bounds, *self.vary]
-        model = model.set(**self.fix) if isinstance(self.fix, Mapping) else model
+        fixed, asked = _several(self.fix), self.freed
+        if isinstance(self.fix, Mapping):
+            model = model.set(**{k: value for k, value in self.fix.items() if value is not None})
         for name in fixed:
             if name not in model.declared:
                 raise unknown("parameter", name, model.params)
@@ -67,8 +68,12 @@ class Freedom:
         return Freedom(kept(self.free), kept(self.fix), kept(self.bounds), kept(self.vary))
 
     @property
+    def freed(self) -> list[str]:
+        return [*_several(self.free), *self.bounds, *self.vary]
+
+    @property
     def names(self) -> list[str]:
-        return [*_several(self.free), *_several(self.fix), *self.bounds, *self.vary]
+        return [*self.freed, *_several(self.fix)]
 
 
 def condition_for(model: Network, name: str) -> Condition:

@@ -74,7 +74,8 @@ def fit(
     settings = Settings(
         freedom, method, contaminants, contaminant_range, by_response, starts, simulations, seed
     )
-    model, table = prepared(model, deadline), as_trials(trials)
+    model, table = continuous(model), as_trials(trials)
+    model = model if deadline is None else model.set(deadline=deadline)
     bootstrap, study = checked_count("bootstrap", bootstrap, least=0), study or Study()
     if group and method == "ml":
         raise ModelError("A group is fitted by its averaged quantiles: use method 'chi2' or 'g2'.")
@@ -90,11 +91,6 @@ def fit(
             for k, o in zip(subjects, outcomes, strict=True)
         }
     )
-
-
-def prepared(model: Network, deadline: float | None) -> Network:
-    model = continuous(model)
-    return model if deadline is None else model.set(deadline=deadline)
 
 
 def by_subject(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -132,9 +128,8 @@ def _fit_one(
         )
         for name, old in result.estimates.items()
     }
-    notes = [note.replace(", so it has no interval", "") for note in result.notes]
     return dataclasses.replace(
-        result, estimates=estimates, notes=notes, intervals=f"{len(draws)} bootstrap resamplings"
+        result, estimates=estimates, intervals=f"{len(draws)} bootstrap resamplings"
     )
 
 

@@ -6,6 +6,7 @@ import html
 import math
 import os
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -104,20 +105,21 @@ class Fit:
     def __repr__(self) -> str:
         return "\n".join(
             [
-                *self._head(),
+                *self.headline(),
                 self.table().to_string(index=False, float_format="%.4g", na_rep=""),
-                *self._foot(),
+                *self.footnotes(),
             ]
         )
 
     def _repr_html_(self) -> str:
         table = self.table().to_html(index=False, float_format="%.4g", na_rep="")
         head, foot = (
-            "<br>".join(map(html.escape, lines)) for lines in (self._head(), self._foot())
+            "<br>".join(map(html.escape, lines)) for lines in (self.headline(), self.footnotes())
         )
         return f"<p>{head}</p>{table}<p>{foot}</p>"
 
-    def _head(self) -> list[str]:
+    def headline(self) -> list[str]:
+        """What was fitted and how well, in two lines."""
         error = f" ± {self.loglik_se:.2f}" if self.loglik_se else ""
         measures = [f"log likelihood {self.loglik:.2f}{error}", f"AIC {self.aic:.1f}"]
         if self.statistic is None:
@@ -134,7 +136,8 @@ class Fit:
             ", ".join(measures),
         ]
 
-    def _foot(self) -> list[str]:
+    def footnotes(self) -> list[str]:
+        """What to know when reading the table."""
         fixed = [f"{k} = {v:.4g}" for k, v in self.params.items() if k not in self.estimates and v]
         lines = [
             f"95% intervals from {self.intervals}.",
@@ -143,7 +146,20 @@ class Fit:
         return [textwrap.fill(line, 100) for line in lines + self.notes]
 
 
-class Fits(Mapping[str, Fit]):
+class Tabled(ABC):
+    """A result that displays as a table, in a terminal and in a notebook."""
+
+    @abstractmethod
+    def _shown(self) -> pd.DataFrame: ...
+
+    def __repr__(self) -> str:
+        return str(self._shown().to_string(index=False, float_format="%.5g", na_rep=""))
+
+    def _repr_html_(self) -> str:
+        return str(self._shown().to_html(index=False, float_format="%.5g", na_rep=""))
+
+
+class Fits(Tabled, Mapping[str, Fit]):
     """A fit for each subject, by the subject's label.
 
     Attributes:
@@ -192,8 +208,4 @@ class Fits(Mapping[str, Fit]):
         fixed -= {name for fit in self.values() for name in fit.estimates}
         return self.table().drop(columns=list(fixed))
 
-    def __repr__(self) -> str:
-        return str(self.brief().to_string(index=False, float_format="%.4g", na_rep=""))
-
-    def _repr_html_(self) -> str:
-        return str(self.brief().to_html(index=False, float_format="%.4g", na_rep=""))
+    _shown = brief

@@ -103,20 +103,24 @@ def estimates_at(
     return estimates
 
 
+def at_bounds(slots: Slots, unit: Floats) -> list[str]:
+    """Plain words for each parameter that the search left at a bound."""
+    notes = []
+    for slot, place in zip(slots.slots, unit, strict=True):
+        if not _AT_A_BOUND < place < 1 - _AT_A_BOUND:
+            side, end = ("lower", slot.low) if place < 0.5 else ("upper", slot.high)
+            advice = " Widen its bounds, or fix it." if end else ""
+            notes.append(f"{slot.name} is at its {side} bound, {end:g}.{advice}")
+    return notes
+
+
 def remarks(slots: Slots, unit: Floats, covariance: Floats) -> list[str]:
     """Plain words for parameters that are at a bound, undetermined, or trading off."""
-    notes, errors = [], np.sqrt(np.abs(np.diag(covariance)))
-    for slot, place, error in zip(slots.slots, unit, errors, strict=True):
-        if not error:
-            side, end = ("lower", slot.low) if place < 0.5 else ("upper", slot.high)
-            advice = "" if end == 0 else " Widen its bounds, or fix it."
-            notes.append(
-                f"{slot.name} is at its {side} bound, {end:g}, so it has no interval.{advice}"
-            )
-        elif error > 0.5:
-            notes.append(
-                f"The data say little about {slot.name}: it could lie anywhere in its range."
-            )
+    notes, errors = at_bounds(slots, unit), np.sqrt(np.abs(np.diag(covariance)))
+    for k in np.flatnonzero(errors > 0.5):
+        notes.append(
+            f"The data say little about {slots.names[k]}: it could lie anywhere in its range."
+        )
     for i, j in itertools.combinations(np.flatnonzero(errors), 2):
         correlation = covariance[i, j] / (errors[i] * errors[j])
         if abs(correlation) > _TRADE_OFF:

@@ -33,6 +33,7 @@ class Report:
     def __init__(self, title: str) -> None:
         self.title = str(title)
         self._blocks: list[Block] = []
+        self._attachments: dict[str, Callable[[], str]] = {}
 
     @property
     def tables(self) -> dict[str, "pd.DataFrame"]:
@@ -71,8 +72,15 @@ class Report:
         self._blocks.append(Figure(str(name), draw, caption))
         return self
 
+    def attach(self, name: str, content: Callable[[], str]) -> Self:
+        """Add a text file, such as "fits.json", that is written beside the page but not shown."""
+        stem, dot, suffix = name.rpartition(".")
+        self._attachments[file_stem(stem) + dot + file_stem(suffix)] = content
+        return self
+
     def extend(self, other: "Report") -> Self:
         """Add all of another report, as a section under its title."""
+        self._attachments |= other._attachments
         self._blocks += [Heading(other.title)] + [
             replace(block, level=block.level + 1) if isinstance(block, Heading) else replace(block)
             for block in other._blocks
@@ -92,7 +100,7 @@ class Report:
         Raises:
             DataError: A file of the user's is in the way. Nothing has been written.
         """
-        files, pngs = {}, {}
+        files, pngs = {name: text().encode() for name, text in self._attachments.items()}, {}
         for block, stem in self._named(file_stem, str.casefold).items():
             if isinstance(block, Table):
                 files[f"{stem}.csv"] = to_csv(block.frame).encode()

@@ -1,0 +1,6 @@
+"""`python -m netsim` is the netsim command."""
+
+from .cli import main
+
+if __name__ == "__main__":
+    main(prog_name="netsim")

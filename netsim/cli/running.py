@@ -1,0 +1,87 @@
+"""The commands that need no data."""
+
+from typing import Any
+
+import click
+
+import netsim as ns
+
+from .options import Output, conditions_option, given, output_options, seed_option, set_option
+
+
+@click.command()
+@output_options("netsim-demo")
+def demo(output: Output) -> None:
+    """Run SLAM's filtering and Stroop tasks, and fit a diffusion model to it."""
+    report = ns.Report("netsim demo")
+    for experiment in ("slam.filtering", "slam.stroop"):
+        report.extend(ns.run(experiment))
+    report.extend(ns.report(ns.compare("spotlight", ns.load("slam"))))
+    output.show(report, lambda: ns.results_of(report))
+
+
+@click.command("list")
+@click.argument("model", required=False)
+@output_options()
+def list_everything(model: str | None, output: Output) -> None:
+    """List the models and experiments, or describe one MODEL."""
+    if model is not None:
+        click.echo(ns.load(model))
+        return
+    import pandas as pd
+
+    from ..catalogue import registered, summary_of
+
+    report, tables = ns.Report("Models and experiments"), []
+    for kind, group in {"model": "architectures", "experiment": "experiments"}.items():
+        rows = [(name, summary_of(entry)) for name, entry in registered(group).items()]
+        report.table(f"{kind}s", pd.DataFrame(rows, columns=[kind, "description"]))
+        tables.append(
+            pd.DataFrame([(kind, *row) for row in rows], columns=["kind", "name", "description"])
+        )
+    output.show(report, lambda: pd.concat(tables, ignore_index=True))
+
+
+@click.command()
+@click.argument("name")
+@click.option("--trials", type=int, help="Simulate this many trials, as the paper did.")
+@seed_option
+@set_option
+@output_options()
+def run(
+    name: str, trials: int | None, seed: int | None, settings: dict[str, Any], output: Output
+) -> None:
+    """Run a canned experiment, all of one paper's (such as slam), or all."""
+    report = ns.run(name, **settings | given(trials=trials, seed=seed))
+    output.show(report, lambda: ns.results_of(report))
+
+
+@click.command()
+@click.argument("model")
+@set_option
+@conditions_option
+@click.option("--trials", type=int, help="Trials a condition, if there is no exact method.")
+@seed_option
+@output_options()
+def predict(model: str, settings: dict[str, Any], output: Output, **options: Any) -> None:
+    """Predict a model's accuracy and response times."""
+    prediction = ns.predict(ns.load(model, **settings), **given(**options))
+    output.show(ns.report(prediction), prediction.summary)
+
+
+@click.command()
+@click.argument("model")
+@set_option
+@conditions_option
+@click.option("--trials", type=int, help="Trials for each condition. By default, 1000.")
+@click.option("--method", type=click.Choice(["auto", "steps"]), help="steps never samples.")
+@click.option("--passes", type=int, help="Show each item this many times.")
+@seed_option
+@output_options()
+def simulate(model: str, settings: dict[str, Any], output: Output, **options: Any) -> None:
+    """Simulate trials. Prints their summary, or with --csv the trials."""
+    from ..reports import to_csv
+
+    trials = ns.simulate(ns.load(model, **settings), **given(**options))
+    report = ns.report(trials).text(f"The trials were {trials.attrs['method']}.")
+    output.show(report.attach("trials.csv", lambda: to_csv(trials)), lambda: trials)

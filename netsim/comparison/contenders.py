@@ -1,0 +1,51 @@
+"""The models that are set beside each other."""
+
+from collections.abc import Iterable, Mapping
+from typing import TypeAlias
+
+from ..catalogue import load
+from ..describe.network import Network
+from ..errors import ModelError, unknown
+from ..fitting.design import Freedom
+from ..results.checks import checked_model
+
+Models: TypeAlias = str | Network | Iterable[str | Network] | Mapping[str, str | Network]
+"""Models or their names. A mapping gives each a label."""
+
+
+def labelled(models: Models) -> dict[str, Network]:
+    """The models by label. Two with the same name are numbered."""
+    if isinstance(models, Mapping):
+        return {str(label): _loaded(model) for label, model in models.items()}
+    found: dict[str, Network] = {}
+    for model in map(_loaded, [models] if isinstance(models, str | Network) else models):
+        label, number = model.name, 1
+        while label in found:
+            label = f"{model.name} {(number := number + 1)}"
+        found[label] = model
+    if not found:
+        raise ModelError("Give at least one model.")
+    return found
+
+
+def _loaded(model: str | Network) -> Network:
+    return load(model) if isinstance(model, str) else checked_model(model)
+
+
+def check_names(freedom: Freedom, models: Iterable[Network]) -> None:
+    """Each parameter that an option names must belong to at least one of the models."""
+    known = dict.fromkeys(name for model in models for name in model.declared)
+    for name in freedom.names:
+        if name not in known:
+            raise unknown("parameter", name, known)
+
+
+def shared_conditions(models: Iterable[Network]) -> list[str]:
+    """The conditions that all the models have. One with only the default condition suits any."""
+    each = [[condition.name for condition in model.structure.conditions] for model in models]
+    named = [names for names in each if names != ["default"]] or each
+    shared = [name for name in named[0] if all(name in names for names in named)]
+    if not shared:
+        listed = "; ".join(", ".join(names) for names in named)
+        raise ModelError(f"The models have no condition in common: {listed}.")
+    return shared

@@ -1,0 +1,166 @@
+"""The report of each kind of result."""
+
+import re
+from collections import Counter
+from functools import partial, singledispatch
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+
+from ..comparison.contest import Comparison
+from ..comparison.mimicry import Mimicry
+from ..comparison.recovery import Recovery
+from ..errors import DataError, ModelError
+from ..fitting.result import METHODS, Fit, Fits
+from ..fitting.saving import to_json
+from ..results.prediction import Prediction
+from ..results.summaries import quantiles, summarise
+from .report import Report
+from .tables import to_csv
+
+_MOST_DRAWN_CONDITIONS = 30
+_LARGEST_DRAWN_NETWORK = 2000
+
+
+def _plot(name: str, *args: Any) -> Any:
+    """A figure to draw later, so that a report that is only printed never loads matplotlib."""
+    return lambda: getattr(import_module("..plots", __package__), name)(*args)
+
+
+@singledispatch
+def report(result: Any, trials: pd.DataFrame | None = None) -> Report:
+    """The tables and figures of a result, to print or to write to a folder.
+
+    Args:
+        result: Trials, or what `predict`, `fit`, `compare`, `recover` or `double_pass` returned.
+        trials: For a fit, the trials to draw it on.
+    """
+    raise ModelError(f"There is no report for a {type(result).__name__}.")
+
+
+def _add_behaviour(page: Report, behaviour: Any, models: Any, conditions: int) -> Report:
+    if conditions > _MOST_DRAWN_CONDITIONS:
+        return page.text(f"With {conditions:,} conditions, there are too many to draw.")
+    page.figure("overview", _plot("overview", behaviour, models), "RT quantiles and accuracy.")
+    caption = "RT distributions: correct responses upwards, errors downwards."
+    return page.figure("distributions", _plot("distributions", behaviour, models), caption)
+
+
+@report.register
+def _trials(result: pd.DataFrame, trials: None = None) -> Report:
+    summary, unit = summarise(result), result.attrs.get("unit", "s")
+    subjects = result["subject"].nunique() if "subject" in result else 1
+    pooled = f", pooled over {subjects:,} subjects" if subjects > 1 else ""
+    page = Report(f"Summary of {len(result):,} trials")
+    page.table("summary", summary, f"Times in {unit}{pooled}. Nothing is trimmed.")
+    if subjects > 1:
+        page.attach("subjects.csv", lambda: to_csv(summarise(result, ["subject", "condition"])))
+    return _add_behaviour(page, result, None, len(summary))
+
+
+@report.register
+def _prediction(result: Prediction, trials: None = None) -> Report:
+    model = result.model
+    page = Report(f"Prediction of {model.name}")
+    page.table("summary", result.summary(), f"Times in {model.unit}.")
+    if not (model.response and model.response.accumulator):
+        page.table("responses", result.by_response())
+    page.attach("quantiles.csv", lambda: to_csv(quantiles(result)))
+    page.attach("model.txt", partial(repr, model))
+    _add_behaviour(page, result, None, len(result.conditions))
+    if model.response and model.response.accumulator:
+        page.figure("drift", _plot("drift", model, result.conditions), "Drift over time.")
+        page.figure("paths", _plot("paths", model, result.conditions), "Sample paths.")
+    if 0 < model.structure.size <= _LARGEST_DRAWN_NETWORK:
+        page.figure("network", _plot("diagram", model), "The network.")
+    return page
+
+
+@report.register
+def _fit(result: Fit, trials: pd.DataFrame | None = None) -> Report:
+    page = Report(f"Fit of {result.model.name}").text("\n\n".join(result.headline()))
+    page.table("estimates", result.table()).text("\n\n".join(result.footnotes()))
+    return _with_fit(page, result, result, trials)
+
+
+@report.register
+def _fits(result: Fits, trials: pd.DataFrame | None = None) -> Report:
+    if not result:
+        raise DataError(f"No subject could be fitted: {next(iter(result.failures.values()))}")
+    first = next(iter(result.values()))
+    page = Report(f"Fits of {first.model.name} to {len(result.outcomes):,} subjects")
+    page.table("fits", result.brief(), f"By {METHODS[first.method]} ({first.solver}).")
+    estimates = pd.concat([fit.table().assign(subject=name) for name, fit in result.items()])
+    spread = estimates.groupby("parameter", sort=False)["value"].agg(
+        ["mean", "std", "min", "median", "max"]
+    )
+    page.table("group", spread.rename(columns={"std": "sd"}).reset_index(), "Over subjects.")
+    # Notes differ in their figures, which are in brackets or come first.
+    kinds = Counter(
+        re.sub(r"^[\d,%]+| \(r = [^)]*\)", "", n).strip() for f in result.values() for n in f.notes
+    )
+    page.text(
+        "\n\n".join(f"For {count} of {len(result)}: {note}" for note, count in kinds.most_common())
+    )
+    page.attach("intervals.csv", lambda: to_csv(estimates.set_index("subject")))
+    return _with_fit(page, result, first, trials)
+
+
+def _with_fit(page: Report, result: Fit | Fits, first: Fit, trials: pd.DataFrame | None) -> Report:
+    page.attach("fit.json", partial(to_json, result))
+    if trials is None:
+        return page
+    return _add_behaviour(page, trials, result, first.relabel(trials)["condition"].nunique())
+
+
+@report.register
+def _comparison(result: Comparison, trials: None = None) -> Report:
+    page = Report(f"Comparison of {', '.join(result.fits)}")
+    page.table("subjects", result.table(), "Every model is fitted to the same trials.")
+    page.table(
+        "group", result.group(), "Sums over the subjects that every model fitted, best first."
+    )
+    fitted = {label: fits for label, fits in result.fits.items() if fits}
+    if not fitted:
+        reasons = [why for fits in result.fits.values() for why in fits.failures.values()]
+        raise DataError(f"No subject could be fitted: {reasons[0]}")
+    for number, (label, fits) in enumerate(fitted.items(), 1):
+        page.attach(f"fits-{number}-{label}.csv", partial(to_csv, fits.table()))
+    page.figure("criteria", _plot("criteria", result), "Each point is a subject.")
+    if "subject" not in result.trials:
+        fitted = {label: next(iter(fits.values())) for label, fits in fitted.items()}  # type: ignore[misc]
+    return _add_behaviour(page, result.trials, fitted, result.trials["condition"].nunique())
+
+
+@report.register
+def _mimicry(result: Mimicry, trials: None = None) -> Report:
+    target = result.network
+    page = Report(f"Diffusion models that mimic {target.model.name}")
+    page.table(
+        "mimicry",
+        result.table(),
+        f"Divergence from the network ({target.method}), in nats a trial, averaged over "
+        f"{', '.join(target.conditions)}. After about trials_to_tell trials the network is the "
+        "likelier of the two, 19 times in 20.",
+    )
+    page.text("\n\n".join(f"{k}: {note}" for k, m in result.mimics.items() for note in m.notes))
+    models = {label: mimic.model for label, mimic in result.mimics.items()}
+    return _add_behaviour(page, target, models, len(target.conditions))
+
+
+@report.register
+def _recovery(result: Recovery, trials: None = None) -> Report:
+    page = Report("Recovery")
+    caption = "Coverage is the share of 95% intervals that hold the true value."
+    page.table("parameters", result.table(), caption)
+    page.attach("estimates.csv", partial(to_csv, result.estimates))
+    for label in result.estimates["model"].unique():
+        page.figure(f"recovery-{label}", _plot("recovery", result, label), label)
+    if result.criteria["generator"].nunique() > 1:
+        caption = "For each generating model, how often each fitted model has the best BIC."
+        page.table("confusion", result.confusion(), caption)
+        page.figure("confusion", _plot("confusion", result))
+    if failed := result.criteria["bic"].isna().sum():
+        page.table("failures", result.criteria.dropna(subset="failure"), f"{failed} fits failed.")
+    return page
