@@ -72,7 +72,7 @@ def paths(
         last = np.argmax(outcome != 0) if outcome.any() else len(times) - 1
         path = np.where(outcome, outcome * bound, evidence)[: last + 1]
         ends = [last] if outcome.any() else []
-        look = {"linewidth": 0.8, "alpha": 0.8, "marker": "o", "markersize": 4}
+        look: dict[str, Any] = {"linewidth": 0.8, "alpha": 0.8, "marker": "o", "markersize": 4}
         ax.plot(times[: last + 1], path, color=hues[name], markevery=ends, **look)
         latest = max(latest, times[last])
     shown = table[table["time"] <= (1.05 * latest if until is None else until)]

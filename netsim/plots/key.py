@@ -58,7 +58,7 @@ def legend(
         columns = -(-len(entries) // _ENTRIES_A_COLUMN)
         place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": columns}
     if entries:
-        ax.legend(handles=entries, frameon=False, fontsize="small", **place)
+        ax.legend(handles=entries, edgecolor="none", fontsize="small", **place)
 
 
 def usual_times(layers: Sequence[Layer], reach: float = 1.5) -> tuple[float, float]:

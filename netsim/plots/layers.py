@@ -51,22 +51,22 @@ class Predicted:
     def lattice(self, condition: str) -> Any:
         """The times at which it can respond, or None if those are continuous."""
         name = self.own_names[condition]
-        return None if self.prediction.solved[name][1].has_density else (
-            self.prediction.masses(name)[0]
-        )  # fmt: skip
+        has_density = self.prediction.solved[name][1].has_density
+        return None if has_density else self.prediction.masses(name)[0]
 
 
 def layers_of(behaviour: Behaviour, models: Any) -> list[Layer]:
     """The behaviour, then each model in the conditions that the behaviour has."""
     overlays = list(_labelled(models))
-    if _is_model(behaviour):
-        first = _model_layer(_name_of(behaviour), behaviour, None, Subjects())
+    if _is_model(behaviour) or _is_several_models(behaviour):
+        lowest, *overlays = *_labelled(behaviour), *overlays
+        first = _model_layer(*lowest, None, Subjects())
         same = {name: name for name in first.conditions}
         layers = [first] + [_model_layer(*each, same, first.subjects) for each in overlays]
     else:
         trials = as_trials(behaviour)
         namings = [_naming(model, trials) for _, model in overlays]
-        finest = max([trials["condition"], *namings], key=lambda names: names.nunique())
+        finest = max(namings or [trials["condition"]], key=lambda names: names.nunique())
         subjects = subjects_of(trials.assign(condition=finest))
         layers = [Layer("data", subjects, trials.attrs.get("unit", "s"), is_data=True)]
         for (label, model), own in zip(overlays, namings, strict=True):
@@ -97,6 +97,11 @@ def _is_model(thing: Any) -> bool:
     )
 
 
+def _is_several_models(thing: Any) -> bool:
+    parts = list(thing.values()) if isinstance(thing, dict) else thing
+    return isinstance(parts, list | tuple) and any(map(_is_model, parts[:1]))
+
+
 def _name_of(model: Any) -> str:
     return network_of(next(iter(_by_subject(model).values()))).name
 
@@ -125,7 +130,7 @@ def _own_names(label: str, shown: pd.Series, own: pd.Series) -> dict[str, str]:
     pairs = pd.DataFrame({"shown": shown.array, "own": own.array}).drop_duplicates()
     if not pairs["shown"].is_unique:
         raise ModelError(
-            f"{label} splits the trials by other columns than another fit does. Draw them apart."
+            f"{label} splits the trials by other columns than another model does. Draw them apart."
         )
     return dict(zip(pairs["shown"], pairs["own"], strict=True))
 

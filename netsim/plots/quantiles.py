@@ -61,7 +61,7 @@ def draw_quantiles(
             points = points[points["probability"] > _RAREST_PREDICTED]
             _join(ax, points[points["rt"] <= ceiling], style["linestyle"])
         for (name, correct), cell in points.groupby(_CELL, sort=False):
-            look = style | {"color": hues[name], "linestyle": "none"}
+            look: dict[str, Any] = style | {"color": hues[name], "linestyle": "none"}
             look["markerfacecolor"] = hues[name] if correct else "white"
             near = cell["rt"] <= ceiling
             ax.plot(cell["probability"][near], cell["rt"][near], **look)
@@ -91,7 +91,7 @@ def _tables(layers: Sequence[Layer], shares: Sequence[float]) -> list[pd.DataFra
     typical = counts.groupby(_CELL)["count"].median().rename("typical")
     tables = []
     for layer in layers:
-        table = summaries.quantiles(layer.subjects, np.union1d(shares, 0.5), by_subject=True)
+        table = summaries.quantiles(layer.subjects, sorted({*shares, 0.5}), by_subject=True)
         table = table.merge(counts, how="left").join(typical, on=_CELL)
         table["rt"] = table["rt"].mask(table["count"] == 0)  # Average over the same subjects.
         is_full = table["typical"] >= _FEWEST_FOR_ALL_QUANTILES
@@ -110,7 +110,7 @@ def _join(ax: Axes, points: pd.DataFrame, dashes: Any) -> None:
 def _add_ellipses(
     ax: Axes, data: Layer, table: pd.DataFrame, hues: Mapping[str, Any], ceiling: float
 ) -> None:
-    rng = np.random.default_rng(0)
+    rng, (low, high) = np.random.default_rng(0), ax.get_ylim()
     for (name, correct, share), points in table.groupby(_POINT, sort=False):
         centre = points[["probability", "rt"]].mean().to_numpy()
         if not centre[1] <= ceiling:
@@ -121,3 +121,8 @@ def _add_ellipses(
             source = data.subjects[points["subject"].iloc[0]]
             resamples = over_trials(source, name, correct, share, rng)
         ax.add_patch(Polygon(outline(centre, resamples), color=hues[name], alpha=0.13, lw=0.6))
+    room = (high - low) / 5  # A wild RT's ellipse gets no more than this.
+    bottom, top = np.clip(
+        ax.dataLim.intervaly + np.array([-0.1, 0.1]) * room, low - room, high + room
+    )
+    ax.set_ylim(min(bottom, low), max(top, high))

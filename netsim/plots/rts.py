@@ -11,6 +11,7 @@ from matplotlib.ticker import FuncFormatter
 from ..results import QUANTILES
 from ..results.checks import checked_count
 from ..results.summaries import Behaviour, Observed
+from .binning import bin_edges
 from .key import NEUTRAL, condition_colours, legend, rt_label, styled, usual_times
 from .layers import Layer, Predicted, layers_of
 from .style import axes
@@ -24,7 +25,7 @@ def distributions(
     """RT densities: correct responses upwards, errors downwards. Each area is a probability.
 
     Args:
-        behaviour: Trials, drawn as points, or a model, prediction or fit, drawn as lines.
+        behaviour: Trials, drawn as points, or anything that `models` takes, drawn as lines.
             Several subjects are averaged.
         models: What to draw on top: a model, a prediction, the fit of one subject or of several,
             or a list or a dict by label of those.
@@ -40,8 +41,9 @@ def distributions(
             if layer.is_data:
                 ax.fill_between(times, height, step="mid", color=hues[name], alpha=0.12, lw=0)
                 height = np.where(density > 0, height, np.nan)
+            look: dict[str, Any] = style | {"color": hues[name], "markersize": 3}
             if density.any():
-                ax.plot(times, height, color=hues[name], **style | {"markersize": 3})
+                ax.plot(times, height, **look)
     ax.axhline(0, color=NEUTRAL, linewidth=0.6)
     ax.yaxis.set_major_formatter(FuncFormatter(lambda height, _: f"{abs(height):g}"))
     ax.set(xlim=span, xlabel=rt_label(layers), ylabel="Density (errors downwards)")
@@ -63,7 +65,7 @@ def cdfs(behaviour: Behaviour, models: Any = None, *, ax: Axes | None = None) ->
             below = _mean_cdf(layer, name, correct, np.append(times, np.inf))
             if not below[-1] > 0:
                 continue
-            look = style | {"color": hues[name]}
+            look: dict[str, Any] = style | {"color": hues[name]}
             if layer.is_data:
                 marks = np.searchsorted(below[:-1], np.multiply(QUANTILES, below[-1]))
                 look["markevery"] = [k for k in marks if 0 < k < len(times)]
@@ -91,26 +93,16 @@ def _density(
     if layer.is_data:
         observed: list[Observed] = list(layer.subjects.values())
         rts = np.concatenate([each.rts(name) for each in observed for name in each.conditions])
-        edges = _edges(span, bins, rts)
+        edges = bin_edges(span, bins, rts)
         return _slope(edges, _mean_cdf(layer, condition, correct, edges))
     times = np.linspace(*span, _POINTS_ON_A_CURVE)
 
     def curve_of(source: Predicted) -> Any:
         lattice = source.lattice(condition)
-        edges = times if lattice is None else _edges(span, bins, lattice)
+        edges = times if lattice is None else bin_edges(span, bins, lattice)
         return np.interp(times, *_slope(edges, source.cdf(edges, condition, correct)))
 
     return times, _mean(layer, condition, curve_of)
-
-
-def _edges(span: tuple[float, float], bins: int, times: Any) -> Any:
-    """Bins that hold equally many points of any lattice under `times`, lest they show a comb."""
-    (low, high), times = span, np.unique(np.round(times, 9))
-    width, times = (high - low) / bins, times[(times >= low) & (times <= high)]
-    spacing = np.diff(times).min() if len(times) > 1 else width
-    width = spacing * max(round(width / spacing), 1)
-    origin = times[0] - spacing / 2 if len(times) else low
-    return origin + width * np.arange((low - origin) // width, (high - origin) // width + 2)
 
 
 def _slope(edges: Any, below: Any) -> tuple[Any, Any]:
