@@ -124,7 +124,9 @@ def _three_levels(
         level=2,
     )
     for dimension, values in features.items():
-        module = net.module(dimension, values, rule, inhibition=w["feature_rivalry"], level=1)
+        # Our own extension. Unscaled, four rivals under an attribute set silence each other.
+        rivalry = w["feature_rivalry"] * (2 / len(values))
+        module = net.module(dimension, values, rule, inhibition=rivalry, level=1)
         net.connect(module, motor, ns.compatible(w["motor_excite"], w["motor_inhibit"]))
     for pair in (("colour", "position"), ("form", "colour"), ("form", "position")):
         elements = [*product(*(features[dimension] for dimension in pair)), RESIDUAL]

@@ -54,6 +54,8 @@ from .describe.wiring import compatible as compatible
 from .describe.wiring import matrix as matrix
 from .describe.wiring import one_to_one as one_to_one
 from .catalogue import load as load
+from .fitting.calibration import Calibration as Calibration
+from .fitting.calibration import calibrate as calibrate
 from .results.prediction import Prediction as Prediction
 from .results.prediction import predict as predict
 from .results.recording import record as record

@@ -1,0 +1,81 @@
+"""Figures of what `ns.record` returns."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from ..errors import DataError
+from .key import condition_colours, legend
+from .style import axes, literal
+
+_LABELS = ["condition", "trial", "time"]
+_DASHES = ("-", "--", ":", "-.")
+_MOST_LINES, _MOST_ROWS_NAMED = 42, 60
+
+
+def time_courses(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """A line for each recorded thing and condition, averaged over trials."""
+    means = _means(recording)
+    lines = {
+        f"{name}, {condition}" if len(means) > 1 else name: course
+        for condition, table in means.items()
+        for name, course in table.items()
+    }
+    if len(lines) > _MOST_LINES:
+        raise DataError(f"{len(lines)} lines are too many to read. Record fewer, or use heat_map.")
+    ax, hues = axes(ax), condition_colours(list(lines))
+    drawn: list[pd.Series] = []
+    for name, course in lines.items():
+        twins = sum(course.equals(other) for other in drawn)  # Dashes let a tie show.
+        ax.plot(course, color=hues[name], linestyle=_DASHES[twins % len(_DASHES)])
+        drawn.append(course)
+    ylabel = literal(next(iter(lines))) if len(lines) == 1 else "Activation"
+    ax.set(xlabel=_time_label(recording), ylabel=ylabel)
+    legend(ax, hues)
+    return ax
+
+
+def heat_map(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """A row for each element of one condition's recording, averaged over trials."""
+    means = _means(recording)
+    if len(means) > 1:
+        raise DataError(f"A heat map shows one condition. Record one of: {', '.join(means)}.")
+    (table,) = means.values()
+    names, values = [str(name) for name in table], table.to_numpy().T
+    ax = axes(ax, (7, 1.2 + 0.135 * np.clip(len(names), 10, _MOST_ROWS_NAMED)))
+    reach, is_signed = np.abs(values).max() or 1, values.min() < 0
+    mesh = ax.pcolormesh(
+        table.index,
+        np.arange(len(names)),
+        values,
+        shading="nearest",
+        cmap="RdBu_r" if is_signed else "Blues",
+        vmin=-reach if is_signed else 0,
+        vmax=reach,
+        rasterized=True,
+    )
+    middles, first = {}, 0
+    for module, members in itertools.groupby(name.partition(":")[0] for name in names):
+        size = len(list(members))
+        ax.axhline(first - 0.5, color="0.4", linewidth=0.5)
+        middles[first + (size - 1) / 2], first = module, first + size
+    ticks = dict(enumerate(names)) if len(names) <= _MOST_ROWS_NAMED else middles
+    ax.set_yticks(list(ticks), [literal(name) for name in ticks.values()], fontsize=7.5)
+    ax.set(xlabel=_time_label(recording), ylim=(len(names) - 0.5, -0.5))
+    ax.figure.colorbar(mesh, ax=ax, label="Activation", aspect=35)
+    return ax
+
+
+def _means(recording: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    if not set(_LABELS) < set(getattr(recording, "columns", ())) or recording.empty:
+        raise DataError("Expected the time courses that ns.record(model) returns.")
+    return {
+        str(name): part.drop(columns=_LABELS[:2]).groupby("time").mean()
+        for name, part in recording.groupby("condition", sort=False)
+    }
+
+
+def _time_label(recording: pd.DataFrame) -> str:
+    return literal(f"Time ({recording.attrs.get('unit', 's')})")
