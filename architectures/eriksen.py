@@ -21,7 +21,7 @@ def eriksen() -> ns.Network:
     level = ns.Param("threshold", 0.18, (0.08, 0.4))
     noise = ns.Param("noise", 0.035, (0.005, 0.1), valid=(0, inf))
     letter_input = INPUT * ns.Param("letter_input", 0.15, (0.05, 0.5), free=False)
-    centre_input = INPUT * ns.Param("centre_input", 0.23, (0, 1))
+    centre_input = INPUT * ns.Param("centre_input", 0.23, (0, 2))
     priming = INPUT * ns.Param("priming", 0.03, (0, 0.15), free=False)
     response_weight = EXCITE * ns.Param("response_weight", 1.5, (0.5, 5), free=False)
     attention_weight = EXCITE * ns.Param("attention_weight", 2, (0, 5), free=False)

@@ -6,7 +6,6 @@ memories, and lasts until the network has completed one.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
 from typing import Literal
 
 import numpy as np
@@ -66,11 +65,8 @@ def hopfield_stroop(
     overlaps = [units.total(pattern) for pattern in patterns]
     net.signal(energy=(patterns.size - sum(overlap * overlap for overlap in overlaps)) / 2)
 
-    # By default an RT is the count of flips. A fit makes `step` the seconds that one takes.
-    step = ns.Param("step", 1, (0.002, 0.2), valid=(1e-6, inf))
-    ter = ns.Param("ter", 0, (0, 1.5), valid=(0, inf), seconds=True)
     stored = {str(k + 1): pattern for k, pattern in enumerate(patterns)}
-    net.respond(ns.settling(units, stored, patience=updates), ter, time_scale=step)
+    net.respond(ns.settling(units, stored, patience=updates))
 
     for prefix, relevant in {"": "colour", "reading_": "word"}.items():
         for kind in ("congruent", "incongruent", "neutral"):
