@@ -1,0 +1,1 @@
+"""The double pass: what showing each item twice says about the sources of variability."""
