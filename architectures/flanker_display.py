@@ -1,7 +1,9 @@
 """A row of arrows under a Gaussian spotlight, as in White, Ratcliff & Starns (2011)."""
 
-import math
+import re
+from collections import defaultdict
 from collections.abc import Mapping
+from typing import Any
 
 import netsim as ns
 
@@ -23,6 +25,8 @@ class FlankerDisplay:
     """
 
     def __init__(self, displays: Mapping[str, str], p: float) -> None:
+        if not isinstance(displays, Mapping) or not displays:
+            raise ns.ModelError('Give displays by condition, such as {"incongruent": "<<><<"}.')
         self.items = {name: _items(display) for name, display in displays.items()}
         s = ns.Param("s")
         self.p = ns.Param("p", p, (0.1 * s, 15 * s))
@@ -32,32 +36,39 @@ class FlankerDisplay:
     def evidence(self, width: ns.Value) -> ns.Expr:
         """Each item's input times its share of a spotlight of this standard deviation.
 
-        Ring k is the pair of places k from the target, and its factor sums their directions.
+        Ring k is the pair of places k from the target. Its factors sum the directions of the
+        items that cover it: `near_k` the target and its neighbours, `far_k` all others.
         """
         beyond = [ns.normal_cdf(-(ring + 0.5) / width) for ring in range(self.reach)] + [0]
-        evidence = self.p * (1 - 2 * beyond[0])
+        evidence: ns.Expr = self.p * (1 - 2 * beyond[0])
         for ring in range(1, self.reach + 1):
-            strength = self.p if ring == 1 else self.p_outer
-            evidence += strength * ns.Factor(f"ring_{ring}") * (beyond[ring - 1] - beyond[ring])
+            strength = self.p * ns.Factor(f"near_{ring}", 0)
+            if ring > 1:
+                strength += self.p_outer * ns.Factor(f"far_{ring}", 0)
+            evidence += strength * (beyond[ring - 1] - beyond[ring])
         return evidence
 
     def add_conditions(self, net: ns.Network) -> ns.Network:
+        """Give the model a condition for each display."""
         for name, items in self.items.items():
-            left, right = min(items), max(items)
-            rings = range(1, self.reach + 1)
-            factors = {f"ring_{k}": items[max(-k, left)] + items[min(k, right)] for k in rings}
+            factors: dict[str, Any] = defaultdict(int)
+            for ring in range(1, self.reach + 1):
+                for place in (max(-ring, min(items)), min(ring, max(items))):
+                    factors[f"{'near' if abs(place) <= 1 else 'far'}_{ring}"] += items[place]
             net.condition(name, **factors)
         return net
 
 
 def _items(display: str) -> dict[int, int]:
     """By place: 1 for an item that points as the target does, -1 against it, 0 for neutral."""
-    marks = display.replace("[", "").replace("]", "")
-    target = display.index("[") if "[" in display else (len(marks) - 1) / 2
-    if set(marks) - set(ARROWS) or target != math.floor(target) or marks[int(target)] == "-":
+    marked, middle = str(display), len(str(display)) // 2
+    if "[" not in marked and len(marked) % 2:
+        marked = f"{marked[:middle]}[{marked[middle]}]{marked[middle + 1 :]}"
+    if not (parts := re.fullmatch(r"([<>-]*)\[([<>])\]([<>-]*)", marked)):
         raise ns.ModelError(
             f"Cannot read the display {display!r}. Use >, < and -, with an arrow as the target: "
             "in the middle, or in brackets."
         )
-    direction = ARROWS[marks[int(target)]]
-    return {place - int(target): ARROWS[mark] * direction for place, mark in enumerate(marks)}
+    left, target, right = parts.groups()
+    places = enumerate(left + target + right, start=-len(left))
+    return {place: ARROWS[mark] * ARROWS[target] for place, mark in places}

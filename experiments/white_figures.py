@@ -54,7 +54,8 @@ def bias(fits: list[GroupFit], accuracies: pd.DataFrame) -> Any:
     drifts, *starts, bars = grid = ns.plots.style.panels(5)
     hues = ns.plots.style.colours(fit.label for fit in fits)
     for fit, dashes in zip(fits[:2], ("-", "--"), strict=True):
-        model, look = fit.model(), {"color": hues[fit.label], "linestyle": dashes}
+        model = fit.model()
+        look: dict[str, Any] = {"color": hues[fit.label], "linestyle": dashes}
         watched = {"drift": model.accumulators["decision"].drift}
         course = ns.record(model, watched, "incongruent", until=_SECONDS_SHOWN)
         times, drift = course["time"].to_numpy(), course["drift"].to_numpy()

@@ -6,6 +6,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
@@ -21,9 +22,11 @@ _ENTRIES_A_COLUMN = 14
 
 
 def condition_colours(names: Sequence[str]) -> dict[Any, Any]:
-    """The palette, or a gradient where it would repeat."""
+    """The palette, or where it would repeat a gradient, along which numbers run in order."""
     if len(names) <= len(PALETTE):
         return colours(names)
+    numbers = pd.to_numeric(list(names), errors="coerce")
+    names = [names[k] for k in np.argsort(numbers, kind="stable")]
     shades = matplotlib.colormaps["viridis"](np.linspace(0, 0.9, len(names)))
     return dict(zip(names, map(tuple, shades), strict=True))
 

@@ -111,6 +111,7 @@ def _add_ellipses(
     ax: Axes, data: Layer, table: pd.DataFrame, hues: Mapping[str, Any], ceiling: float
 ) -> None:
     rng, (low, high) = np.random.default_rng(0), ax.get_ylim()
+    opacity = min(0.13, 0.8 / len(hues))
     for (name, correct, share), points in table.groupby(_POINT, sort=False):
         centre = points[["probability", "rt"]].mean().to_numpy()
         if not centre[1] <= ceiling:
@@ -120,9 +121,9 @@ def _add_ellipses(
         else:
             source = data.subjects[points["subject"].iloc[0]]
             resamples = over_trials(source, name, correct, share, rng)
-        ax.add_patch(Polygon(outline(centre, resamples), color=hues[name], alpha=0.13, lw=0.6))
+        ax.add_patch(Polygon(outline(centre, resamples), color=hues[name], alpha=opacity, lw=0.6))
     room = (high - low) / 5  # A wild RT's ellipse gets no more than this.
     bottom, top = np.clip(
         ax.dataLim.intervaly + np.array([-0.1, 0.1]) * room, low - room, high + room
     )
-    ax.set_ylim(min(bottom, low), max(top, high))
+    ax.set_ylim(max(min(bottom, low), 0), max(top, high))
