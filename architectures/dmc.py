@@ -9,6 +9,9 @@ import netsim as ns
 
 # DMCfun counts in milliseconds with noise 4. This turns its evidence into ours, with noise 0.1.
 EVIDENCE = 0.1 / (4 * sqrt(1000))
+# Below shape 2 the pulse starts infinitely steeply, so t ** (shape - 1) is taken as
+# t * (t + EASING) ** (shape - 2). At shape 2 that changes nothing.
+EASING = 1e-5
 
 
 def dmc() -> ns.Network:
@@ -23,9 +26,9 @@ def dmc() -> ns.Network:
     flanker = ns.Factor("flanker")
 
     # The slope of the pulse amplitude * exp(-t / tau) * (t * e / peak) ** (shape - 1).
-    peak = (shape - 1) * tau
-    rise = (ns.t * e / peak) ** (shape - 2)
-    slope = amplitude * ns.exp(-ns.t / tau) * rise * e * (1 - ns.t / peak) / tau
+    peak, eased = (shape - 1) * tau, ns.t + EASING
+    rise = (eased * e / peak) ** (shape - 2) * e / peak
+    slope = amplitude * ns.exp(-ns.t / tau) * rise * (1 + (shape - 2) * ns.t / eased - ns.t / tau)
 
     # A beta start, over the widest range about z that stays between the bounds.
     z = ns.Param("z")

@@ -12,6 +12,8 @@ from scipy.stats import beta, norm
 import netsim as ns
 
 EVIDENCE = 0.1 / (4 * np.sqrt(1000))
+WIDENED = 150 * EVIDENCE + 2 * 0.5826 * 0.1 * np.sqrt(0.001)
+STEPS = np.arange(1, 1501)
 FLANKER = {"congruent": 1, "incongruent": -1}
 # tau in ms, condition, mean correct RT in ms, % errors
 DMCFUN = [
@@ -28,24 +30,25 @@ def figures(model, condition):
 
 
 def with_allowance(tau, condition):
-    a = 150 * EVIDENCE + 2 * 0.5826 * 0.1 * np.sqrt(0.001)
     lost = FLANKER[condition] * 0.5 * 20 * np.e / tau * EVIDENCE
-    return figures(ns.load("dmc", tau=tau / 1000, a=a, z=0.5 - lost / a), condition)
+    return figures(ns.load("dmc", tau=tau / 1000, a=WIDENED, z=0.5 - lost / WIDENED), condition)
 
 
 def plain_walk(tau, condition):
-    """The 1 ms walk in DMCfun's units, by carrying its density from step to step."""
+    pulse = 20 * np.exp(-STEPS / tau) * STEPS * np.e / tau
+    return walk_with(0.5 + FLANKER[condition] * pulse * (1 / STEPS - 1 / tau))
+
+
+def walk_with(drifts):
+    """A 1 ms walk in DMCfun's units, by carrying its density from step to step."""
     width = 0.25
     places, jumps = np.arange(-75, 75, width) + width / 2, np.arange(-120, 121) * width
-    steps = np.arange(1, 1501)
-    pulse = 20 * np.exp(-steps / tau) * steps * np.e / tau
-    drifts = 0.5 + FLANKER[condition] * pulse * (1 / steps - 1 / tau)
     mass, upper = norm.pdf(places, drifts[0], 4) * width, [0.0]
     for kernel in norm.pdf(jumps, drifts[1:, None], 4) * width:
         spread = np.convolve(mass, kernel)
         mass = spread[120:-120]
         upper.append(spread[-120:].sum())
-    return 300 + np.average(steps, weights=upper), 100 * (1 - sum(upper))
+    return 300 + np.average(STEPS, weights=upper), 100 * (1 - sum(upper))
 
 
 @pytest.mark.parametrize(("tau", "condition", "rt", "errors"), DMCFUN)
@@ -62,6 +65,16 @@ def test_the_allowance_is_what_plain_steps_do(tau, condition):
     assert ours[0] + 0.25 == pytest.approx(walk[0], abs=0.2)
     assert ours[1] == pytest.approx(walk[1], abs=0.02)
     assert walk[0] - figures(ns.load("dmc", tau=tau / 1000), condition)[0] > 2
+
+
+@pytest.mark.parametrize("condition", FLANKER)
+@pytest.mark.parametrize("shape", [1.2, 1.5])
+def test_a_pulse_that_starts_infinitely_steeply_is_solved(shape, condition):
+    pulse = 20 * np.exp(-STEPS / 30) * (STEPS * np.e / ((shape - 1) * 30)) ** (shape - 1)
+    walk = walk_with(0.5 + FLANKER[condition] * np.diff(pulse, prepend=0))
+    ours = figures(ns.load("dmc", shape=shape, a=WIDENED), condition)
+    assert ours[0] + 0.25 == pytest.approx(walk[0], abs=0.2)
+    assert ours[1] == pytest.approx(walk[1], abs=0.02)
 
 
 @pytest.mark.parametrize("shape", [2, 2.5, 4])
