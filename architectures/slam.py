@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import product
 from math import inf
+from typing import Any
 
 import netsim as ns
 
-from .slam_schemes import PRETRIAL, RESIDUAL, Slam
+from .slam_schemes import ITERATIONS, PRETRIAL, RESIDUAL, Slam
 
 COLOURS, FORMS, POSITIONS = ("red", "blue"), ("square", "circle"), ("left", "right")
 
@@ -39,7 +40,8 @@ def slam(
 ) -> Slam:
     """SLAM for filtering tasks: name the colour of one of two objects (recalibrated weights).
 
-    This is the paper's Fig. 3, with the conditions of its Table 4.
+    This is the paper's Fig. 3, with the conditions of its Table 4. Each option lists two or more
+    names. With these weights, selection works among up to four possible answers.
     """
     features = _checked(colour=colours, form=forms, position=positions)
     net = _three_levels("slam", features, _weights())
@@ -73,8 +75,7 @@ def slam_stroop(
             links, filtering is exactly as in `slam`, and the word weights have other defaults.
     """
     features = _checked(colour=colours, form=forms, position=positions)
-    words = colours if words is None else words
-    words = words if isinstance(words, str) else [str(word).upper() for word in words]
+    words = [word.upper() for word in _checked(word=colours if words is None else words)["word"]]
     _checked(**features, word=words)
     named = [colour for colour in colours if colour.upper() in words]
     if len(named) < 2:
@@ -108,10 +109,10 @@ def _three_levels(
 ) -> Slam:
     step = ns.Param("step", 0.025, (0.004, 0.1), valid=(1e-6, inf), seconds=True)
     ter = ns.Param("ter", 0.2, (0, 1), valid=(0, inf), seconds=True)
-    net = Slam(name, step=step, duration=80 * step)
+    net = Slam(name, step=step, duration=ITERATIONS * step)
     rule = ns.grossberg(w["decay"])
 
-    def held_pretrial(a: ns.Expr, net_input: ns.Expr, stimulus: ns.Expr) -> ns.Value:
+    def held_pretrial(a: ns.Expr, net_input: ns.Expr, stimulus: ns.Expr) -> Any:
         return ns.where(ns.each({PRETRIAL: 1}) * stimulus > 0, 1, rule(a, net_input))
 
     responses = [value for values in features.values() for value in values]

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Self
 import netsim as ns
 
 PRETRIAL, RESIDUAL = "pretrial", "residual"
+ITERATIONS = 80  # In a trial
 
 _DIMENSIONS = {"C": "colour", "F": "form", "P": "position", "W": "word"}
 
@@ -163,6 +164,13 @@ class Scheme:
 
     def _add(self, new: Iterable[_Input]) -> Self:
         inputs = [*self._inputs, *new]
+        trial = ITERATIONS * self._model.params["step"]
+        for time in (time for each in inputs for time in (each.onset, each.duration)):
+            if isinstance(time, int | float) and abs(time) > 5 * trial:
+                raise ns.ModelError(
+                    f"{time:g} looks like milliseconds, as a trial lasts {trial:g} s. Give "
+                    "seconds, or iterations as in 6 * model.step."
+                )
         self._model.condition(self._name, *_stimuli(self._model, inputs), correct=self._correct)
         self._inputs = inputs
         return self

@@ -86,7 +86,7 @@ def stroop(trials: int | None = None, seed: int | None = None) -> ns.Report:
     report = _rerun("stroop", 14, "the Stroop task", trials, seed)
     report.text(
         "People: Dunbar & MacLeod (1984), as quoted in PsyNeuLink. The paper does not use these "
-        "means, and they are 140 to 210 ms slower than the model."
+        "means, and they are 150 to 210 ms slower than the model."
     )
     return _portrait(report, "slam-stroop", "Fig. 12")
 

@@ -1,7 +1,5 @@
 """Refitting SLAM's weights to the tables of Phaf, van der Heijden & Hudson (1990)."""
 
-from typing import Any
-
 import pandas as pd
 
 import netsim as ns
@@ -43,12 +41,13 @@ def calibration() -> ns.Report:
             "stay as they are."
         )
         .table("weights", weights, "Pinned down: the standard error is under a tenth of the value.")
+        .text("The standard errors come from local slopes, and are rough: the surface has kinks.")
         .heading("Each table predicted from the others")
         .text(
-            "Every search is local and starts from the defaults, which have seen all the tables, so "
-            "these predictions are optimistic. Only Table 14 has words: held out, it keeps the "
-            "default word weights. The barmarker conditions with conflict lie near a tipping "
-            "point, and a small change of weights can make the wrong colour win."
+            "Every search is local and starts from the defaults, which have seen all the tables, "
+            "so these predictions are optimistic. Only Table 14 has words: held out, it keeps the "
+            "default word weights. Conditions with conflict lie near a tipping "
+            "point, where a small change of weights can make the wrong colour win."
         )
         .table("by-table", by_table.reset_index(), "Gaps in the paper's sampling errors.")
         .table("held-out", results, "Model values come from the fit without that table.")
@@ -62,13 +61,17 @@ def calibration() -> ns.Report:
 
 def targets() -> pd.DataFrame:
     """The paper's mean RTs that have a standard error, and its counts, in seconds and shares."""
-    rows, n = [], tables.PAPER_TRIALS
+    rows: list[tables.Row] = []
+    n = tables.PAPER_TRIALS
     models = {k: tables.model_for(k) for k in tables.published("published")["table"].unique()}
     for cell in tables.published("published").query("response != 'none'").to_dict("records"):
         model = models[cell["table"]]
         step, ter = model.params["step"], model.params["ter"]
         if cell["response"] == "correct":
-            response, count = model.conditions[cell["key"]].correct, n * (1 - cell["error_pct"] / 100)
+            response, count = (
+                model.conditions[cell["key"]].correct,
+                n * (1 - cell["error_pct"] / 100),
+            )
             rt, se = cell["rt"] / 1000, tables.sampling_se(cell["se"]) / 1000
         else:
             response, count = model.element(cell["response"])[1], cell["count"]
@@ -81,7 +84,7 @@ def targets() -> pd.DataFrame:
     return pd.DataFrame(rows).dropna(ignore_index=True)
 
 
-def _as_printed(cell: dict[str, Any]) -> dict[str, Any]:
+def _as_printed(cell: tables.Row) -> tables.Row:
     unit, origin, scale = "proportion", 0.0, 1.0
     if cell["measure"] == "mean_rt" and cell["table"] > tables.LAST_IN_ITERATIONS:
         unit, scale = "ms", 0.001

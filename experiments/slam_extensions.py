@@ -52,7 +52,7 @@ def stroop_soa(trials: int | None = None, seed: int | None = None) -> ns.Report:
         for row in _rows(model.set(soa=ms / 1000), sorted(names), trials, _next(seed, k))
     ]
     report = _report("stroop-soa", "Stroop stimuli at nine SOAs", rows).text(
-        "Word and colour each last 100 ms, and the SOA is the distractor's delay, so SOA 0 is "
+        "Word and colour each last 100 ms, and the SOA is the distractor's delay. At SOA 0 this is "
         "Table 13. In people (Glaser & Glaser, 1982), interference in naming peaks between 0 and "
         "+100 ms and is gone by +300 ms, and reading is flat. Their stimuli stayed on until the "
         "response. With these weights, an incongruent word that stays on from the start is always "
@@ -98,8 +98,9 @@ def variants(trials: int | None = None, seed: int | None = None) -> ns.Report:
     return _report("variants", "larger networks and a lesion", rows).text(
         "third_colour is Table 4 with a colour outside the attribute set. reading adds black ink "
         "as the neutral condition. four_choice is colour naming with four colours and words. "
+        "In a module of n features the rivalry is scaled by 2/n, which is our own extension. "
         "no_down_inhibit is Table 12 without the inhibition from the second level to the first, "
-        "which the paper suggests may prolong interference."
+        "which the paper suggests may prolong interference. With these weights it hardly does."
     )
 
 

@@ -25,7 +25,7 @@ Row = dict[str, Any]
 
 @functools.cache
 def published(name: str) -> pd.DataFrame:
-    """The paper's "schemes" or its "published" results. A `key` tells like-named conditions apart."""
+    """The "schemes" or the "published" results. A `key` tells like-named conditions apart."""
     table = pd.read_csv(Path(__file__).with_name("published") / f"slam_{name}.csv")
     return table.assign(key=table["table"].astype(str) + " " + table["condition"])
 

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.optimize import least_squares
 
 from ..describe.network import Network
+from ..engine.solving import MONTE_CARLO
 from ..engine.tape import Floats
 from ..errors import DataError, ModelError, unknown
 from ..results.checks import checked_model
@@ -16,7 +17,7 @@ from .slots import Range, Slots, slot_for, with_own_values
 
 _MEASURES = ("accuracy", "mean_correct_rt", "mean_error_rt", "probability", "mean_rt")
 _MISSING_Z = 10.0  # The cost of a mean RT for a response that the model never gives.
-_NUDGE = 1e-3  # Of a range: wide enough to step over the kinks that clipping leaves.
+_NUDGE, _SIMULATED_NUDGE = 1e-6, 0.02  # Shares of a range. Simulated values move in jumps.
 
 
 @dataclass(frozen=True)
@@ -73,15 +74,18 @@ def calibrate(
         return [m.set(**{k: v for k, v in values.items() if k in m.declared}) for m in given]
 
     def gaps(unit: Floats) -> Floats:
-        return np.nan_to_num(wanted.z(wanted.predicted(at(unit)))[is_used], nan=_MISSING_Z)
+        z = wanted.z(wanted.predicted(at(unit)))[is_used]
+        return np.where(np.isnan(z), _MISSING_Z, z)
 
+    is_exact = all(MONTE_CARLO not in each.method for each in wanted.predictions(given).values())
     # The search runs on [1, 2], as scipy scales its nudges and its first step by the position.
     found = least_squares(
         lambda x: gaps(x - 1),
         slots.to_unit(slots.start) + 1,
         bounds=(1, 2),
-        diff_step=_NUDGE,
-        ftol=1e-3,
+        diff_step=_NUDGE if is_exact else _SIMULATED_NUDGE,
+        x_scale="jac",
+        ftol=1e-4,
     )
     unit = found.x - 1
     fitted, errors = at(unit), _standard_errors(slots, unit, found.jac)
@@ -120,12 +124,15 @@ class _Targets:
             response = None if pd.isna(row.response) else row.response
             self._rows.append((homes[row.condition][0], row.condition, row.measure, response))
 
-    def predicted(self, models: list[Network]) -> Floats:
-        predictions = {
+    def predictions(self, models: list[Network]) -> dict[int, Prediction]:
+        return {
             home: predict(models[home], [row[1] for row in self._rows if row[0] == home])
             for home in {row[0] for row in self._rows}
         }
-        return np.array([_measure(predictions[home], *rest) for home, *rest in self._rows])
+
+    def predicted(self, models: list[Network]) -> Floats:
+        predictions = self.predictions(models)
+        return np.array([_measure(predictions[row[0]], *row[1:]) for row in self._rows])
 
     def z(self, predicted: Floats) -> Floats:
         return np.asarray((predicted - self._values) / self._errors)

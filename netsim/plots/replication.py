@@ -8,7 +8,11 @@ from ..errors import DataError, unknown
 from .key import condition_colours, legend
 from .style import PALETTE, axes, literal
 
-_SOURCES = {"model": ("netsim", "o"), "published": ("published model", "s"), "human": ("people", "^")}
+_SOURCES = {
+    "model": ("netsim", "o"),
+    "published": ("published model", "s"),
+    "human": ("people", "^"),
+}
 
 
 def against_published(
@@ -33,9 +37,8 @@ def against_published(
     ax, places = axes(ax, (6, 1.3 + 0.36 * len(rows))), np.arange(len(rows))
     for k, (source, (label, marker)) in enumerate(_SOURCES.items()):
         if rows[source].notna().any():
-            style = {"fmt": marker, "color": PALETTE[k], "markersize": 5, "elinewidth": 0.9}
-            errors = rows.get(f"{source}_se")
-            ax.errorbar(rows[source], places + 0.2 * (k - 1), xerr=errors, label=label, **style)
+            y, se = places + 0.2 * (k - 1), rows.get(f"{source}_se")
+            ax.errorbar(rows[source], y, xerr=se, fmt=marker, c=PALETTE[k], ms=5, lw=1, label=label)
     for place in places[::2]:
         ax.axhspan(place - 0.5, place + 0.5, color="0.95", zorder=0)
     ax.set_yticks(places, labels)

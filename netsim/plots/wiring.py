@@ -5,6 +5,7 @@ import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import networkx
 import numpy as np
@@ -61,7 +62,8 @@ def diagram(model: Network, *, ax: Axes | None = None) -> Axes:
     is_ours, ax = ax is None, axes(ax, (max(width, 4.5), height + 0.3))
     ax.set(xlim=(-width / 2, width / 2), ylim=(0, height), aspect="equal")
     ax.set_axis_off()
-    scale = 1 if is_ours else min(1, *(ax.bbox.size / ax.figure.dpi / (width, height)))
+    room = min(ax.bbox.width / width, ax.bbox.height / height) / ax.figure.dpi
+    scale = 1 if is_ours else min(1, room)
 
     for name, box in boxes.items():
         _draw_box(ax, box, "#FFF4D6" if name in model.accumulators else "0.96", scale)
@@ -74,8 +76,8 @@ def diagram(model: Network, *, ax: Axes | None = None) -> Axes:
         for kind, hue in _HUES.items()
         if any(kind == link[2] for link in links)
     ]
-    place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0.02), "ncols": 3}
-    ax.legend(handles=key, frameon=False, fontsize=9 * scale, **place)
+    style: dict[str, Any] = {"frameon": False, "fontsize": 9 * scale, "ncols": 3}
+    ax.legend(handles=key, loc="upper center", bbox_to_anchor=(0.5, 0.02), **style)
     return ax
 
 
@@ -123,7 +125,8 @@ def _text(model: Network, name: str) -> tuple[str, ...]:
     if len(lines) > _MOST_ELEMENTS_NAMED:
         lines = [f"{len(lines):,} elements"]
     elif len(lines) > 5:
-        lines = textwrap.wrap(", ".join(lines), _LONGEST_LINE)
+        unbroken = (line.replace(" ", "\N{NO-BREAK SPACE}") for line in lines)
+        lines = textwrap.wrap(", ".join(unbroken), _LONGEST_LINE)
     return name, *(x if len(x) <= _LONGEST_LINE else x[: _LONGEST_LINE - 1] + "…" for x in lines)
 
 
@@ -142,7 +145,7 @@ def _place(boxes: list[_Box], routes: list[list[_Box]]) -> tuple[float, float]:
     for sweep, level in itertools.product(range(6), sorted(rows)):
         row = rows[level]
         if sweep:
-            row.sort(key=lambda b: fmean(n.x for n in (linked[b] if b in linked else [b])))
+            row.sort(key=lambda b: fmean(n.x for n in linked.adj.get(b, [b])))
         spans = np.array([box.width + _GAP for box in row])
         spans += min((width - spans.sum()) / len(row), 0.3)
         for box, x in zip(row, spans.cumsum() - spans / 2 - spans.sum() / 2, strict=True):
@@ -196,7 +199,7 @@ def _draw_link(
     line = np.concatenate(pieces)
     ax.plot(*line.T, color=_HUES[kind], linewidth=1.1 * scale)
     for tip, before in (line[[-1, -2]], line[[0, 1]])[: 1 + both_ways]:
-        _draw_head(ax, *tip, "^" if tip[1] > before[1] else "v", kind, scale)
+        _draw_head(ax, tip[0], tip[1], "^" if tip[1] > before[1] else "v", kind, scale)
 
 
 def _draw_loop(ax: Axes, box: _Box, kind: str, scale: float) -> None:

@@ -1,0 +1,178 @@
+import pickle
+import random
+
+import numpy as np
+import pytest
+from netsim.experiments.slam_tables import model_for
+
+import netsim as ns
+
+COLOURS = ["red", "blue", "green", "yellow"]
+
+
+def behaviour(model, condition):
+    table = ns.predict(model, condition).by_response()
+    return {row.response: (row.probability, row.mean_rt) for row in table.itertuples()}
+
+
+def assert_same(first, second, tolerance=1e-9):
+    assert first.keys() == second.keys()
+    for response in first:
+        assert first[response] == pytest.approx(second[response], abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("name", "condition", "table", "label"),
+    [
+        *(("slam", each, 5, each) for each in ("congruent", "incongruent", "single")),
+        ("slam-stroop", "congruent", 14, "naming_congruent"),
+        ("slam-stroop", "incongruent", 14, "naming_incongruent"),
+        ("slam-stroop", "neutral", 14, "naming_control"),
+        ("slam-stroop", "reading_congruent", 14, "reading_congruent"),
+        ("slam-stroop", "reading_incongruent", 14, "reading_incongruent"),
+    ],
+)
+def test_the_conditions_in_words_are_the_papers_schemes(name, condition, table, label):
+    model, coded, key = ns.load(name), model_for(table), f"{table} {label}"
+    assert_same(behaviour(model, condition), behaviour(coded, key))
+    assert model.conditions[condition].correct == coded.conditions[key].correct
+
+
+def barmarker(model, name, right="blue", lead=0, duration=0.15):
+    scheme = model.scheme(name, correct="red").name("colour")
+    scheme.show(colour="red", form="square", position="left", duration=duration)
+    scheme.show(colour=right, form="square", position="right", duration=duration)
+    return scheme.show(form="circle", position="left", onset=-lead, duration=0.15)
+
+
+def test_words_give_shared_elements_residual_activity_and_advance_cues():
+    model = ns.load("slam")
+    barmarker(model, "7 congruent", right="red")
+    barmarker(model, "9 incongruent").residual_activity()
+    barmarker(model, "11 incongruent", lead=0.15, duration=0.05)
+    for key in ("7 congruent", "9 incongruent", "11 incongruent"):
+        assert_same(behaviour(model, key), behaviour(model_for(7), key))
+
+
+def test_codes_may_be_listed_in_either_order():
+    model = ns.load("slam-stroop")
+    scheme = model.scheme("coded").stimulate("C1", "C2", strength=0.4)
+    scheme.stimulate("P1C1", "P1W2", "C1W2", strength=0.4, duration=0.1)
+    assert_same(behaviour(model, "coded"), behaviour(model, "incongruent"))
+
+
+def with_ties(model):
+    scheme = model.scheme("no_cue").name("colour")
+    scheme.show(colour="red", position="left", strength=0.8, duration=0.15)
+    scheme.show(colour="blue", position="right", strength=0.8, duration=0.15)
+    scheme = model.scheme("realistic")
+    scheme.show(colour="red", form="square", position="left", strength=0.8, duration=0.15)
+    barmarker(model, "barmarker")
+    return model
+
+
+@pytest.mark.parametrize("name", ["slam", "slam-stroop"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_order_of_declaration_changes_nothing(name, seed):
+    shuffle = random.Random(seed)
+    options = {"colours": ["red", "blue"], "forms": ["square", "circle"]}
+    options["positions"] = ["left", "right"]
+    shuffled = ns.load(name, **{key: shuffle.sample(names, 2) for key, names in options.items()})
+    shuffled.modules = dict(shuffle.sample(list(shuffled.modules.items()), len(shuffled.modules)))
+    shuffle.shuffle(shuffled.links)
+    shuffled, plain = with_ties(shuffled), with_ties(ns.load(name))
+    for condition in ("no_cue", "realistic", "barmarker"):
+        assert_same(behaviour(shuffled, condition), behaviour(plain, condition), 1e-12)
+    tie = behaviour(shuffled, "no_cue")
+    assert tie["red"] == tie["blue"]
+
+
+def test_step_and_ter_only_rescale_time():
+    iterations = ns.predict(ns.load("slam", step=1, ter=0))
+    seconds = ns.predict(ns.load("slam", step=0.0137, ter=0.31))
+    for name in seconds.conditions:
+        assert seconds.mean_rt(name) == pytest.approx(0.31 + 0.0137 * iterations.mean_rt(name))
+        assert seconds.probability(name, True) == pytest.approx(iterations.probability(name, True))
+
+
+@pytest.mark.parametrize(
+    ("name", "free"), [("slam", {"cue"}), ("slam-stroop", {"word_excite", "motor_excite"})]
+)
+def test_every_parameter_has_a_range_and_few_are_free(name, free):
+    declared = ns.load(name).declared
+    assert all(param.search for param in declared.values())
+    assert {name for name, param in declared.items() if param.free} == {"step", "ter", *free}
+
+
+@pytest.mark.parametrize("top_down", [True, False])
+def test_word_modules_leave_filtering_alone_only_without_top_down_links(top_down):
+    model, plain = ns.load("slam-stroop", top_down_to_words=top_down), ns.load("slam")
+    rts = [behaviour(with_ties(m), "barmarker")["red"][1] for m in (model, plain)]
+    assert (rts[0] == rts[1]) is not top_down
+
+
+@pytest.mark.parametrize("count", [3, 4])
+def test_the_stroop_effect_survives_more_colours(count):
+    summary = ns.predict(ns.load("slam-stroop", colours=COLOURS[:count])).summary()
+    rts = summary.set_index("condition")["mean_correct_rt"]
+    assert summary["accuracy"].min() > 0.9
+    assert rts["reading_incongruent"] < rts["congruent"] < rts["neutral"] < rts["incongruent"]
+
+
+def test_a_neutral_word_has_no_link_to_a_response():
+    graph = ns.load("slam-stroop", words=["red", "blue", "table"]).graph()
+    assert graph["word-position:RED left"]["motor:red"]["weight"] == 0.15
+    assert graph["word-position:RED left"]["motor:blue"]["weight"] == -0.09
+    assert not [node for node in graph["word-position:TABLE left"] if node.startswith("motor")]
+
+
+def test_a_lesion_equals_a_weight_of_zero():
+    cut = model = ns.load("slam")
+    for mapping in ("colour-position", "form-colour", "form-position"):
+        for feature in mapping.split("-"):
+            cut = cut.lesion(feature, mapping, "inhibitory")
+    lesioned = behaviour(cut, "incongruent")
+    assert_same(lesioned, behaviour(model.set(down_inhibit=0), "incongruent"))
+    assert not np.isclose(lesioned["red"][1], behaviour(model, "incongruent")["red"][1])
+
+
+def test_a_scheme_belongs_to_its_own_copy_and_survives_pickling():
+    model = with_ties(ns.load("slam"))
+    assert "no_cue" not in ns.load("slam").conditions
+    assert_same(behaviour(pickle.loads(pickle.dumps(model)), "no_cue"), behaviour(model, "no_cue"))
+
+
+@pytest.mark.parametrize(
+    ("write", "message"),
+    [
+        (lambda s: s.show(colour="green", position="left"), "no colour 'green'"),
+        (lambda s: s.show(colour="red"), "two features"),
+        (lambda s: s.show(word="red", position="left"), "slam-stroop"),
+        (lambda s: s.show(colour="red", position="left", duration=150), "milliseconds"),
+        (lambda s: s.read(), "slam-stroop"),
+        (lambda s: s.name("color"), "no dimension 'color'"),
+        (lambda s: s.name("word"), "read"),
+        (lambda s: s.name("colour", of="star"), "no feature 'star'"),
+        (lambda s: s.name("colour", among=["red", "left"]), "no colour 'left'"),
+        (lambda s: s.stimulate("C3P1", strength=1), "no C3P1"),
+        (lambda s: s.stimulate("C1C2", strength=1), "no code"),
+    ],
+)
+def test_a_bad_scheme_is_explained(write, message):
+    with pytest.raises(ns.NetsimError, match=message):
+        write(ns.load("slam").scheme("mine"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"colours": "red"}, "two or more names"),
+        ({"forms": 3}, "two or more names"),
+        ({"words": 3}, "two or more names"),
+        ({"forms": ["red", "star"]}, "'red' is taken"),
+        ({"words": ["red", "table"]}, "two words"),
+    ],
+)
+def test_bad_options_are_explained(options, message):
+    with pytest.raises(ns.ModelError, match=message):
+        ns.load("slam-stroop", **options)
