@@ -4,6 +4,7 @@ Everything here is in the slots' unit cube. A gradient is one batch of parameter
 engine solves side by side.
 """
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -19,6 +20,8 @@ _NUDGE, _SIMULATED_NUDGE = 1e-5, 0.012
 _LEAST_CURVATURE = 16.0  # Keeps a first step to a fraction of the range in flat directions.
 _CANDIDATES_PER_START = 5
 _SAME_OPTIMUM = 0.05
+_LEAST_RIDGE = 0.02
+_MOST_HOPS, _MOST_SCANNED_SLOTS = 5, 16
 _ROUGH, _FINE = 5e-3, 1e-4
 
 
@@ -113,40 +116,87 @@ def search(objective: Objective, starts: int | None, seed: int) -> tuple[Optimum
     """The best optimum, and the loss that each start reached.
 
     Unless the number of `starts` is given, it stops when enough of them agree. The more
-    parameters there are, and the more starts disagree, the longer it goes on.
+    parameters there are, and the more the starts disagree, the longer it goes on.
     """
-    count, is_simulated = (
-        len({s.param for s in objective.design.slots.slots}),
-        objective.design.is_simulated,
-    )
-    most = starts or (2 if is_simulated else 3 * count or 1)
+    design = objective.design
+    count = len({slot.param for slot in design.slots.slots})
     found: list[Optimum] = []
-    for start in _starts(objective, most, np.random.default_rng(seed)):
+    most = starts or (2 if design.is_simulated else 3 * count or 1)
+    for start in itertools.islice(_starts(objective, found, np.random.default_rng(seed)), most):
         found.append(descend(objective, start, _ROUGH))
         losses = np.sort([each.loss for each in found])
-        agreeing, optima = (
-            (losses < losses[0] + _SAME_OPTIMUM).sum(),
-            1 + (np.diff(losses) > _SAME_OPTIMUM).sum(),
-        )
-        if starts is None and agreeing >= 2 and len(found) >= max(count - 2, 2) + 2 * (optima - 1):
+        agreeing = (losses < losses[0] + _SAME_OPTIMUM).sum()
+        rivals = (np.diff(losses) > _SAME_OPTIMUM).sum()
+        if starts is None and agreeing >= 2 and len(found) >= max(count - 1, 2) + rivals:
             break
-    best = descend(objective, min(found, key=lambda each: each.loss).unit)
+    best = descend(objective, _best(found).unit)
+    for _ in range(0 if design.is_simulated else _MOST_HOPS):
+        hops = [descend(objective, dip, _ROUGH) for dip in _nearby_dips(objective, best)]
+        if not hops or _best(hops).loss > best.loss - _ROUGH:
+            break
+        best = descend(objective, _best(hops).unit)
     return best, [each.loss for each in found]
 
 
-def _starts(objective: Objective, count: int, rng: np.random.Generator) -> Iterator[Floats]:
-    """The model's own values first, then the best of each handful of random points."""
+def _best(optima: list[Optimum]) -> Optimum:
+    return min(optima, key=lambda optimum: optimum.loss)
+
+
+def _basis_at(objective: Objective, unit: Floats) -> Floats:
+    """From wide differences, which see past small kinks."""
+    return whitening(slope_at(objective, unit, np.maximum(nudges(objective), 2e-3)).information)
+
+
+def _nearby_dips(objective: Objective, best: Optimum) -> list[Floats]:
+    """Other low points along each parameter's profile, within a few standard errors.
+
+    A jump in the drift puts a small kink in the likelihood at every trial, and each very fast
+    trial can be the model's or a contaminant. Descent alone stops in the first such dip.
+    """
+    if not 0 < len(best.unit) <= _MOST_SCANNED_SLOTS:
+        return []
+    basis = _basis_at(objective, best.unit)
+    covariance = basis @ basis.T
+    profiles = covariance / np.sqrt(np.diag(covariance))[:, None]
+    dips: list[tuple[float, Floats]] = []
+    for profile in profiles:
+        for count in (15, 95):  # The fine scan is only for a profile that is not smooth.
+            errors = np.sinh(np.linspace(-1.6, 1.6, count))
+            points = np.clip(best.unit + errors[:, None] * profile, 0, 1)
+            losses = objective(objective.design.slots.to_values(points)).loss
+            bends = np.diff(np.diff(losses) / np.diff(errors))
+            if bends[losses[1:-1] < best.loss + 2].min(initial=0) > -0.02:
+                break
+        is_dip = (losses[1:-1] < np.minimum(losses[:-2], losses[2:])) & (abs(errors[1:-1]) > 1e-9)
+        dips += zip(losses[1:-1][is_dip], points[1:-1][is_dip], strict=True)
+    dips.sort(key=lambda dip: dip[0])
+    return [point for loss, point in dips[:4] if loss < best.loss + 0.5]
+
+
+def _starts(
+    objective: Objective, found: list[Optimum], rng: np.random.Generator
+) -> Iterator[Floats]:
+    """The model's own values; both ends of the ridge through their optimum; then random points."""
     slots, delays = objective.design.slots, objective.design.delay_slots()
+    size = 2 if objective.design.is_simulated else _CANDIDATES_PER_START
+
+    def best_with_delays(points: Floats) -> Floats:
+        values = slots.to_values(points)
+        values[:, delays] = objective.fastest * np.linspace(0.6, 0.95, size)[:, None]
+        points = slots.to_unit(values)
+        return np.asarray(points[objective(slots.to_values(points)).loss.argmin()])
+
     own = slots.to_unit(slots.start)
     # A spread has no slope at 0, so a search could never leave it.
     own = np.where((own == 0) | (own == 1), 0.25 + own / 2, own)
+    yield best_with_delays(np.tile(own, (size, 1)))
+
+    ridge = _basis_at(objective, found[0].unit)[:, 0]
+    if np.abs(ridge).max() > _LEAST_RIDGE and not objective.design.is_simulated:
+        for side in (-1, 1):
+            yield np.clip(found[0].unit + side * 0.4 * ridge / np.abs(ridge).max(), 0.03, 0.97)
+
     _, param_of = np.unique([slot.param for slot in slots.slots], return_inverse=True)
-    for k in range(count):
-        size = 2 if objective.design.is_simulated else _CANDIDATES_PER_START
-        scattered = rng.uniform(0.05, 0.95, (size, len(own)))[:, param_of.astype(int)]
-        values = slots.to_values(
-            own + (scattered - own) * min(k, 1) * rng.uniform(0.4, 1, (size, 1))
-        )
-        values[:, delays] = objective.fastest * np.linspace(0.6, 0.95, size)[:, None]
-        points = slots.to_unit(values)
-        yield points[objective(slots.to_values(points)).loss.argmin()]
+    while True:
+        scattered = rng.uniform(0.05, 0.95, (size, len(own)))[:, param_of]
+        yield best_with_delays(own + (scattered - own) * rng.uniform(0.4, 1, (size, 1)))
