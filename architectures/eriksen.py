@@ -38,7 +38,7 @@ def eriksen() -> ns.Network:
             inhibition=inhibition,
             noise=sd,
             start=-0.1,
-            sends=positive,
+            sends=lambda activation: ns.maximum(activation, 0),
             level=row,
         )
 
@@ -57,7 +57,3 @@ def eriksen() -> ns.Network:
         display = ns.stimulus(letters[["H centre", *flankers]], letter_input)
         net.condition(name, primed, focused, display, correct="H")
     return net
-
-
-def positive(activation: ns.Expr) -> ns.Value:
-    return ns.maximum(activation, 0)

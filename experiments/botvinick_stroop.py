@@ -32,8 +32,9 @@ def botvinick_stroop() -> ns.Report:
 
     def draw_conflict() -> Any:
         course = ns.record(in_cycles, "conflict", list(ENERGIES), until=1000)
-        course = course.rename(columns={"time": "Cycles after onset", "conflict": "Conflict"})
-        return ns.plots.curves(course, "Cycles after onset", "Conflict", by="condition")
+        ax = ns.plots.time_courses(course)
+        ax.set(xlabel="Cycles after the stimulus", ylabel="Conflict")
+        return ax
 
     report = ns.Report("Conflict monitoring in the Stroop task (Botvinick et al., 2001)")
     report.text(

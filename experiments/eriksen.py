@@ -22,8 +22,7 @@ def eriksen(trials: int = 20_000, seed: int | None = 0) -> ns.Report:
 
     def draw_course() -> Any:
         course = ns.record(model, ["attention", "response"], "incongruent", trials=500, seed=seed)
-        mean = course.groupby(["condition", "time"], as_index=False).mean().assign(trial=1)
-        return ns.plots.time_courses(mean)
+        return ns.plots.time_courses(course)
 
     report = ns.Report("The Eriksen flanker network (Cohen, Servan-Schreiber & McClelland, 1992)")
     report.text(

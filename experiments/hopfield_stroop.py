@@ -82,11 +82,10 @@ def hopfield_stroop(
     for measure, label in {"accuracy": "Accuracy", "mean_correct_rt": "Correct RT (flips)"}.items():
         table = by_level.pivot(index="attention", columns="condition", values=measure)
         report.table(f"{measure}-by-attention", table, f"{label} at each level of attention.")
-        curves = by_level.rename(columns={measure: label, "attention": "Attention"})
-        report.figure(f"{measure}-by-attention", partial(_draw, curves, "Attention", label))
+        report.figure(f"{measure}-by-attention", partial(_draw_levels, by_level, measure, label))
     return report.figure(
         "energy",
-        lambda: _draw(_energy(load(memory_set=sets[0]), seed), "Updates", "Energy"),
+        lambda: _draw_energy(load(memory_set=sets[0]), seed),
         "Mean energy with one memory set. It never rises within a trial.",
     )
 
@@ -137,11 +136,12 @@ def _anovas(rts: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _energy(model: ns.Network, seed: int | None) -> pd.DataFrame:
-    course = ns.record(model, "energy", trials=132, until=180, seed=seed)
-    means = course.groupby(["condition", "time"], as_index=False)["energy"].mean()
-    return means.rename(columns={"time": "Updates", "energy": "Energy"})
+def _draw_levels(by_level: pd.DataFrame, measure: str, label: str) -> Any:
+    table = by_level.rename(columns={measure: label, "attention": "Attention"})
+    return ns.plots.curves(table, "Attention", label, by="condition")
 
 
-def _draw(table: pd.DataFrame, x: str, y: str) -> Any:
-    return ns.plots.curves(table, x, y, by="condition")
+def _draw_energy(model: ns.Network, seed: int | None) -> Any:
+    ax = ns.plots.time_courses(ns.record(model, "energy", trials=132, until=120, seed=seed))
+    ax.set(xlabel="Updates", ylabel="Energy")
+    return ax
