@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ..describe.expressions import DRAW, ELEMENT, NOISE, TIME, Expr, Value, as_expr, walk
-from .tape import FIRST_INPUT, RESPOND, SETUP, Floats, Indices, Op, Tape
+from .tape import FIRST_INPUT, ONE, RESPOND, SETUP, ZERO, Floats, Indices, Op, Tape
 
 # Two more things that a formula can depend on: a state that all trials share, or a trial's own.
 SHARED_STATE, OWN_STATE = 1 << 8, 1 << 9
@@ -16,6 +17,7 @@ CHANGES = TIME | NOISE | ELEMENT | SHARED_STATE | OWN_STATE
 PER_TRIAL = DRAW | NOISE | OWN_STATE
 
 TICK_NUMBER = Expr("feed", data=0, depends=TIME)
+_ZERO, _ONE = as_expr(0), as_expr(1)
 
 
 def register(number: int, depends: int) -> Expr:
@@ -34,25 +36,33 @@ class Assembler:
         self.inputs = {name: FIRST_INPUT + position for position, name in enumerate(inputs)}
         self.upstream = upstream
         self.initial = [0.0, 1.0] + [0.0] * len(inputs)
-        self.kept: list[int] = []  # The registers that make up a trial's state.
+        self._once: list[int] = []
+        self.carried: list[int] = []
         self.feeds: dict[Expr, int] = {}
         self.fan_out: Indices = np.zeros(1, np.int32)
         self._code: list[list[Any]] = [[] for _ in range(RESPOND + 1)]
         self._links: list[tuple[Any, Any, Any]] = []
         self._link_count = 0
-        self._fixed: dict[Any, int] = {}
+        self._fixed: dict[Any, int] = {0.0: ZERO, 1.0: ONE}
         self._scratch: list[int] = []
+        self._uses: Counter[Expr] = Counter()
 
-    def allocate(self, count: int = 1, initial: float | Floats = 0.0, *, keep: bool = False) -> int:
+    def allocate(self, count: int = 1, initial: float | Floats = 0.0, *, keep: int = 0) -> int:
+        """New registers. If they are part of a trial's state, `keep` is what they depend on."""
         first = len(self.initial)
         self.initial += [initial] * count if isinstance(initial, float) else initial.tolist()
         if keep:
-            self.kept += range(first, first + count)
+            (self.carried if keep & CHANGES else self._once).extend(range(first, first + count))
         return first
+
+    @property
+    def kept(self) -> list[int]:
+        """The registers that make up a trial, with those that change first."""
+        return self.carried + self._once
 
     def variable(self, start: Value, depends: int) -> Expr:
         """A register that is set when a trial starts and carried from step to step."""
-        variable = register(self.allocate(keep=True), depends)
+        variable = register(self.allocate(keep=depends), depends)
         self.assign(SETUP, variable, start)
         return variable
 
@@ -98,17 +108,26 @@ class Assembler:
         return self.upstream is not None and bool(is_shared) and node is not TICK_NUMBER
 
     def _parts(self, node: Expr) -> tuple[str, tuple[Expr, ...]]:
-        if self._is_fed(node):
-            return "feed", ()
-        if node.op == "add":
-            for product, other in (node.args, node.args[::-1]):
-                if (
-                    product.op == "multiply"
-                    and product.depends & CHANGES
-                    and not self._is_fed(product)
-                ):
-                    return "multiply_add", (*product.args, other)
+        """The instruction for a node and its operands, with a sum folded in where one can be."""
+        if self._is_fed(node) or node is TICK_NUMBER:
+            return "feed", (node, _ZERO)
+        if node.op == "noise":
+            return "noise", (_ONE, _ZERO)
+        orders = (node.args, node.args[::-1]) if node.op == "add" else ()
+        for term, other in orders:
+            for noise, size in (term.args, term.args[::-1]) if term.op == "multiply" else ():
+                if noise.op == "noise" and self._uses[noise] == self._uses[term] == 1:
+                    return "noise", (size, other)
+        for term, other in orders:
+            if self._is_fed(term):
+                return "feed", (term, other)
+            if term.op == "multiply" and term.depends & CHANGES:
+                return "multiply_add", (*term.args, other)
         return node.op, node.args
+
+    def _children(self, node: Expr) -> tuple[Expr, ...]:
+        name, args = self._parts(node)
+        return args[1:] if name == "feed" else args
 
     def _compile(
         self, section: int, roots: list[Expr], targets: dict[Expr, int], repeat: int = 1
@@ -117,12 +136,14 @@ class Assembler:
         found: dict[Expr, tuple[int, int]] = {}
         body: list[list[tuple[int, int]]] = []
         scratch_used = 0
-        for node in walk(roots, lambda node: self._parts(node)[1]):
+        self._uses = Counter([*roots, *(arg for node in walk(roots) for arg in node.args)])
+        for node in walk(roots, self._children):
             name, args = self._parts(node)
-            operands = [found[arg] for arg in args]
+            operands = [found[arg] for arg in args[name == "feed" :]]
             if name == "feed":
-                fed = 0 if node is TICK_NUMBER else self.feeds.setdefault(node, len(self.feeds) + 1)
-                operands = [(fed, 0)]
+                feeds = self.feeds
+                fed = 0 if args[0] is TICK_NUMBER else feeds.setdefault(args[0], len(feeds) + 1)
+                operands = [(fed, 0), *operands]
             elif name == "dot":
                 first = self.add_links(*node.data)
                 operands = [(first, 0), (self._link_count, 0)]
@@ -157,7 +178,7 @@ class Assembler:
             if name == "number":
                 self._fixed[key] = self.allocate(1, node.data)
             else:
-                self._fixed[key] = self.allocate(keep=bool(node.depends & DRAW))
+                self._fixed[key] = self.allocate(keep=node.depends & DRAW)
                 line = [Op[name.upper()], self._fixed[key], *operands, 0, 0][:5]
                 self._code[SETUP].append(np.array([line], np.int32))
         return self._fixed[key]

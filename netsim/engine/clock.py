@@ -1,5 +1,6 @@
 """A trial's timing: its steps, its length and its non-decision time."""
 
+import math
 from dataclasses import dataclass
 from functools import reduce
 
@@ -21,7 +22,7 @@ _DEFAULT_STEPS = 5000
 TIMING = np.dtype(
     [
         (name, float)
-        for name in ("step", "lead", "steps", "substeps", "scale", "delay", "width", "sd")
+        for name in ("step", "lead", "steps", "substeps", "scale", "delay", "width", "sd", "least")
     ]
 )
 
@@ -49,13 +50,12 @@ class Clock:
         """A TIMING record for each row of inputs."""
         values = self._timing(rows)
         timing = values.view(TIMING)[:, 0]
-        if not (values[:, 0:5:4].min() > 0 and values[:, 2].min() >= 1):
+        if not (timing["least"].min() > 0 and math.isfinite(values.sum())):
             raise ModelError(
-                "The step and time scale must be positive, and the duration at least a step."
+                "The step and the time scale must be positive, the duration at least a step, and "
+                "the onsets and the non-decision time finite."
             )
-        if not np.isfinite(values).all():
-            raise ModelError("The duration, the onsets and the non-decision time must be finite.")
-        check_limit("steps in a trial", values[:, 2].max(), STEPS)
+        check_limit("steps in a trial", timing["steps"].max(), STEPS)
         return timing
 
 
@@ -79,6 +79,7 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
         substeps,
         *([structure.time_scale, *delay] if delay else map(as_expr, (1, 0, 0, 0))),
     ]
+    timing.append(minimum(minimum(step, steps), structure.time_scale))
     return Clock(
         step,
         substitute(lead, {dt: step}),

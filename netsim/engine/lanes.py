@@ -113,6 +113,11 @@ for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}
     _operator(getattr(operator, _name), _comparison(_symbol), "", lambda *a: _common(*a) and _MASK)
 
 
+_define(
+    operator.invert, _common, _lane_by_lane(lambda builder, a: builder.not_(a)), [(_LanesType,)]
+)
+
+
 def _llvm_function(name: str, arity: int = 1) -> Any:
     def emit(builder: Any, *args: Any) -> Any:
         vector = args[0].type
@@ -163,6 +168,11 @@ def _any(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.icmp_unsigned("!=", bits, bits.type(0))
 
 
+def _first(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    bits = builder.zext(builder.bitcast(args[0], ir.IntType(LANES)), ir.IntType(64))
+    return builder.cttz(bits, ir.IntType(1)(0))
+
+
 def _lane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.extract_element(*args)
 
@@ -180,6 +190,7 @@ store = _primitive("store", lambda array, index, value: types.none, _store, 3)
 where = _primitive("where", lambda mask, a, b: _common(a, b) or _DOUBLES, _where, 3)
 copies = _primitive("copies", lambda number: _DOUBLES, _copies, 1)
 any_lane = _primitive("any_lane", lambda mask: types.boolean, _any, 1)
+first_lane = _primitive("first_lane", lambda mask: types.int64, _first, 1)
 lane = _primitive("lane", lambda lanes, index: lanes.dtype, _lane, 2)
 
 signed_to_single = _conversion("sitofp", types.float32)

@@ -14,6 +14,7 @@ from ..describe.expressions import (
     NOISE,
     TIME,
     Expr,
+    Value,
     as_expr,
     find,
     rewriter,
@@ -40,10 +41,12 @@ class Program(NamedTuple):
     shared: Tape  # What is the same on every trial, run once for all of them.
     feeds: Indices  # The shared tape's registers that `own` reads.
     given: Indices  # The registers that take a trial's draws, and then its starting states.
-    kept: Indices
-    shared_kept: Indices
+    kept: Indices  # The registers that make up a trial.
+    carried: Indices  # Those of them that change.
+    shared_carried: Indices
     outputs: Indices  # Set by the RESPOND section.
-    done: int
+    signal: int  # A trial ends when this register reaches `level`.
+    level: int
 
 
 def draws_of(structure: Structure) -> list[Expr]:
@@ -63,7 +66,7 @@ class Lowering:
         self.structure, self.clock = structure, clock_of(structure, condition)
         self.shared = Assembler(structure.inputs)
         self.own = own = Assembler(structure.inputs, self.shared if split else None)
-        self.leaves = {d: register(own.allocate(keep=True), DRAW) for d in draws_of(structure)}
+        self.leaves = {d: register(own.allocate(keep=DRAW), DRAW) for d in draws_of(structure)}
         self.given = [leaf.data for leaf in self.leaves.values()]
         self.choice = own.variable(UNIFORM, DRAW)
         self.patience = own.variable(UNIFORM, DRAW)
@@ -84,18 +87,22 @@ class Lowering:
 
     def responding(self, response: Response, with_delay: bool) -> Program:
         """A program whose outputs are the response time, a uniform value, and the weights."""
-        at_end, time = self.translator(self.end), self.decision_time
-        done = self.chance(response)
+        at_end, done = self.translator(self.end), self.chance(response)
+        weights, delay = list(map(at_end, response.weights)), as_expr(0)
         if response.accumulator:
-            time = time + (self.choice - 0.5) * self.clock.tick  # Spread over the tick.
+            x = self.evidence[response.accumulator]
+            weights, delay = [x > 0, x <= 0], (self.choice - 0.5) * self.clock.tick  # Within it.
         if response.is_random:
             survival = self.own.variable(1, OWN_STATE)
             self.own.assign(TICK, survival, survival * (1 - done))
-            done = survival < self.patience
+            done = survival <= self.patience
+        time = self.decision_time
         if with_delay:
-            time = time * self.structure.time_scale + at_end(self.structure.nondecision)
-        outputs = [time, self.choice, *map(at_end, response.weights)]
-        return self._program(outputs, done)
+            time, delay = (
+                time * self.structure.time_scale,
+                delay + at_end(self.structure.nondecision),
+            )
+        return self._program([time + delay, self.choice, *weights], done)
 
     def watching(self, outputs: Sequence[Expr]) -> Program:
         """A program that never responds. Its outputs are formulas that were translated."""
@@ -135,10 +142,10 @@ class Lowering:
         substeps = self.clock.substeps
         return TICK_NUMBER - substeps * floor((TICK_NUMBER + 0.5) / substeps)
 
-    def _after_lead(self, formula: Expr, now: Expr) -> Any:
+    def _after_lead(self, formula: Expr, now: Expr, otherwise: Value = 0) -> Any:
         if self.clock.lead.is_number(0):
             return formula
-        return where(now > 1e-6 * self.clock.tick, formula, 0)
+        return where(now > 1e-6 * self.clock.tick, formula, otherwise)
 
     def _hold_common_noise(self, condition: Condition) -> None:
         """Outside a rule, one `ns.noise()` is one value a step, wherever it is used."""
@@ -179,23 +186,23 @@ class Lowering:
         own, tick, response = self.own, self.clock.tick, self.structure.response
         midway = self.translator(self.begin + tick / 2, self._between_steps)
         at_end = self.translator(self.end)
-        moves = {}
-        for node in self.structure.accumulators:
-            drift = midway(self._averaged_over_tick(node.drift))
-            move = noise() * (midway(node.noise) * sqrt(tick)) + drift * tick
-            move = self._after_lead(move, self.end)
-            is_last = response is not None and response.accumulator == node.name
-            moves[node.name] = move if is_last else where(self.outcomes[node.name], 0, move)
-        if len(moves) > 1:
-            held = own.hold(TICK, list(moves.values()))
-            moves = {name: register(r, OWN_STATE) for name, r in zip(moves, held, strict=True)}
-        for node in self.structure.accumulators:
+        nodes, last = self.structure.accumulators, response and response.accumulator
+        moved = []
+        for node in nodes:
+            x, drift = self.evidence[node.name], midway(self._averaged_over_tick(node.drift))
+            new = noise() * (midway(node.noise) * sqrt(tick)) + (drift * tick + x)
+            new = self._after_lead(new, self.end, otherwise=x)
+            moved.append(new if node.name == last else where(self.outcomes[node.name], x, new))
+        if len(nodes) > 1 and find("evidence", *formulas(nodes)):  # All move at once.
+            moved = [register(held, OWN_STATE) for held in own.hold(TICK, moved)]
+        for node, new in zip(nodes, moved, strict=True):
+            own.assign(TICK, self.evidence[node.name], new)
+        for node in nodes:
             x, outcome = self.evidence[node.name], self.outcomes[node.name]
-            own.assign(TICK, x, x + moves[node.name])
             bound = at_end(node.separation / 2 - abs(node.noise) * (_OVERSHOOT * sqrt(tick)))
             self.crossed[node.name] = crossed = self._after_lead(abs(x) >= bound, self.end)
             reached = where(crossed, where(x > 0, 1, -1), 0)
-            if response is not None and response.accumulator == node.name:
+            if node.name == last:
                 self.outcomes[node.name] = reached  # The trial ends there, so nothing is latched.
             else:
                 own.assign(TICK, outcome, where(outcome, outcome, reached))
@@ -223,14 +230,12 @@ class Lowering:
         return rewriter(averaged)(drift)
 
     def _program(self, outputs: Sequence[Expr], done: Expr) -> Program:
-        (done_register,) = self.own.hold(TICK, [done])
+        level, signal = self.own.hold(TICK, done.args if done.op == "less_equal" else [0.5, done])
         registers = self.own.hold(RESPOND, outputs)
         feeds = self.shared.hold(TICK, list(self.own.feeds))
-        arrays = [
-            np.array(each, np.int32)
-            for each in (feeds, self.given, self.own.kept, self.shared.kept, registers)
-        ]
-        return Program(self.own.finish(), self.shared.finish(), *arrays, done_register)
+        lists = feeds, self.given, self.own.kept, self.own.carried, self.shared.carried, registers
+        arrays = [np.array(each, np.int32) for each in lists]
+        return Program(self.own.finish(), self.shared.finish(), *arrays, signal, level)
 
     def name_of(self, bad_register: int) -> str:
         """The part of the model that a kept register belongs to."""

@@ -24,7 +24,7 @@ from .lowering import Lowering, draws_of
 from .stepper import race, watch
 from .tape import Floats, Indices
 
-_MOST_TRIALS_IN_A_BLOCK = 8192
+_MOST_TRIALS_IN_A_BLOCK = 16384
 _MOST_VALUES_IN_A_BLOCK = 2**21
 
 
@@ -96,7 +96,7 @@ class Trials:
                 response, with_delay
             ),
         )
-        width, ticks = 128 if len(program.own.initial) < 128 else 32, self.ticks
+        width, ticks = _width_for(len(program.own.initial)), self.ticks
         if response.tolerance is None:
             earliest = timing["delay"] - timing["width"] / 2 - 8 * timing["sd"]
             last_step = ((deadline - earliest) / timing["scale"] + timing["lead"]) / timing["step"]
@@ -163,6 +163,11 @@ class Trials:
         _, blown = watch(program, self.row, given, self.key, trial, self.ticks, self.substeps)
         refuse_blow_up(lowering, blown, self.substeps)
         raise ModelError(f"The model blew up on trial {trial + 1}.")
+
+
+def _width_for(registers: int) -> int:
+    """As many lanes as keep the registers in the processor's nearest caches."""
+    return 256 if registers < 50 else 128 if registers < 150 else 64 if registers < 1000 else 32
 
 
 def refuse_blow_up(lowering: Lowering, blown: Indices, substeps: int = 1) -> None:

@@ -56,13 +56,14 @@ class NetworkLayout:
         self.structure, self.assembler, self.depends = structure, assembler, depends
         self.size = structure.size
         modules = structure.modules
-        self.states = assembler.allocate(self.size, keep=True)
+        self._weights = [b.weight for b in structure.links] + [m.inhibition for m in modules]
+        self.states = assembler.allocate(self.size, keep=depends)
         self.activations, self.sent = self.states, self.states
         if any(module.rule.activation is not rules.STATE for module in modules):
-            self.activations = self.sent = assembler.allocate(self.size, keep=True)
+            self.activations = self.sent = assembler.allocate(self.size, keep=depends)
         if any(module.sends is not rules.STATE for module in modules):
-            self.sent = assembler.allocate(self.size, keep=True)
-        self.nets = assembler.allocate(self.size, keep=structure.asynchronous)
+            self.sent = assembler.allocate(self.size, keep=depends)
+        self.nets = assembler.allocate(self.size, keep=depends * structure.asynchronous)
         self.stimuli = assembler.allocate(self.size)
 
     def read(self, summed: WeightedSum) -> Expr:
@@ -202,15 +203,16 @@ class NetworkLayout:
 
     def _sum(self, section: int, into: int, links: list[_LinkArrays]) -> None:
         starts = self._table(links, by_source=False)
-        self.assembler.emit(section, Op.DOT, into + np.arange(self.size), starts[:-1], starts[1:])
+        is_common = self.assembler.upstream and not any(w.depends for w in self._weights)
+        op = Op.COMMON_DOT if is_common else Op.DOT
+        self.assembler.emit(section, op, into + np.arange(self.size), starts[:-1], starts[1:])
 
     def _update_one(
         self, pulses: list[_LinkArrays], updates: list[Expr], clock: Clock, translate: Translate
     ) -> Expr:
         """Update one element a lane, keep every net input current, and return the move's size."""
         structure, assembler, size = self.structure, self.assembler, self.size
-        weights = [b.weight for b in structure.links] + [m.inhibition for m in structure.modules]
-        if any(weight.depends & ~DRAW for weight in weights):
+        if any(weight.depends & ~DRAW for weight in self._weights):
             raise ModelError("With asynchronous updates, weights cannot change during a trial.")
         links = self._links(translate, pooled=False)
         self._sum(SETUP, self.nets, links)
@@ -225,7 +227,7 @@ class NetworkLayout:
             assembler.emit(NETWORK, Op.SCATTER, first, value.data, index.data)
 
         # One swap of a Fisher-Yates shuffle a step gives each sweep a fresh order.
-        order, elements = assembler.allocate(size, keep=True), np.arange(size)
+        order, elements = assembler.allocate(size, keep=self.depends), np.arange(size)
         assembler.emit(
             SETUP, Op.COPY, order + elements, assembler.allocate(size, elements * 1.0) + elements
         )

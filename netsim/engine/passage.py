@@ -17,6 +17,7 @@ from ..describe.expressions import (
     NOISE,
     TIME,
     Expr,
+    Value,
     as_expr,
     find,
     is_affine,
@@ -24,7 +25,7 @@ from ..describe.expressions import (
     substitute,
     walk,
 )
-from ..describe.functions import sqrt
+from ..describe.functions import clip, minimum, sqrt
 from ..describe.structure import Structure, formulas
 from ..describe.symbols import dt, t
 from ..errors import LimitError, ModelError
@@ -32,13 +33,17 @@ from . import draws, marching
 from .assembler import OWN_STATE, Assembler, register
 from .clock import affine_parts, clock_of, is_draw
 from .curves import Curves, Samples, mix, tabulate
+from .drive import Drive
 from .formulas import Formulas
 from .netlowering import is_deterministic
 from .tape import SETUP, TICK, Floats
 from .trajectories import Trajectories
 from .wiener import solve_constant
 
-_CLOSEST_START = 1e-6
+# The survey's columns: the lesser of the separation and the noise, the overreach, and then each
+# draw's spread and reach.
+_LEAST, _OVERREACH, _SPREADS = range(3)
+_CLOSEST = 1e-6
 _MOST_QUADRATURE_DRAWS = 3
 _NO_CURVES = Curves(np.zeros(1, np.intp), np.zeros((0, 0)))
 
@@ -104,21 +109,28 @@ class Passage:
         self.inner = [draw for draw in find("draw", start) if draw not in set(self.outer)]
         given = self.outer + self.inner
 
-        first_separation, first_noise = (_at_first(each) for each in (separation, noise))
-        at_rest = dict.fromkeys(given, 0.0)
-        reaches = [
-            _reach(start, draw, at_rest)
-            if draw in set(self.inner)
-            else _reach(drift * first_separation / first_noise**2, draw, at_rest)
-            for draw in given
-        ]
-        fixed = [substitute(each, at_rest) for each in (first_separation, first_noise, start)]  # type: ignore[arg-type]
-        self._survey = Formulas(structure.inputs, [*fixed, *(d.args[0] for d in given), *reaches])
-        self._start = Formulas(structure.inputs, [start], given)
+        self._survey = Formulas(structure.inputs, self._surveyed(drift, separation, noise, start))
+        self._start = Formulas(structure.inputs, [clip(start, _CLOSEST, 1 - _CLOSEST)], given)
         if self.is_constant:
             self._process = Formulas(structure.inputs, [drift, separation, noise, eta], self.outer)
         else:
             self._lay_drive(condition, drift, separation, noise)
+
+    def _surveyed(self, drift: Expr, separation: Expr, noise: Expr, start: Expr) -> list[Value]:
+        """What the choice of nodes rests on: see _LEAST, _OVERREACH and _SPREADS."""
+        at_rest: dict[Expr, Value] = dict.fromkeys(self.outer + self.inner, 0.0)
+        separation, noise = _at_first(separation), _at_first(noise)
+        overreach = abs(substitute(start, at_rest) - 0.5) - 0.5
+        spreads: list[Value] = []
+        for draw in self.outer:
+            spreads += [draw.args[0], _reach(drift * separation / noise**2, draw, at_rest)]
+        for draw in self.inner:
+            spread, reach = draw.args[0], _reach(start, draw, at_rest)
+            spreads += [spread, reach]
+            overreach += {"uniform": reach / 2, "beta": reach / (2 * spread + 1e-300)}.get(
+                draw.data, 0
+            )
+        return [substitute(minimum(separation, noise), at_rest), overreach, *spreads]
 
     def _lay_drive(self, condition: Condition, drift: Expr, separation: Expr, noise: Expr) -> None:
         assembler, reads = Assembler(self.structure.inputs), find("activation", drift, noise)
@@ -135,7 +147,7 @@ class Passage:
         translate = rewriter(leaves.get)
         breaks = assembler.hold(SETUP, list(map(translate, _breaks(outputs[:1] + outputs[2:]))))
         registers = assembler.hold(TICK, list(map(translate, outputs)))
-        self._drive = marching.Drive(
+        self._drive = Drive(
             assembler.finish(),
             leaves[t].data,
             np.array(registers, np.int32),
@@ -155,32 +167,23 @@ class Passage:
 
     def overreach(self, rows: Floats) -> Floats:
         """By what share of the separation each row's range of starts passes a bound."""
-        return self._room(self._survey(rows))[1]
-
-    def _room(self, survey: Floats) -> tuple[Floats, Floats]:
-        count, reach = len(self.outer) + len(self.inner), np.zeros(len(survey))
-        room = 0.5 - np.abs(survey[:, 2] - 0.5)
-        for k, draw in enumerate(self.inner, len(self.outer)):
-            if draw.data == "uniform":
-                reach += survey[:, 3 + count + k] / 2
-            elif draw.data == "beta":
-                reach += survey[:, 3 + count + k] / (2 * survey[:, 3 + k] + 1e-300)
-        return room, reach - room
+        return self._survey(rows)[:, _OVERREACH]
 
     def solve(self, rows: Floats) -> tuple[Curves, Floats]:
         """Two curves for each row, the upper bound's and the lower's; and the `overreach`."""
         survey = self._survey(rows)
-        overreach = self._room(survey)[1]
-        if not (survey[:, :2].min() > 0 and math.isfinite(survey.sum())):
+        if not (survey[:, _LEAST].min() > 0 and math.isfinite(survey.sum())):
             raise ModelError(
                 "An accumulator's separation and noise must start positive and finite."
             )
-        inputs, outer_weights = self._with_nodes(rows, survey, self.outer, 0)
+        overreach, has_spread = survey[:, _OVERREACH], survey[:, _SPREADS::2].any(axis=0).tolist()
+        inputs, outer_weights = self._with_nodes(rows, survey, self.outer, has_spread, 0)
         members = outer_weights.shape[1]
         survey = survey.repeat(members, axis=0) if members > 1 else survey
-        with_starts, weights = self._with_nodes(inputs, survey, self.inner, len(self.outer))
+        with_starts, weights = self._with_nodes(
+            inputs, survey, self.inner, has_spread, len(self.outer)
+        )
         starts = self._start(with_starts).reshape(weights.shape)
-        starts = np.minimum(np.maximum(starts, _CLOSEST_START), 1 - _CLOSEST_START)
         if self.is_constant:
             processes = self._process(inputs)
             if not math.isfinite(processes.sum()) or processes[:, 1:3].min() <= 0:
@@ -192,30 +195,29 @@ class Passage:
         return tabulate(mix(samples, curves, outer_weights)) if members > 1 else curves, overreach
 
     def _with_nodes(
-        self, rows: Floats, survey: Floats, which: list[Expr], first: int
+        self, rows: Floats, survey: Floats, which: list[Expr], has_spread: list[bool], first: int
     ) -> tuple[Floats, Floats]:
         """Each row repeated for every combination of the draws' nodes, and their weights."""
-        weights, total = np.ones((len(rows), 1)), len(self.outer) + len(self.inner)
-        for k, draw in enumerate(which, first):
-            spreads, count = survey[:, 3 + k], 1
-            if spreads.any():
-                count = self._node_count(draw, survey, survey[:, 3 + total + k])
+        weights, filled = np.ones((len(rows), 1)), rows.shape[1]
+        rows = np.concatenate([rows, np.zeros((len(rows), len(which)))], axis=1)
+        for k, draw in enumerate(which):
+            if has_spread[first + k]:
+                spreads, reaches = survey.T[_SPREADS + 2 * (first + k) :][:2]
+                count = self._node_count(draw, reaches, -survey[:, _OVERREACH])
                 values, shares = draws.nodes(draw.data, spreads, count)
-                column = np.broadcast_to(values[:, None], (*weights.shape, count)).reshape(-1, 1)
+                rows = rows.repeat(count, axis=0)
+                rows.reshape(*weights.shape, count, -1)[..., filled + k] = values[:, None]
                 weights = (weights[:, :, None] * shares[:, None]).reshape(len(survey), -1)
-            else:
-                column = np.zeros((len(rows), 1))
-            rows = np.concatenate([rows.repeat(count, axis=0), column], axis=1)
         return rows, weights
 
-    def _node_count(self, draw: Expr, survey: Floats, reach: Floats) -> int:
+    def _node_count(self, draw: Expr, reaches: Floats, room: Floats) -> int:
+        """A start's reach is a share of the separation. A drift's is in noise² / separation."""
         if draw.data == "beta":
             return 12
         if draw in set(self.inner):
-            room = np.maximum(self._room(survey)[0] - reach / 2, 0.02)
-            return 16 if draw.data == "normal" else min(3 + math.ceil(3 * (reach / room).max()), 16)
-        # The reach is the spread of the drift in units of noise² / separation, if that is known.
-        steepness = reach.max() or 2.0
+            crowding = (reaches / np.maximum(room, 0.02)).max()
+            return 16 if draw.data == "normal" else min(3 + math.ceil(3 * crowding), 16)
+        steepness = reaches.max() or 2.0
         return 8 if steepness < 1 else 8 * min(math.ceil(0.6 + 0.5 * steepness), 8)
 
     def _march(
@@ -249,7 +251,7 @@ def _at_first(formula: Expr) -> Expr:
     return rewriter(lambda node: {"t": 0, "activation": 1}.get(node.op))(formula)
 
 
-def _reach(formula: Expr, draw: Expr, at_rest: dict[Expr, float]) -> Expr:
+def _reach(formula: Expr, draw: Expr, at_rest: dict[Expr, Value]) -> Expr:
     """How far a draw of its usual size moves a formula, or 0 if that is not one fixed number."""
 
     def slope(node: Expr) -> Expr | float | None:

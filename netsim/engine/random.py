@@ -1,6 +1,6 @@
 """Random numbers in lanes: xoshiro128++ (Blackman & Vigna, 2021), a stream for each trial.
 
-A stream's state is four words, `words[0:4, lane]`.
+A stream's state is `words[0:4, lane]`. Two more words hold its latest pair of normals.
 """
 
 import math
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .compiling import inlined
 from .lanes import (
+    LANES,
     Lanes,
     bits_of_single,
     load,
@@ -21,6 +22,9 @@ from .lanes import (
 )
 
 Words = NDArray[np.uint32]
+
+_STATE = 4
+WORDS = _STATE + 2
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _BITS_OF_ROOT_HALF = 0x3F3504F3
@@ -43,46 +47,67 @@ def seed_stream(words: Words, column: int, key: np.uint64, trial: int) -> None:
 
 
 @inlined
-def _next_bits(words: Words, at: int) -> Lanes:
+def _advance(s0: Lanes, s1: Lanes, s2: Lanes, s3: Lanes) -> tuple[Lanes, ...]:
+    summed, s2, s3 = s0 + s3, s2 ^ s0, s3 ^ s1
+    output = ((summed << 7) | (summed >> 25)) + s0
+    return output, s0 ^ s3, s1 ^ s2, s2 ^ (s1 << 9), (s3 << 11) | (s3 >> 21)
+
+
+@inlined
+def _next_two(words: Words, at: int) -> tuple[Lanes, Lanes]:
     width = words.shape[1]
     s0, s1 = load(words, at), load(words, width + at)
-    s2, s3 = load(words, 2 * width + at) ^ s0, load(words, 3 * width + at) ^ s1
-    summed = s0 + (s3 ^ s1)
-    store(words, at, s0 ^ s3)
-    store(words, width + at, s1 ^ s2)
-    store(words, 2 * width + at, s2 ^ (s1 << 9))
-    store(words, 3 * width + at, (s3 << 11) | (s3 >> 21))
-    return ((summed << 7) | (summed >> 25)) + s0
+    one, s0, s1, s2, s3 = _advance(s0, s1, load(words, 2 * width + at), load(words, 3 * width + at))
+    two, s0, s1, s2, s3 = _advance(s0, s1, s2, s3)
+    store(words, at, s0)
+    store(words, width + at, s1)
+    store(words, 2 * width + at, s2)
+    store(words, 3 * width + at, s3)
+    return one, two
 
 
 @inlined
 def uniform(words: Words, at: int) -> Lanes:
     """Uniform values strictly between 0 and 1, for the lanes from `at`."""
-    return single_to_double(signed_to_single(_next_bits(words, at) >> 8)) * 2.0**-24 + 2.0**-25
+    return single_to_double(signed_to_single(_next_two(words, at)[0] >> 8)) * 2.0**-24 + 2.0**-25
 
 
 @inlined
-def normal_pair(words: Words, at: int) -> tuple[Lanes, Lanes]:
-    """Two standard normals a lane, by Box and Muller's method in single precision.
+def prepare_normals(words: Words, lo: int, hi: int) -> None:
+    """Draw a pair of standard normals for each lane, by Box and Muller's method.
 
-    They reach 6.6 standard deviations. Series stand in for log, sin and cos, because the C
-    library's versions would run one lane at a time.
+    They are in single precision, and reach 6.6 standard deviations. Series stand in for log, sin
+    and cos, because the C library's versions would run one lane at a time. The work is split into
+    short loops, which the processor overlaps far better than one long one.
     """
-    size = signed_to_single((_next_bits(words, at) >> 1) | 1)
-    shifted = bits_of_single(size) - _BITS_OF_ROOT_HALF
-    halvings = 31.0 - signed_to_single(shifted >> 23)
-    mantissa = single_of_bits((shifted & 0x7FFFFF) + _BITS_OF_ROOT_HALF)
-    z = (1.0 - mantissa) / (1.0 + mantissa)
-    zz = z * z
-    minus_two_log = z * (4 + zz * (4 / 3 + zz * (4 / 5 + zz * (4 / 7))))
-    radius = sqrt(minus_two_log + halvings * (2 * math.log(2)))
+    first, second = _STATE * words.shape[1], (_STATE + 1) * words.shape[1]
+    for at in range(lo, hi, LANES):
+        sizes, angles = _next_two(words, at)
+        store(words, first + at, sizes)
+        store(words, second + at, angles)
+    for at in range(first + lo, first + hi, LANES):
+        shifted = bits_of_single(signed_to_single((load(words, at) >> 1) | 1)) - _BITS_OF_ROOT_HALF
+        halvings = 31.0 - signed_to_single(shifted >> 23)
+        mantissa = single_of_bits((shifted & 0x7FFFFF) + _BITS_OF_ROOT_HALF)
+        z = (1.0 - mantissa) / (1.0 + mantissa)
+        zz = z * z
+        minus_two_log = z * (4 + zz * (4 / 3 + zz * (4 / 5 + zz * (4 / 7))))
+        store(words, at, bits_of_single(minus_two_log + halvings * (2 * math.log(2))))
+    for at in range(lo, hi, LANES):
+        # Half of an angle on the right half of the circle. One more bit picks the side.
+        bits = load(words, second + at)
+        half = signed_to_single(bits) * (math.pi / 4 / 2**31)
+        hh = half * half
+        sine = half * (1 - hh * (1 / 6 - hh * (1 / 120 - hh * (1 / 5040))))
+        cosine = 1 - hh * (1 / 2 - hh * (1 / 24 - hh * (1 / 720 - hh * (1 / 40320))))
+        radius = sqrt(single_of_bits(load(words, first + at)))
+        radius = single_of_bits(bits_of_single(radius) ^ (bits << 31))
+        twice = 2 * sine * radius
+        store(words, first + at, bits_of_single(radius - twice * sine))
+        store(words, second + at, bits_of_single(twice * cosine))
 
-    # Half of an angle on the right half of the circle; one more bit picks the side.
-    bits = _next_bits(words, at)
-    half = signed_to_single(bits) * (math.pi / 4 / 2**31)
-    hh = half * half
-    sine = half * (1 - hh * (1 / 6 - hh * (1 / 120 - hh * (1 / 5040))))
-    cosine = 1 - hh * (1 / 2 - hh * (1 / 24 - hh * (1 / 720 - hh * (1 / 40320))))
-    radius = single_of_bits(bits_of_single(radius) ^ (bits << 31))
-    twice = 2 * sine * radius
-    return single_to_double(radius - twice * sine), single_to_double(twice * cosine)
+
+@inlined
+def normal(words: Words, which: int, at: int) -> Lanes:
+    """The first or second of the prepared pair."""
+    return single_to_double(single_of_bits(load(words, (_STATE + which) * words.shape[1] + at)))

@@ -5,7 +5,7 @@ import numpy as np
 from ..describe.conditions import Condition
 from .compiling import kernel
 from .montecarlo import Outcomes, generator, in_threads
-from .solving import Solution
+from .solution import Solution
 from .tape import Floats, Indices
 
 _BLOCK = 2**16

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -11,14 +10,15 @@ import numpy as np
 from ..describe.conditions import Condition
 from ..describe.expressions import ACCUMULATOR, DRAW, NOISE
 from ..describe.structure import Structure, formulas
-from . import curves, smoothing
-from .clock import Clock, clock_of
+from . import smoothing
+from .clock import clock_of
 from .curves import Curves, Integers
 from .histograms import histograms
 from .lattice import Lattice
-from .montecarlo import Outcomes, Trials, response_of
+from .montecarlo import response_of
 from .netlowering import is_deterministic
 from .passage import Passage, plan_passage
+from .solution import Solution
 from .tape import Floats
 from .trajectories import SurvivalProduct
 
@@ -27,48 +27,6 @@ MONTE_CARLO = "Monte Carlo"
 Coding = Literal["accuracy", "response", "both"]
 """What an outcome is: 0 for an error and 1 for a correct response; a response's number; or that
 number plus, if it was correct, the number of responses."""
-
-_PIECES_PER_KNOT = 32
-
-
-@dataclass(frozen=True)
-class Solution:
-    """The defective distribution of the response time, for each row of inputs and outcome."""
-
-    method: str
-    family: Curves | Lattice
-    ids: Integers  # [row, outcome] -> curve, or -1 for an outcome that cannot happen
-    timing: Floats  # [row, outcome] -> delay, width of a uniform around it, last decision time
-    spacings: Floats  # Each row's lattice, or 0 if its times are continuous.
-    overreach: Floats  # Positive where a row's range of starts or of delays is impossible.
-
-    @property
-    def has_density(self) -> bool:
-        return isinstance(self.family, Curves) or bool(self.timing[..., 1].all())
-
-    def evaluate(
-        self, rows: Integers, outcomes: Integers, starts: Integers, times: Floats, cumulative: bool
-    ) -> Floats:
-        """Densities or CDFs as [set, time]. Group g of set s is `outcomes[g]` of `rows[s, g]`."""
-        arguments = self.ids[rows, outcomes], self.timing[rows, outcomes], starts, times, cumulative
-        if isinstance(self.family, Lattice):
-            return self.family.evaluate(*arguments)
-        return curves.evaluate(self.family, *arguments)
-
-    def pieces(self, row: int, outcome: int) -> tuple[Floats, Floats, Floats]:
-        """Short spans of time as starts, lengths and masses, before the uniform is added."""
-        curve, (delay, _, limit) = self.ids[row, outcome], self.timing[row, outcome]
-        if isinstance(self.family, Lattice):
-            curve = row * self.ids.shape[1] + outcome  # Even an impossible outcome has times.
-            masses = self.family.masses[curve]
-            return self.family.times(curve) + delay, np.zeros(len(masses)), masses
-        knots = self.family.knots[self.family.starts[curve] : self.family.starts[curve + 1]]
-        coarse = np.append(knots[:, curves.TIME], knots[-1, curves.TIME] + knots[-1, curves.REACH])
-        places = np.arange(len(knots) * _PIECES_PER_KNOT + 1) / _PIECES_PER_KNOT
-        edges = np.interp(places, np.arange(len(coarse)), np.minimum(coarse, limit))
-        ids, starts = np.array([[curve]]), np.array([0, len(edges)])
-        below = curves.evaluate(self.family, ids, np.array([[[0, 0, limit]]]), starts, edges, True)
-        return edges[:-1] + delay, np.diff(edges), np.maximum(np.diff(below[0]), 0)
 
 
 def _program_key(condition: Condition) -> Any:
@@ -115,59 +73,70 @@ def solve(
     `trials` and `seed` matter only where there is no exact solver. So does `memory`, in which
     recent simulations are kept for the next call with the same `trials` and `seed`.
     """
-    clock, names = clock_of(structure, conditions[0]), response_of(structure).names
+    clock, response = clock_of(structure, conditions[0]), response_of(structure)
     solver, timing = exact_solver(structure, conditions[0]), clock.timing(rows)
-    right = np.array([names.index(c.correct) if c.correct else -1 for c in conditions])
-    labels = conditions if solver is None else None
-    chosen, twin = _distinct(rows[:, deciding_inputs(structure)], labels)
-    limits, spacings, overreach = np.inf, np.zeros(len(rows)), np.zeros(len(rows))
+    outcomes = _Outcomes(response.names, coding)
+    keys = [row.tobytes() for row in rows[:, deciding_inputs(structure)]]
+    chosen, twin = _distinct(keys if solver else list(zip(conditions, keys, strict=True)))
+    placed = np.empty((len(rows), outcomes.count, 3))
+    placed.T[0], placed.T[1], placed.T[2] = timing["delay"], timing["width"], np.inf
+    spacings = overreach = np.zeros(len(rows))
     family: Curves | Lattice
     if isinstance(solver, Passage):
         family, overreach = solver.solve(rows[chosen])
         overreach = np.maximum(overreach[twin], timing["width"] / 2 - timing["delay"])
-        ids = _outcome_of(right, len(names), coding)
-        ids = _invert(ids, 2 * twin[:, None] + np.arange(2), _outcome_count(len(names), coding))
-        limits = np.inf if clock.is_endless else timing["steps"] * timing["step"] - timing["lead"]
+        ids = np.full(placed.shape[:2], -1)
+        for row, condition in enumerate(conditions):
+            upper, lower = outcomes.of_responses(condition)
+            ids[row, upper], ids[row, lower] = 2 * twin[row], 2 * twin[row] + 1
+        if not clock.is_endless:
+            placed.T[2] = timing["steps"] * timing["step"] - timing["lead"]
     else:
         if solver:
-            lattice, outcomes = (
-                solver.solve(rows[chosen], timing[chosen]),
-                _outcome_of(right, len(names), coding),
-            )
+            lattice = solver.solve(rows[chosen], timing[chosen])
+            meanings = [outcomes.of_responses(condition) for condition in conditions]
         else:
-            keys = [(conditions[k], rows[k, deciding_inputs(structure)].tobytes()) for k in chosen]
-            lattice = histograms(structure, keys, rows[chosen], trials, seed, memory)
-            both = np.arange(2 * len(names))
-            by_coding = {
-                "both": both,
-                "response": both % len(names),
-                "accuracy": both // len(names),
-            }
-            outcomes = np.tile(by_coding[coding], (len(rows), 1))
-        family = _merge(
-            lattice, twin, outcomes, _outcome_count(len(names), coding), timing["scale"]
-        )
+            runs = [(conditions[k], keys[k]) for k in chosen]
+            lattice = histograms(structure, runs, rows[chosen], trials, seed, memory)
+            meanings = [outcomes.of_channels()] * len(rows)
+        family = _merge(lattice, twin, np.array(meanings), outcomes.count, timing["scale"])
         ids = np.arange(len(family.masses)).reshape(len(rows), -1)
         spacings = family.spacings[ids[:, 0]]
         ids[~family.masses.any(axis=1).reshape(ids.shape)] = -1
-
-    placed = np.empty((*ids.shape, 3))
-    placed.T[0], placed.T[1], placed.T[2] = timing["delay"], timing["width"], limits
-    if solver is None and (response_of(structure).accumulator or not clock.separable):
-        placed.T[1], spacings = np.maximum(timing["width"], spacings), np.zeros(len(rows))
+        if response.accumulator or not clock.separable:  # Its lattice is only that of the counting.
+            placed.T[1] = np.maximum(timing["width"], spacings)
+        spacings[timing["sd"] + placed[:, 0, 1] > 0] = 0
     if timing["sd"].any() and ids.max() >= 0:
         family, ids, placed = _with_normal_delay(family, ids, placed, timing["sd"])
-    spacings[(timing["sd"] + timing["width"]) > 0] = 0
-    return Solution(
-        solver.method if solver else MONTE_CARLO, family, ids, placed, spacings, overreach
-    )
+    method = solver.method if solver else MONTE_CARLO
+    return Solution(method, family, ids, placed, spacings, overreach)
+
+
+class _Outcomes:
+    """The numbering of outcomes under one coding."""
+
+    def __init__(self, names: tuple[str, ...], coding: Coding) -> None:
+        self._names = names
+        self._per_response = int(coding != "accuracy")
+        self._if_correct = {"accuracy": 1, "response": 0, "both": len(names)}[coding]
+        self.count = 1 + self._of(len(names) - 1, True)
+
+    def _of(self, response: int, is_correct: bool) -> int:
+        return response * self._per_response + is_correct * self._if_correct
+
+    def of_responses(self, condition: Condition) -> list[int]:
+        return [self._of(k, name == condition.correct) for k, name in enumerate(self._names)]
+
+    def of_channels(self) -> list[int]:
+        """For each response as an error, and then for each as correct."""
+        return [self._of(k, right) for right in (False, True) for k in range(len(self._names))]
 
 
 def deciding_inputs(structure: Structure) -> Integers:
     """The inputs that matter before the non-decision time is added."""
 
     def find_them() -> Integers:
-        if not all(clock_of(structure, c).separable for c in structure.conditions[:1]):
+        if not clock_of(structure, structure.conditions[0]).separable:
             return np.arange(len(structure.inputs))
         deciding = set(structure.without_nondecision().inputs)
         return np.flatnonzero([name in deciding for name in structure.inputs])
@@ -175,43 +144,22 @@ def deciding_inputs(structure: Structure) -> Integers:
     return structure.cached("deciding inputs", find_them)
 
 
-def _distinct(rows: Floats, labels: Sequence[Condition] | None) -> tuple[Integers, Integers]:
-    """The first of each kind of row, and for every row which of those it equals."""
-    kinds: dict[Any, int] = {}
-    chosen, twin = [], []
-    for k, row in enumerate(rows):
-        twin.append(kinds.setdefault((row.tobytes(), labels and labels[k]), len(kinds)))
-        if twin[-1] == len(chosen):
-            chosen.append(k)
-    return np.array(chosen), np.array(twin)
-
-
-def _outcome_count(responses: int, coding: Coding) -> int:
-    return {"accuracy": 2, "response": responses, "both": 2 * responses}[coding]
-
-
-def _outcome_of(right: Integers, responses: int, coding: Coding) -> Integers:
-    """The outcome of each response, as [row, response]."""
-    given = np.arange(responses)
-    is_right = (given == right[:, None]).astype(np.intp)
-    return is_right if coding == "accuracy" else given + is_right * (coding == "both") * responses
-
-
-def _invert(outcomes: Integers, curve_ids: Integers, count: int) -> Integers:
-    ids = np.full((len(outcomes), count), -1)
-    ids[np.arange(len(outcomes))[:, None], outcomes] = curve_ids
-    return ids
+def _distinct(keys: Sequence[Hashable]) -> tuple[list[int], list[int]]:
+    """The position of one of each kind of key, and for every key the number of its kind."""
+    positions = {key: position for position, key in enumerate(keys)}
+    kinds = {key: kind for kind, key in enumerate(positions)}
+    return list(positions.values()), [kinds[key] for key in keys]
 
 
 def _merge(
-    lattice: Lattice, twin: Integers, outcomes: Integers, count: int, scales: Floats
+    lattice: Lattice, twin: list[int], outcomes: Integers, count: int, scales: Floats
 ) -> Lattice:
     """A curve for each row and outcome, from one for each distinct row and channel."""
     channels = outcomes.shape[1]
     masses = lattice.masses.reshape(-1, channels, lattice.masses.shape[1])[twin]
     merged = np.zeros((len(twin), count, masses.shape[2]))
     np.add.at(merged, (np.arange(len(twin))[:, None], outcomes), masses)
-    first = twin * channels
+    first = np.multiply(twin, channels)
     return Lattice.of_rows(
         merged, lattice.origins[first] * scales, lattice.spacings[first] * scales
     )

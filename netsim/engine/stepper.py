@@ -1,12 +1,14 @@
 """The kernels that step a program: many trials until they respond, or a few in full view."""
 
+from typing import Any
+
 import numpy as np
 
 from .compiling import helper, inlined, kernel
-from .lanes import LANES, Lanes, absolute, any_lane, copies, lane, load, store, where
+from .lanes import LANES, Lanes, absolute, any_lane, copies, first_lane, lane, load, store, where
 from .lowering import Program
-from .random import Words, seed_stream
-from .tape import NETWORK, RESPOND, SETUP, TICK, Floats, Indices, Tape, reset, run
+from .random import WORDS, Words, seed_stream
+from .tape import NETWORK, QUAD, RESPOND, SETUP, TICK, Floats, Indices, Tape, reset, run
 
 # Trials advance this many ticks between sweeps for finished ones.
 _CHUNK = 32
@@ -41,21 +43,17 @@ def _exchange(
     first: int, count: int, to_pool: bool,
 ) -> None:  # fmt: skip
     """Copy the trials' states from the lanes to their place in the pool, or back."""
-    for row in range(len(kept) + 4):
-        for k in range(0, count, LANES):
-            if row < len(kept):
-                here, there = kept[row] * memory.shape[1] + k, row * pool.shape[1] + first + k
-                if to_pool:
-                    store(pool, there, load(memory, here))
-                else:
-                    store(memory, here, load(pool, there))
-            else:
-                word = row - len(kept)
-                here, there = word * words.shape[1] + k, word * pool.shape[1] + first + k
-                if to_pool:
-                    store(pool_words, there, load(words, here))
-                else:
-                    store(words, here, load(pool_words, there))
+    for row in range(len(kept)):
+        _copy_row(memory[kept[row]], pool[row, first:], count, to_pool)
+    for row in range(len(pool_words)):
+        _copy_row(words[row], pool_words[row, first:], count, to_pool)
+
+
+@inlined
+def _copy_row(lanes: Any, pooled: Any, count: int, to_pool: bool) -> None:
+    source, target = (lanes, pooled) if to_pool else (pooled, lanes)
+    for at in range(0, count, LANES):
+        store(target, at, load(source, at))
 
 
 @helper
@@ -92,9 +90,10 @@ def race(
     All the trials move through time together, `width` of them at once, so what they share is
     computed once a tick. After each chunk the pool closes ranks, which keeps the lanes full.
     """
-    own, shared, kept, live = program.own, program.shared, program.kept, len(times)
+    own, shared, live = program.own, program.shared, len(times)
+    kept, carried = program.kept, program.carried
     memory, common = np.empty((len(own.initial), width)), np.empty((len(shared.initial), LANES))
-    words, feeds = np.empty((4, width), np.uint32), np.empty((_CHUNK, 1 + len(program.feeds)))
+    words, feeds = np.empty((WORDS, width), np.uint32), np.empty((_CHUNK, 1 + len(program.feeds)))
     size = live + width + LANES
     pool, pool_words = np.empty((len(kept), size)), np.empty((4, size), np.uint32)
     trials, alive = np.empty(size, np.int32), np.empty(size)
@@ -117,22 +116,26 @@ def race(
                 feeds[k, 1 + column] = common[program.feeds[column], 0]
         for first in range(0, live, width):
             left = min(width, live - first)
-            count = (left + LANES - 1) // LANES * LANES
+            count = (left + QUAD - 1) // QUAD * QUAD
             _exchange(kept, memory, words, pool, pool_words, first, count, False)
             left = _advance(
                 program, memory, words, feeds[:length], count, left, start, substeps,
                 alive[first:], trials[first:], responses, times,
             )  # fmt: skip
-            for k in range(count if left else 0):
-                if k % LANES == 0:
-                    blown = _blown_register(kept, memory, k)
-                if alive[first + k] and lane(blown, k % LANES) >= 0:
-                    return int(trials[first + k])
-            _exchange(kept, memory, words, pool, pool_words, first, count, True)
+            if not left:
+                continue
+            for at in range(0, count, LANES):
+                blown = where(
+                    load(alive, first + at) > 0.0, _blown_register(carried, memory, at), -1.0
+                )
+                for k in range(LANES if any_lane(blown >= 0.0) else 0):
+                    if lane(blown, k) >= 0:
+                        return int(trials[first + at + k])
+            _exchange(carried, memory, words, pool, pool_words, first, count, True)
         live = _close_ranks(pool, pool_words, trials, alive, live)
         if not live:
             break
-        if lane(_blown_register(program.shared_kept, common, 0), 0) >= 0:
+        if lane(_blown_register(program.shared_carried, common, 0), 0) >= 0:
             return int(trials[0])
     return -1
 
@@ -143,22 +146,34 @@ def _advance(
     start: int, substeps: int, alive: Floats, trials: Indices, responses: Indices, times: Floats,
 ) -> int:  # fmt: skip
     """Take the lanes through one chunk, noting responses. Return how many trials are left."""
-    done, spare, phase = program.done * memory.shape[1], 0, start % substeps
+    spare, phase = 0, start % substeps
     for tick in range(len(feeds)):
         spare = _tick(program.own, memory, count, feeds[tick], words, spare, phase == 0)
         phase = phase + 1 if phase + 1 < substeps else 0
-        for at in range(0, count, LANES):
-            if not any_lane(load(memory, done + at) * load(alive, at) > 0.0):
-                continue
-            run(program.own, RESPOND, memory, at, at + LANES, feeds[tick], words, 0)
-            for k in range(at, at + LANES):
-                if alive[k] * memory[program.done, k] > 0:
+        for quad in range(0, count, QUAD):
+            ended = _ended(program, memory, alive, quad)
+            for offset in range(LANES, QUAD, LANES):
+                ended |= _ended(program, memory, alive, quad + offset)
+            for at in range(quad, quad + QUAD * any_lane(ended), LANES):
+                ended = _ended(program, memory, alive, at)
+                if not any_lane(ended):
+                    continue
+                run(program.own, RESPOND, memory, at, at + LANES, feeds[tick], words, 0)
+                while any_lane(ended):
+                    k = at + first_lane(ended)
                     responses[trials[k]] = _choose(program.outputs, memory, k)
                     times[trials[k]] = memory[program.outputs[0], k]
                     alive[k], left = 0.0, left - 1
+                    ended = _ended(program, memory, alive, at)
         if not left:
             break
     return left
+
+
+@inlined
+def _ended(program: Program, memory: Floats, alive: Floats, at: int) -> Lanes:
+    signal, level = program.signal * memory.shape[1], program.level * memory.shape[1]
+    return (load(memory, signal + at) >= load(memory, level + at)) & (load(alive, at) > 0.0)
 
 
 @helper
@@ -186,7 +201,7 @@ def watch(
     the tick and the register at which it blew up, or -1.
     """
     tape, runs = program.own, given.shape[1]
-    memory, words = np.empty((len(tape.initial), LANES)), np.empty((4, LANES), np.uint32)
+    memory, words = np.empty((len(tape.initial), LANES)), np.empty((WORDS, LANES), np.uint32)
     seen, feeds = np.empty((runs, ticks + 1, len(program.outputs))), np.empty(1)
     blown = np.empty((runs, 2), np.int32)
     for first in range(0, runs, LANES):

@@ -21,8 +21,8 @@ Indices = NDArray[np.int32]
 
 SETUP, NETWORK, TICK, RESPOND = range(4)
 
-# The first registers. SPARE keeps the second normal of a pair for the next NOISE.
-SPARE, ONE, FIRST_INPUT = range(3)
+ZERO, ONE, FIRST_INPUT = range(3)  # The first registers.
+QUAD = 4 * LANES
 
 # Adding this rounds a product to a multiple of 2^-44. Sums of such multiples are exact, so net
 # input does not depend on the order of the elements, and symmetric ties stay ties.
@@ -52,10 +52,11 @@ class Op(IntEnum):
     NORMAL_CDF = auto()
     MULTIPLY_ADD = auto()
     COPY = auto()
-    FEED = auto()  # feeds[a], in every lane
-    NOISE = auto()
+    FEED = auto()  # feeds[a] + b
+    NOISE = auto()  # a standard normal, times a, plus b
     UNIFORM = auto()
     DOT = auto()  # the sum over links a to b
+    COMMON_DOT = auto()  # the same, where all lanes have the same weights
     GATHER = auto()  # register a + b[lane]
     SCATTER = auto()  # a, into register target + b[lane]
     SPREAD = auto()  # the change from b to c, sent along the links of element a[lane]
@@ -84,12 +85,34 @@ def reset(tape: Tape, memory: Floats, rows: Floats, first: int) -> None:
 
 
 @inlined
+def _rounded_product(weight: Lanes, activation: Lanes) -> Lanes:
+    return weight * activation + _ROUNDER - _ROUNDER
+
+
+@inlined
 def _dot(tape: Tape, memory: Floats, first: int, last: int, at: int) -> Lanes:
     width, total = memory.shape[1], copies(0.0)
     for k in range(np.uintp(first), np.uintp(last)):
         weight = load(memory, tape.links[k, 1] * width + at) * tape.scales[k]
-        total += weight * load(memory, tape.links[k, 0] * width + at) + _ROUNDER - _ROUNDER
+        total += _rounded_product(weight, load(memory, tape.links[k, 0] * width + at))
     return total
+
+
+@inlined
+def _common_dot(tape: Tape, memory: Floats, first: int, last: int, to: int, at: int) -> None:
+    """Four sets of lanes at once, so that each link is looked up a quarter as often."""
+    one = two = three = four = copies(0.0)
+    for k in range(np.uintp(first), np.uintp(last)):
+        weight = memory[np.uintp(tape.links[k, 1]), 0] * tape.scales[k]
+        source = tape.links[k, 0] * memory.shape[1] + at
+        one += _rounded_product(weight, load(memory, source))
+        two += _rounded_product(weight, load(memory, source + LANES))
+        three += _rounded_product(weight, load(memory, source + 2 * LANES))
+        four += _rounded_product(weight, load(memory, source + 3 * LANES))
+    store(memory, to + at, one)
+    store(memory, to + at + LANES, two)
+    store(memory, to + at + 2 * LANES, three)
+    store(memory, to + at + 3 * LANES, four)
 
 
 @inlined
@@ -177,16 +200,12 @@ def run(
         elif op == Op.FEED:
             value = feeds[first]
             for i in span:
-                store(m, to + i, value)
+                store(m, to + i, value + load(m, b + i))
         elif op == Op.NOISE:
-            if spare:
-                for i in span:
-                    store(m, to + i, load(m, SPARE * width + i))
-            else:
-                for i in span:
-                    one, other = random.normal_pair(words, i)
-                    store(m, to + i, one)
-                    store(m, SPARE * width + i, other)
+            if not spare:
+                random.prepare_normals(words, lo, hi)
+            for i in span:
+                store(m, to + i, random.normal(words, spare, i) * load(m, a + i) + load(m, b + i))
             spare = 1 - spare
         elif op == Op.UNIFORM:
             for i in span:
@@ -194,6 +213,9 @@ def run(
         elif op == Op.DOT:
             for i in span:
                 store(m, to + i, _dot(tape, m, first, second, i))
+        elif op == Op.COMMON_DOT:
+            for i in range(lo, hi, QUAD):
+                _common_dot(tape, m, first, second, to, i)
         elif op == Op.GATHER:
             for i in range(lo, hi):
                 m[target, i] = m[np.uintp(first + int(m[second, i])), i]
