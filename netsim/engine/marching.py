@@ -116,9 +116,10 @@ def _blended(flux: Lanes, floor: Lanes, guess: Lanes, was_clear: Lanes) -> Lanes
 def _time_scales(drive: Drive, group: Group, nearest: Lanes) -> tuple[Lanes, Lanes, Lanes]:
     """When a bound comes within 4 SDs, when anything first happens, and the longest safe step."""
     noise, gap = read(drive, group, NOISE, 0), nearest * read(drive, group, SEPARATION, 0)
-    root = gap / (
-        2 * noise + sqrt(4 * noise * noise + absolute(read(drive, group, DRIFTS, 0)) * gap)
-    )
+    speed = copies(0.0)
+    for output in range(DRIFTS, len(drive.outputs)):
+        speed = maximum(speed, absolute(read(drive, group, output, 0)))
+    root = gap / (2 * noise + sqrt(4 * noise * noise + speed * gap))
     scratch, selector = group.scratch, drive.selector
     for k in range(LANES):
         row = group.rows[k]
@@ -164,13 +165,19 @@ def _note(
 def _march(drive: Drive, group: Group, q: Floats, nearest: Lanes, out: Samples) -> int:
     """Fill in the group's samples, and return 0 or a fault."""
     modes, zero = load(group.modes, 0), copies(0.0)
-    galerkin.begin(q[0], modes, group.starts, group.weights)
     look_ahead(drive, group, zero, copies(1e-6))
     touch, onset, longest = _time_scales(drive, group, nearest)
     first, path = (
         read(drive, group, SEPARATION, 0),
         _Path(zero, zero, zero, read(drive, group, DRIFTS, 0)),
     )
+    # Enough modes to have shed their noise by the time that the mass reaches a bound.
+    margin = 2.9 if len(q) == 1 else 3.5  # The guess is poorer where the drift may switch.
+    wanted = minimum(margin * first / (read(drive, group, NOISE, 0) * sqrt(touch)), 56.0)
+    if any_lane(wanted >= modes + 1):
+        store(group.modes, 0, maximum(lanes.floor(wanted), modes))
+        return _TOO_FEW_MODES
+    galerkin.begin(q[0], modes, group.starts, group.weights)
     origin = folds = peclet = (
         zero  # `folds` is -log of the mass inside. As it grows, steps can too.
     )
@@ -184,7 +191,7 @@ def _march(drive: Drive, group: Group, q: Floats, nearest: Lanes, out: Samples) 
         step = where(is_live, step, 1e-3 * _SHORTEST_STEP)
         look_ahead(drive, group, path.time, step)
         roughness, speed = roughness_and_speed(drive, group, step, path.drift, is_after_break)
-        roughness /= 1 + 0.15 * folds
+        roughness /= 1 + 0.12 * folds
         is_too_rough = is_live & (roughness > 2.0) & (step > _SHORTEST_STEP)
         if any_lane(is_too_rough):
             step = where(is_too_rough, step / sqrt(roughness), step)
@@ -212,7 +219,7 @@ def _march(drive: Drive, group: Group, q: Floats, nearest: Lanes, out: Samples) 
 
         # The modes left out, and the first steps from a point, leave noise that dies away.
         left_out = minimum(0.3 * peclet, 12.0) - 2 * modes * modes * path.variance / (first * first)
-        floor = 1e-7 + 30 * exp(left_out) + 30 * exp(-10 * time / touch)
+        floor = 1e-7 + 30 * exp(left_out) + 30 * exp(-11 * time / onset)
         is_quiet = floor < 1e-4
         floor *= maximum(inside, 1e-3 * _LEFT_AT_THE_END) / time
         for side in range(2):
@@ -232,9 +239,9 @@ def _march(drive: Drive, group: Group, q: Floats, nearest: Lanes, out: Samples) 
         is_live &= ((inside > _LEFT_AT_THE_END) | ~is_quiet) & (time < _LONGEST_TIME)
         folds = where(is_quiet, 0 - log(minimum(maximum(inside, 1e-12), 1.0)), 0.0)
         hazard = maximum(where(is_quiet, (up + down) / inside, 0.0), 1e-9)
-        step *= minimum(1 / sqrt(roughness), 2.0)
+        step *= minimum(1 / sqrt(roughness), 1.7)
         step = minimum(step, _STEP_PER_TIME * maximum(time, 0.4 * onset))
-        step = minimum(step, (0.36 + 0.085 * folds) / hazard)
+        step = minimum(step, (0.3 + 0.09 * folds) / hazard)
         step = minimum(step, (0.28 + 0.06 * folds) * sqrt(maximum(time, touch)) / (speed + 1e-9))
         step = minimum(step, where(is_after_break, 0.025 * time, longest * (1 + folds)))
     return 0
@@ -267,7 +274,7 @@ def solve_driven(
                     weights[row, node],
                 )
             nearest = minimum(nearest, 0.5 - absolute(load(group.starts, node * LANES) - 0.5))
-        store(group.modes, 0, lanes.floor(minimum(24 * sqrt(1 / nearest - 1), 56.0)))
+        store(group.modes, 0, 0.0)
         fault = _TOO_FEW_MODES
         while fault == _TOO_FEW_MODES:
             most = int(largest(load(group.modes, 0)))
