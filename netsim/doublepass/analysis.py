@@ -12,7 +12,7 @@ from ..describe.network import Network
 from ..describe.symbols import Factor, Param
 from ..engine.solving import exact_solver
 from ..errors import DataError, ModelError
-from ..fitting.design import Freedom, _several
+from ..fitting.design import Freedom
 from ..fitting.fit import by_subject
 from ..fitting.problem import Problem, Settings
 from ..studies import Failure, Study
@@ -24,7 +24,7 @@ from .result import DoublePass, Subject
 
 _FEWEST_PAIRS = 10
 _ENOUGH_PAIRS = 200
-_STARTS = 3
+_STARTS = 2
 _SIDE = Factor("correct_side", 0)
 _BIASES = ["drift_bias", "start_bias"]
 
@@ -65,15 +65,18 @@ def double_pass(
             "No item has two responses from one subject in one condition. "
             "The column item must be the same for both presentations of a stimulus."
         )
-    asked = Freedom(_several(free), fix, {}, vary or {})
+    asked = Freedom(free, fix, {}, vary or {})
     for name in {"eta", "eta_shared"}.intersection(asked.names):
         raise ModelError(f"A double pass estimates {name} itself: do not free, fix or vary it.")
+    if "s_z" not in asked.names and {"a", "s_z"} <= model.values.keys():
+        # Starts that reach a bound put spikes in the likelihood, on which a search sticks.
+        model = model.set(s_z=Param("a") * Param("s_z_over_a", 0, (0, 0.8)))
 
     def settings_for(part: pd.DataFrame) -> Settings:
         has_sides = _SIDE.name in part and _SIDE.name in model.declared
         usual = [n for n in ["s_z", "s_t", *_BIASES * has_sides] if n not in asked.names]
         own = [name for name in usual if name in model.values]
-        freedom = Freedom([*asked.free, "eta", *own], fix, {}, asked.vary)
+        freedom = Freedom([*Freedom(free).names, "eta", *own], fix, {}, asked.vary)
         return Settings(freedom, contaminants=contaminants, starts=_STARTS, seed=seed)
 
     tasks = {
@@ -99,8 +102,9 @@ def _constant_drift() -> Network:
     s = Param("s")
     drift = Param("v", 0.2, (-15 * s, 15 * s), by="condition")
     drift_bias = Param(_BIASES[0], 0, (-5 * s, 5 * s), free=False)
-    start_bias = Param(_BIASES[1], 0, (-0.3, 0.3), free=False)
-    return diffusion(drift + _SIDE * drift_bias, "constant drift", start_shift=_SIDE * start_bias)
+    start_bias = Param(_BIASES[1], 0, (-0.35, 0.35), free=False)
+    shift = _SIDE * start_bias * (1 - Param("s_z") / Param("a"))  # Keeps starts inside the bounds.
+    return diffusion(drift + _SIDE * drift_bias, "constant drift", start_shift=shift)
 
 
 def _checked(model: Network) -> Network:
@@ -133,11 +137,11 @@ def _analyse(model: Network, trials: pd.DataFrame, settings: Settings, pairs: Pa
     # The curves are those of a constant drift, with the subject's bounds and range of starts.
     estimates, fitted, shape = sources.estimates, sources.model.params, {}
     if fitted.keys() >= {"a", "s", "s_z"}:
-        shape = {name: fitted[name] for name in ("a", "s", "s_z")}
+        shape = {name: round(fitted[name], 4) for name in ("a", "s", "s_z")}
         estimates["eta_from_curves"] = Curves(diffusion(0).set(**shape)).reading(pairs.by_condition)
     remarks = {
         "too few pairs to tell": pairs.counts["pairs"] < _ENOUGH_PAIRS,
         "did not converge": not sources.converged,
     }
     note = "; ".join(remark for remark, applies in remarks.items() if applies)
-    return Subject(pairs, note, estimates, sources.params, shape)
+    return Subject(pairs, note, estimates, shape | sources.params, shape)

@@ -10,12 +10,13 @@ from scipy import special
 from ..describe.network import Network
 from ..engine.tape import Floats
 from ..fitting.problem import Problem, Settings
-from ..fitting.search import Optimum, descend, search
+from ..fitting.search import Optimum, descend
 from ..fitting.slots import Slots
 from .intervals import RISE, Profile
+from .lapses import fit_with_lapses
 from .likelihood import EXTERNAL, INTERNAL, VARIANCES, PairLikelihood
 
-_NODE_COUNTS = (5, 9, 15, 25, 41)
+_NODE_COUNTS = (5, 8, 16, 28, 48)
 _QUADRATURE_ERROR = 0.1  # In the log likelihood of all the trials.
 _TOLERANCE = 2e-3
 
@@ -32,30 +33,34 @@ class Sources(NamedTuple):
 def estimate(model: Network, trials: pd.DataFrame, settings: Settings) -> Sources:
     """Fit independent trials first: it is cheap, a good start, and the test's null model."""
     single = Problem(model, trials, settings)
+    null = fit_with_lapses(single)
     independent, plain = single.objective(), single.design.slots
-    null, _ = search(independent, settings.starts, settings.seed)
     values = _named(plain, null.unit)
     values |= dict.fromkeys(VARIANCES, values["eta"] ** 2 / 2)
     joint, best = _fit_jointly(single, trials, values)
 
     slots = joint.design.slots
+    if best.loss > null.loss:  # The null is a special case, so the search stopped short.
+        values |= {EXTERNAL: 0, INTERNAL: values["eta"] ** 2}
+        best = descend(joint, _placed(slots, values), _TOLERANCE)
     values = _named(slots, best.unit)
     values["eta"] = math.sqrt(values[EXTERNAL] + values[INTERNAL])
     # The joint fit may have found a better optimum of the other parameters. The null gets it too.
     null_loss = min(null.loss, descend(independent, _placed(plain, values), _TOLERANCE).loss)
     gain = max(null_loss - best.loss, 0) if values[EXTERNAL] > 1e-9 else 0.0
 
-    profile, estimates = Profile(joint, best.unit), {}
+    profile = Profile(joint, best.unit)
+    estimates: dict[str, float] = {}
     for column, name in {"eta_external": EXTERNAL, "eta_internal": INTERNAL}.items():
         slot, value = slots.names.index(name), values[name]
         reaches_zero = value == 0 or (name == EXTERNAL and gain < RISE)
         low, high = 0 if reaches_zero else profile.limit(slot, -1), profile.limit(slot, 1)
         variances = {"": value, "_low": min(low, value), "_high": max(high, value)}
-        estimates |= {column + end: round(math.sqrt(v), 5) for end, v in variances.items()}
+        estimates |= {column + end: round(math.sqrt(v), 4) for end, v in variances.items()}
     # At a boundary, twice the gain is 0 half the time, and otherwise χ² with one degree of freedom.
     estimates["p_external"] = float(special.ndtr(-math.sqrt(2 * gain))) if gain else 1.0
 
-    params = {name: values[name] for name in plain.names if name != "eta"}
+    params = {name: round(values[name], 4) for name in plain.names if name != "eta"}
     params["contaminants"] = float(joint(slots.to_values(best.unit)[None]).shares[0])
     fitted = single.design.model_at(plain.to_values(_placed(plain, values))).set(eta=0)
     return Sources(estimates, params | {"loglik": -best.loss}, fitted, best.converged)

@@ -8,6 +8,7 @@ import pandas as pd
 from ..describe.functions import sqrt
 from ..describe.network import Network
 from ..describe.symbols import Param
+from ..engine.draws import normal_rule
 from ..engine.tape import Floats
 from ..fitting.cells import NO_RESPONSE
 from ..fitting.objectives import Scores
@@ -36,8 +37,8 @@ class PairLikelihood:
     """
 
     def __init__(self, single: Problem, trials: pd.DataFrame, nodes: int) -> None:
-        deviates, weights = np.polynomial.hermite_e.hermegauss(nodes)
-        self._node_weights, self._contaminants = weights / weights.sum(), single.contaminants
+        deviates, self._node_weights = normal_rule(nodes)
+        self._contaminants = single.contaminants
         freedom = single.settings.freedom
         freedom = dataclasses.replace(freedom, free=[n for n in freedom.free if n != "eta"])
         settings = dataclasses.replace(single.settings, freedom=freedom, contaminants=0)

@@ -97,7 +97,7 @@ def _exact(model: Network, condition: Condition) -> dict[str, Any] | None:
 def _given_the_item(model: Network, draws: list[Expr]) -> Network:
     """The model with the shared part of each draw turned into a multiple of ITEM."""
 
-    def parts(sd: Expr, shared: Expr) -> Expr:
+    def parts(sd: Expr, shared: Expr) -> Any:
         return normal(sd * sqrt(1 - shared)) + ITEM * (sd * sqrt(shared))
 
     swap, given = rewriter({draw: parts(*draw.args) for draw in draws}.get), model.copy()

@@ -72,7 +72,8 @@ def rt_pairs(trials: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     following = trials["rt"].groupby(keys, observed=True).shift(-1)
     is_pair = (trials.groupby(keys, observed=True).cumcount() == 0) & (trials["rt"] + following > 0)
     first, second = trials["rt"][is_pair], following[is_pair]
-    edges = np.linspace(*np.quantile([first, second], [0, 0.98]), 31)
+    fastest, slow = np.quantile([first, second], [0, 0.98])
+    edges = np.linspace(fastest, slow, 31)
     image = ax.hist2d(first, second, edges, cmap="magma_r")[3]
     ax.figure.colorbar(image, ax=ax, label="Pairs")
     unit = trials.attrs.get("unit", "s")
