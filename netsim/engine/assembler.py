@@ -74,7 +74,7 @@ class Assembler:
 
     def emit(self, section: int, op: Op, *operands: Any) -> None:
         """Append one instruction or, given arrays of operands, one for each entry."""
-        lines = np.zeros((max(np.size(each) for each in operands), 5), np.int32)
+        lines = np.zeros((np.size(operands[0]), 5), np.int32)
         for column, operand in enumerate((op, *operands)):
             lines[:, column] = operand
         self._code[section].append(lines)

@@ -46,7 +46,7 @@ class Lattice(NamedTuple):
             if curve < 0:
                 continue
             part, (delay, width, _) = slice(starts[g], starts[g + 1]), timing[s, g]
-            points, masses = self.times(curve) + delay, self.masses[curve]
+            points, masses = self.times(int(curve)) + delay, self.masses[curve]
             now = np.minimum(times[part], points[-1] + width + 1) + _SLACK * self.spacings[curve]
             below = np.concatenate([[0], masses.cumsum()])
             begun, ended = (np.searchsorted(points + side * width / 2, now) for side in (-1, 1))

@@ -26,6 +26,7 @@ from ..describe.structure import Structure, formulas
 from ..describe.symbols import noise, t
 from ..errors import ModelError
 from .assembler import OWN_STATE, SHARED_STATE, TICK_NUMBER, Assembler, register
+from .asynchronous import AsynchronousLayout
 from .clock import clock_of
 from .netlowering import UNIFORM, NetworkLayout, Translate, is_deterministic
 from .tape import NETWORK, RESPOND, TICK, Indices, Tape
@@ -71,7 +72,8 @@ class Lowering:
         self.choice = own.variable(UNIFORM, DRAW)
         self.patience = own.variable(UNIFORM, DRAW)
         is_shared = split and is_deterministic(structure, condition)
-        self.network = NetworkLayout(
+        layout = AsynchronousLayout if structure.asynchronous else NetworkLayout
+        self.network = layout(
             structure, *((self.shared, SHARED_STATE) if is_shared else (own, OWN_STATE))
         )
         tick, lead = self.clock.tick, self.clock.lead
@@ -142,10 +144,10 @@ class Lowering:
         substeps = self.clock.substeps
         return TICK_NUMBER - substeps * floor((TICK_NUMBER + 0.5) / substeps)
 
-    def _after_lead(self, formula: Expr, now: Expr, otherwise: Value = 0) -> Any:
+    def _after_lead(self, formula: Expr, now: Expr, otherwise: Value = 0) -> Expr:
         if self.clock.lead.is_number(0):
             return formula
-        return where(now > 1e-6 * self.clock.tick, formula, otherwise)
+        return as_expr(where(now > 1e-6 * self.clock.tick, formula, otherwise))
 
     def _hold_common_noise(self, condition: Condition) -> None:
         """Outside a rule, one `ns.noise()` is one value a step, wherever it is used."""
@@ -235,7 +237,7 @@ class Lowering:
         feeds = self.shared.hold(TICK, list(self.own.feeds))
         lists = feeds, self.given, self.own.kept, self.own.carried, self.shared.carried, registers
         arrays = [np.array(each, np.int32) for each in lists]
-        return Program(self.own.finish(), self.shared.finish(), *arrays, signal, level)
+        return Program._make([self.own.finish(), self.shared.finish(), *arrays, signal, level])
 
     def name_of(self, bad_register: int) -> str:
         """The part of the model that a kept register belongs to."""

@@ -17,7 +17,7 @@ from ..describe.expressions import (
     find,
     rewriter,
 )
-from ..describe.functions import clip, floor, maximum, minimum, where
+from ..describe.functions import clip, floor, maximum, minimum
 from ..describe.modules import Module, WeightedSum
 from ..describe.structure import Structure, formulas
 from ..errors import ModelError
@@ -32,7 +32,7 @@ UNIFORM = Expr("uniform", depends=NOISE)
 _SMALLEST_POOLED_MODULE = 8
 
 
-class _LinkArrays(NamedTuple):
+class LinkArrays(NamedTuple):
     sources: Any  # Registers
     targets: Any  # Elements
     weights: Any  # Registers
@@ -87,8 +87,13 @@ class NetworkLayout:
         """Emit one step. Return whether it moved a state by more than the `tolerance`, if any."""
         pulses = [self._pulse(each, clock, translate) for each in condition.stimuli]
         updates = [self._before_step(translate(m.rule.update)) for m in self.structure.modules]
-        if self.structure.asynchronous:
-            return self._update_one(pulses, updates, clock, translate) > (tolerance or 0)
+        return self._step(pulses, updates, clock, translate, tolerance)
+
+    def _step(
+        self, pulses: list[LinkArrays], updates: list[Expr], clock: Clock, translate: Translate,
+        tolerance: float | None,
+    ) -> Expr:  # fmt: skip
+        """Update every element at once."""
         if find("stimulus", *updates):
             self._sum(NETWORK, self.stimuli, pulses)
         self._sum(NETWORK, self.nets, self._links(translate, pooled=True) + pulses)
@@ -150,7 +155,7 @@ class NetworkLayout:
         for to, formula, of in self._derivations(module):
             self._for_each(section, module, to, translate(formula), of)
 
-    def _pulse(self, stimulus: Stimulus, clock: Clock, translate: Translate) -> _LinkArrays:
+    def _pulse(self, stimulus: Stimulus, clock: Clock, translate: Translate) -> LinkArrays:
         """A stimulus counts for the share of a step that it covers, so timing acts smoothly."""
 
         def in_steps(seconds: Expr) -> Any:
@@ -162,15 +167,15 @@ class NetworkLayout:
             off = now + 1 if stimulus.duration is None else on + in_steps(stimulus.duration)
             level = level * clip(minimum(now + 1, off) - maximum(now, on), 0, 1)
         targets = self.structure.offsets[stimulus.module] + stimulus.indices
-        return _LinkArrays(self.assembler.hold(NETWORK, [level])[0], targets, ONE, stimulus.scales)
+        return LinkArrays(self.assembler.hold(NETWORK, [level])[0], targets, ONE, stimulus.scales)
 
-    def _links(self, translate: Translate, pooled: bool) -> list[_LinkArrays]:
+    def _links(self, translate: Translate, pooled: bool) -> list[LinkArrays]:
         offsets, links = self.structure.offsets, []
         for block in self.structure.links:
             (weight,) = self.assembler.hold(NETWORK, [translate(block.weight)])
             sources = self.sent + offsets[block.source] + block.source_indices
             targets = offsets[block.target] + block.target_indices
-            links.append(_LinkArrays(sources, targets, weight, block.scales))
+            links.append(LinkArrays(sources, targets, weight, block.scales))
         for module in self.structure.modules:
             if module.inhibition.is_number(0):
                 continue
@@ -180,15 +185,15 @@ class NetworkLayout:
                 # Each element gets the module's total less its own share: n links, not n².
                 shares = self.sent + members, weight, np.ones(len(module))
                 total = self._snapshot(Expr("dot", data=shares, depends=self.depends))
-                links.append(_LinkArrays(total.data, members, ONE, -1.0))
-                links.append(_LinkArrays(self.sent + members, members, weight, 1.0))
+                links.append(LinkArrays(total.data, members, ONE, -1.0))
+                links.append(LinkArrays(self.sent + members, members, weight, 1.0))
             else:
                 check_limit("links", len(module) ** 2, LINKS)
                 i, j = np.nonzero(~np.eye(len(module), dtype=bool))
-                links.append(_LinkArrays(self.sent + members[i], members[j], weight, -1.0))
+                links.append(LinkArrays(self.sent + members[i], members[j], weight, -1.0))
         return links
 
-    def _table(self, links: list[_LinkArrays], by_source: bool) -> Any:
+    def _table(self, links: list[LinkArrays], by_source: bool) -> Any:
         """Add the links to the tape, element by element. Return where each element's start."""
         sources, targets, weights, scales = (
             np.concatenate(
@@ -201,62 +206,8 @@ class NetworkLayout:
         first = self.assembler.add_links(ends[order], weights[order], scales[order])
         return first + np.concatenate([[0], np.bincount(keys, minlength=self.size).cumsum()])
 
-    def _sum(self, section: int, into: int, links: list[_LinkArrays]) -> None:
+    def _sum(self, section: int, into: int, links: list[LinkArrays]) -> None:
         starts = self._table(links, by_source=False)
         is_common = self.assembler.upstream and not any(w.depends for w in self._weights)
         op = Op.COMMON_DOT if is_common else Op.DOT
         self.assembler.emit(section, op, into + np.arange(self.size), starts[:-1], starts[1:])
-
-    def _update_one(
-        self, pulses: list[_LinkArrays], updates: list[Expr], clock: Clock, translate: Translate
-    ) -> Expr:
-        """Update one element a lane, keep every net input current, and return the move's size."""
-        structure, assembler, size = self.structure, self.assembler, self.size
-        if any(weight.depends & ~DRAW for weight in self._weights):
-            raise ModelError("With asynchronous updates, weights cannot change during a trial.")
-        links = self._links(translate, pooled=False)
-        self._sum(SETUP, self.nets, links)
-        assembler.fan_out = self._table(links, by_source=True).astype(np.int32)
-        if pulses:
-            self._sum(NETWORK, self.stimuli, pulses)
-
-        def gather(first: int, index: Expr) -> Expr:
-            return self._snapshot(Expr("gather", (index,), first))
-
-        def scatter(first: int, index: Expr, value: Expr) -> None:
-            assembler.emit(NETWORK, Op.SCATTER, first, value.data, index.data)
-
-        # One swap of a Fisher-Yates shuffle a step gives each sweep a fresh order.
-        order, elements = assembler.allocate(size, keep=self.depends), np.arange(size)
-        assembler.emit(
-            SETUP, Op.COPY, order + elements, assembler.allocate(size, elements * 1.0) + elements
-        )
-        now = TICK_NUMBER / clock.substeps
-        place = self._snapshot(now - size * floor((now + 0.5) / size))
-        swap = self._snapshot(place + floor(UNIFORM * (size - place)))
-        picked = gather(order, swap)
-        scatter(order, swap, gather(order, place))
-        scatter(order, place, picked)
-
-        def by_module(per_module: list[Expr], state: int) -> Expr:
-            chosen = as_expr(0)
-            for module, formula in zip(structure.modules, per_module, strict=True):
-                offset = structure.offsets[module.name]
-                index = picked if len(module) == size else clip(picked - offset, 0, len(module) - 1)
-                bound = self._bind(formula, state, lambda first, i=index: gather(first, i), offset)  # type: ignore[misc]
-                chosen = where(picked >= offset, bound, chosen) if offset else bound
-            return self._snapshot(chosen)
-
-        with_stimuli = rewriter({rules.NET: rules.NET + rules.STIMULUS}.get) if pulses else None
-        old_state = gather(self.states, picked)
-        old_sent = old_state if self.sent == self.states else gather(self.sent, picked)
-        new_state = new_sent = by_module(
-            [with_stimuli(u) if with_stimuli else u for u in updates], self.states
-        )
-        scatter(self.states, picked, new_state)
-        for derivations in zip(*map(self._derivations, structure.modules), strict=True):
-            to, _, of = derivations[0]
-            new_sent = by_module([translate(formula) for _, formula, _ in derivations], of)
-            scatter(to, picked, new_sent)
-        assembler.emit(NETWORK, Op.SPREAD, 0, picked.data, old_sent.data, new_sent.data)
-        return abs(new_state - old_state)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -94,7 +95,7 @@ class Passage:
         selector: Passage | None,
     ) -> None:
         self.structure, self.selector = structure, selector
-        plain = rewriter({dt: structure.step}.get)
+        plain = partial(substitute, values={dt: structure.step})
         drift, separation, noise = plain(node.drift), plain(node.separation), abs(plain(node.noise))
         start = substitute(plain(node.start), {t: 0})
         self.is_constant = not (drift + separation + noise).depends & ~DRAW
@@ -176,7 +177,7 @@ class Passage:
             raise ModelError(
                 "An accumulator's separation and noise must start positive and finite."
             )
-        overreach, has_spread = survey[:, _OVERREACH], survey[:, _SPREADS::2].any(axis=0).tolist()
+        overreach, has_spread = survey[:, _OVERREACH], list(survey[:, _SPREADS::2].max(axis=0) > 0)
         inputs, outer_weights = self._with_nodes(rows, survey, self.outer, has_spread, 0)
         members = outer_weights.shape[1]
         survey = survey.repeat(members, axis=0) if members > 1 else survey

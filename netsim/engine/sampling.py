@@ -16,7 +16,7 @@ def sample(
     solution: Solution, row: int, condition: Condition, seed: int, deadline: float, into: Outcomes
 ) -> None:  # fmt: skip
     """Fill in trials from one row of a solution whose coding is "both"."""
-    outcomes = np.flatnonzero(solution.ids[row] >= 0)
+    outcomes = np.flatnonzero(solution.ids[row] >= 0).tolist()
     parts = [solution.pieces(row, outcome) for outcome in outcomes]
     no_response = [np.nan], [0.0], [np.inf]
     starts, lengths, masses = map(np.concatenate, zip(*parts, no_response, strict=True))

@@ -23,6 +23,7 @@ from .tape import Floats
 from .trajectories import SurvivalProduct
 
 MONTE_CARLO = "Monte Carlo"
+_LEAST_SD = 2e-4  # A narrower normal would need very many knots, and change nothing.
 
 Coding = Literal["accuracy", "response", "both"]
 """What an outcome is: 0 for an error and 1 for a correct response; a response's number; or that
@@ -168,22 +169,18 @@ def _merge(
 def _with_normal_delay(
     family: Curves | Lattice, ids: Integers, timing: Floats, sds: Floats
 ) -> tuple[Curves, Integers, Floats]:
-    made: dict[Any, int] = {}
-    points, used_sds = [], []
-    for (row, outcome), curve in np.ndenumerate(ids):
-        if curve < 0:
-            continue
-        limit = timing[row, outcome, 2]
-        sd = max(sds[row], 2e-4, family.spacings[curve] / 100 if isinstance(family, Lattice) else 0)
-        if (curve, sd, limit) not in made:
-            made[curve, sd, limit] = len(points)
-            used_sds.append(sd)
-            if isinstance(family, Lattice):
-                points.append(family.as_points(curve))
-            else:
-                points.append(smoothing.as_points(family, curve, limit, sd))
-        origin = family.origins[curve] if isinstance(family, Lattice) else 0
-        ids[row, outcome] = made[curve, sd, limit]
+    wanted: dict[tuple[int, float, float], int] = {}
+    for row, outcome in np.argwhere(ids >= 0).tolist():
+        curve, origin, sd = int(ids[row, outcome]), 0.0, max(float(sds[row]), _LEAST_SD)
+        if isinstance(family, Lattice):
+            origin, sd = family.origins[curve], max(sd, family.spacings[curve] / 100)
+        ids[row, outcome] = wanted.setdefault((curve, timing[row, outcome, 2], sd), len(wanted))
         timing[row, outcome, 0] += origin - smoothing.MARGIN * sd
     timing[..., 2] = np.inf
-    return smoothing.smoothed(points, used_sds), ids, timing
+    points = [
+        family.as_points(key[0])
+        if isinstance(family, Lattice)
+        else smoothing.as_points(family, *key)
+        for key in wanted
+    ]
+    return smoothing.smoothed(points, [sd for *_, sd in wanted]), ids, timing

@@ -126,7 +126,8 @@ def _spread(tape: Tape, memory: Floats, element: int, old: float, new: float, i:
 
 @helper
 def run(
-    tape: Tape, section: int, m: Floats, lo: int, hi: int, feeds: Floats, words: random.Words, spare: int
+    tape: Tape, section: int, m: Floats, lo: int, hi: int,
+    feeds: Floats, words: random.Words, spare: int,
 ) -> int:  # fmt: skip
     """Run a section on lanes `lo` to `hi` of memory `m`. Return whether a normal is left spare."""
     width, span = m.shape[1], range(lo, hi, LANES)
