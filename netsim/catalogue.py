@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
+import importlib
 import inspect
 import runpy
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import EntryPoint, entry_points
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +18,13 @@ from .errors import ModelError, UnknownNameError, unknown
 
 if TYPE_CHECKING:
     from .describe.network import Network
+
+_KINDS: dict[type, tuple[Any, str]] = {
+    bool: (Integral, "true or false"),
+    int: (Real, "a number"),
+    float: (Real, "a number"),
+    dict: (Mapping, "a mapping"),
+}
 
 
 @functools.cache
@@ -34,6 +44,18 @@ def options_of(function: Callable[..., Any]) -> list[str]:
     return [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
 
 
+def checked_options(function: Callable[..., Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Those of the `given` options that a function takes, if each is of its default's kind."""
+    parameters = inspect.signature(function).parameters
+    options = {name: given[name] for name in options_of(function) if name in given}
+    for name, value in options.items():
+        default = parameters[name].default
+        kind, words = _KINDS.get(type(default), (object, ""))
+        if not (value is None or isinstance(value, kind)):
+            raise ModelError(f"{name} must be {words}, such as {default!r}, not {value!r}.")
+    return options
+
+
 def load(name: str, /, **settings: Any) -> Network:
     """A model by its name, or from a file of your own as "my_file.py:model".
 
@@ -46,7 +68,8 @@ def load(name: str, /, **settings: Any) -> Network:
 
     found = _find(name)
     options = options_of(found) if callable(found) else []
-    chosen = {key: settings.pop(key) for key in options if key in settings}
+    chosen = checked_options(found, settings) if options else {}
+    settings = {key: value for key, value in settings.items() if key not in chosen}
     is_plain = not chosen and ".py" not in name
     model = _with_defaults(found) if is_plain else found(**chosen) if callable(found) else found
     if not isinstance(model, Network):
@@ -84,11 +107,25 @@ def _from_file(name: str) -> Any:
     path = Path(file)
     if not path.is_file():
         raise UnknownNameError(f"There is no file {file}.")
-    sys.path.insert(0, str(path.resolve().parent))
-    try:
-        names = runpy.run_path(file)  # From source each time: bytecode can miss a quick edit.
-    finally:
-        sys.path.remove(str(path.resolve().parent))
+    with _fresh_imports_from(path.resolve().parent):
+        names = runpy.run_path(file)
     if attribute not in names:
         raise unknown(f"name in {file} like", attribute, (n for n in names if n[0] != "_"))
     return names[attribute]
+
+
+@contextlib.contextmanager
+def _fresh_imports_from(folder: Path) -> Iterator[None]:
+    """Let a file import its neighbours, and keep neither them nor bytecode, so edits show."""
+    before, writes_none = set(sys.modules), sys.dont_write_bytecode
+    sys.path.insert(0, str(folder))
+    sys.dont_write_bytecode = True
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        sys.dont_write_bytecode = writes_none
+        for name in sys.modules.keys() - before:
+            if (folder / f"{name}.py").is_file():
+                del sys.modules[name]

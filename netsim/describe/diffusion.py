@@ -45,7 +45,7 @@ def diffusion(
     s_t = Param("s_t", 0, (0, 0.6), free=False, valid=_NOT_NEGATIVE, seconds=True)
     eta_shared = Param("eta_shared", 0, (0, 1), free=False, valid=(0, 1))
     s_t_shared = Param("s_t_shared", 0, valid=(0, 1))
-    net._declare((separation, mean_delay, drift, z, s, eta, s_z, s_t))  # Sets their order.
+    net.declare(separation, mean_delay, drift, z, s, eta, s_z, s_t)  # Sets their order.
     decision = net.accumulator(
         "decision",
         drift + normal(eta, eta_shared),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from numbers import Real
 from typing import Any, NoReturn, TypeAlias
@@ -35,6 +36,13 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "normal_cdf": np.vectorize(lambda x: math.erfc(-x / math.sqrt(2)) / 2),
 }
 COMPARISONS = ("less", "less_equal", "equal")
+_AS_OPERATORS: dict[str, Callable[..., Expr]] = {
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "not_equal": operator.ne,
+    "bitwise_and": operator.and_,
+    "bitwise_or": operator.or_,
+}
 
 
 class Expr:
@@ -73,6 +81,8 @@ class Expr:
     def __eq__(self, other: Any) -> Any: return build("equal", self, other)
     def __ne__(self, other: Any) -> Any: return 1 - build("equal", self, other)
     def __and__(self, other: Value) -> Expr: return build("minimum", self, other)
+    def __rand__(self, other: Value) -> Expr: return build("minimum", other, self)
+    def __ror__(self, other: Value) -> Expr: return build("maximum", other, self)
     def __or__(self, other: Value) -> Expr: return build("maximum", self, other)
     def __invert__(self) -> Expr: return 1 - self
     def __neg__(self) -> Expr: return 0 - self
@@ -96,8 +106,13 @@ class Expr:
         )
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **kwargs: Any) -> Expr:
-        if method == "__call__" and ufunc.__name__ in OPERATIONS:
-            return build(ufunc.__name__, *args)
+        # A numpy number on the left of an operator arrives here, and may come as a 0-d array.
+        name = ufunc.__name__ if method == "__call__" and not kwargs else ""
+        terms = [arg[()] if isinstance(arg, np.ndarray) else arg for arg in args]
+        if name in OPERATIONS:
+            return build(name, *terms)
+        if name in _AS_OPERATORS:
+            return _AS_OPERATORS[name](*map(as_expr, terms))
         raise ModelError(f"np.{ufunc.__name__} cannot be used on {self}. Use netsim's functions.")
 
     def __repr__(self) -> str:

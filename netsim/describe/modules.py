@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, overload
@@ -130,10 +130,18 @@ def as_group(elements: Elements) -> Group:
     return elements
 
 
+def refuse_foreign(modules: Mapping[str, Module], name: str, indices: ArrayLike = ()) -> None:
+    """Refuse elements that `modules` lacks, such as those of another network's namesake."""
+    if name not in modules:
+        raise unknown("module", name, modules)
+    if np.max(indices, initial=0) >= len(modules[name]):
+        raise ModelError(f"These elements belong to another network's module {name!r}.")
+
+
 def name_elements(module: str, elements: int | Iterable[Meaning]) -> dict[str, Meaning]:
     """Each element's meaning by its name. A tuple is named by its parts, joined with spaces."""
-    if isinstance(elements, str):
-        raise ModelError(f"The elements of {module} must be a list: write [{elements!r}].")
+    if isinstance(elements, str | float):
+        raise ModelError(f"The elements of {module} must be a count or a list, not {elements!r}.")
     if isinstance(elements, int | np.integer):
         check_limit("elements", elements, ELEMENTS)
         elements = range(elements)

@@ -14,12 +14,12 @@ from ..limits import ELEMENTS, LINKS, check_limit
 from . import rules, symbols
 from .accumulators import Accumulator, evidence_of
 from .conditions import DEFAULT, Condition, Starts, Stimulus
-from .expressions import Expr, Value, as_expr, substitute
-from .modules import Elements, Meaning, Module, as_group, bind_each, name_elements
+from .expressions import Expr, Value, as_expr, substitute, walk
+from .modules import Elements, Meaning, Module, as_group, bind_each, name_elements, refuse_foreign
 from .parameters import Parameterised
 from .printing import description
 from .responses import Response
-from .structure import Structure, definer, rewritten
+from .structure import Structure, definer, formulas, rewritten
 from .wiring import Links, Wiring
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ class Network(Parameterised):
         self.signals: dict[str, Expr] = {}
         self.response: Response | None = None
         self.nondecision, self.time_scale = as_expr(0), as_expr(1)
-        self._declare((self.step, self.duration))
+        self.declare(self.step, self.duration)
 
     def module(
         self,
@@ -107,7 +107,7 @@ class Network(Parameterised):
             level,
         )
         module = rewritten(module, lambda formula: bind_each(formula, name, list(meanings)))
-        self._declare(module)
+        self.declare(module)
         self.modules[name] = module
         return module
 
@@ -126,7 +126,7 @@ class Network(Parameterised):
             raise ModelError(f"Say how to wire them: ns.all_to_all({wiring}), ns.matrix(...), ...")
         groups = as_group(source), as_group(target)
         for group in groups:
-            self._refuse_foreign(group.module.name)
+            refuse_foreign(self.modules, group.module.name, group.indices)
         blocks = [b for b in wiring(*groups) if len(b.scales) and not b.weight.is_number(0)]
         if both_ways:
             blocks += [
@@ -134,7 +134,7 @@ class Network(Parameterised):
                 for b in blocks
             ]
         check_limit("links", sum(len(block.scales) for block in self.links + blocks), LINKS)
-        self._declare(tuple(blocks))
+        self.declare(*blocks)
         self.links += blocks
 
     def accumulator(
@@ -164,7 +164,7 @@ class Network(Parameterised):
             as_expr(start, "start"),
             as_expr(noise, "noise"),
         )
-        self._declare(node)
+        self.declare(node)
         self.accumulators[name] = node
         return node
 
@@ -173,16 +173,20 @@ class Network(Parameterised):
         for name, formula in formulas.items():
             self._refuse_repeat(name)
             self.signals[name] = as_expr(formula, name)
+            self.declare(self.signals[name])
 
     def respond(self, rule: Response, nondecision: Value = 0, *, time_scale: Value = 1) -> None:
         """Say how the model answers. RT is `time_scale` * decision time + `nondecision`."""
         if not isinstance(rule, Response):
             raise ModelError(f"Expected a response rule such as ns.threshold(...), not {rule!r}.")
-        self.response, self.nondecision = rule, as_expr(nondecision, "nondecision")
-        self.time_scale = as_expr(time_scale, "time_scale")
-        if rule.accumulator and not self.time_scale.is_number(1):
+        delay, scale = as_expr(nondecision, "nondecision"), as_expr(time_scale, "time_scale")
+        if rule.accumulator and not scale.is_number(1):
             raise ModelError("An accumulator runs in seconds, so it takes no time_scale.")
-        self._declare((rule, self.nondecision, self.time_scale))
+        if not isinstance(nondecision, Expr):
+            time = symbols.Param("nondecision", valid=(0, np.inf), seconds=self.unit == "s")
+            time.checked(nondecision)
+        self.declare(rule, delay, scale)
+        self.response, self.nondecision, self.time_scale = rule, delay, scale
 
     def condition(
         self,
@@ -202,12 +206,15 @@ class Network(Parameterised):
             starts: Takes a random generator and a number of trials, and returns `ns.Starts`.
             **values: This condition's value of a factor or a parameter.
         """
+        if not isinstance(name, str):
+            raise ModelError(f"A condition's name must be text, not {name!r}.")
         for each in stimuli:
             if not isinstance(each, Stimulus):
                 raise ModelError(f"Expected ns.stimulus(...) in {name}, not {each!r}.")
-            self._refuse_foreign(each.module)
-        self._declare(stimuli)
-        self.conditions[name] = Condition(name, stimuli, correct, values, starts)
+            refuse_foreign(self.modules, each.module, each.indices)
+        self.declare(*stimuli)
+        answer = None if correct is None else str(getattr(correct, "name", correct))
+        self.conditions[name] = Condition(name, stimuli, answer, values, starts)
 
     def lesion(
         self, source: str, target: str, sign: Literal["excitatory", "inhibitory"] | None = None
@@ -219,12 +226,15 @@ class Network(Parameterised):
         from .graph import without_links
 
         for name in (source, target):
-            self._refuse_foreign(name)
+            refuse_foreign(self.modules, name)
         if sign not in (None, "excitatory", "inhibitory"):
             raise unknown("sign", sign, ["excitatory", "inhibitory"])
         cut = self.copy()
         cut._derived, cut.links = {}, without_links(self, source, target, sign)
-        if source == target and sign != "excitatory":
+        is_inhibited = source == target and not self.modules[source].inhibition.is_number(0)
+        if not is_inhibited and (source, target) not in {(b.source, b.target) for b in self.links}:
+            raise ModelError(f"There are no links from {source} to {target} to remove.")
+        if is_inhibited and sign != "excitatory":
             cut.modules[source] = dataclasses.replace(self.modules[source], inhibition=as_expr(0))
         return cut
 
@@ -245,13 +255,14 @@ class Network(Parameterised):
     def select(self, conditions: str | Sequence[str] | None) -> list[Condition]:
         """The named conditions, or all of them."""
         known = {condition.name: condition for condition in self.structure.conditions}
-        names = [conditions] if isinstance(conditions, str) else conditions
-        for name in names or ():
+        wanted = [conditions] if isinstance(conditions, str) else conditions
+        names = dict.fromkeys(known if wanted is None else wanted)
+        for name in names:
             if name not in known:
                 raise unknown(f"condition of {self.name} named", name, known)
-        if names is not None and not len(names):
+        if not names:
             raise ModelError("The list of conditions is empty.")
-        return [known[name] for name in dict.fromkeys(known if names is None else names)]
+        return [known[name] for name in names]
 
     def row(self, condition: Condition) -> list[float]:
         """The value of each of the structure's inputs in a condition."""
@@ -269,6 +280,13 @@ class Network(Parameterised):
         from .storage import fingerprint
 
         return fingerprint(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # With every node pickled after its children, a long sum needs no deep recursion.
+        parts = [*self.modules.values(), *self.links, *self.accumulators.values(), self.response]
+        nodes = list(walk(formulas((*parts, *self.signals.values()))))
+        declaration = {name: value for name, value in vars(self).items() if name != "_derived"}
+        return {"_derived": {"nodes": nodes}, **declaration}
 
     def __repr__(self) -> str:
         return description(self)
@@ -311,7 +329,3 @@ class Network(Parameterised):
     def _refuse_repeat(self, name: str) -> None:
         if name in self.modules or name in self.accumulators or name in self.signals:
             raise ModelError(f"{self.name} already has a part named {name!r}.")
-
-    def _refuse_foreign(self, module: str) -> None:
-        if module not in self.modules:
-            raise unknown(f"module of {self.name} named", module, self.modules)

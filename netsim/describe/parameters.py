@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import math
 from typing import Any, Self
 
@@ -60,44 +59,10 @@ class Parameterised:
                     changed._derived = {}
         return changed
 
-    def report(self, **formulas: Expr) -> None:
-        """Name formulas of the parameters for a fit to report, such as a well-measured ratio."""
-        self.reported.update(formulas)
-
-    def copy(self) -> Self:
-        """A copy that can be added to without changing this model."""
-        twin = copy.copy(self)
-        for name, value in vars(self).items():
-            if isinstance(value, dict | list):
-                setattr(twin, name, value.copy())
-        twin._derived = self._derived
-        return twin
-
-    def forget(self) -> None:
-        """Drop what was derived from the declaration, after a part of it has been changed."""
-        self._derived = {}
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_derived": {}}
-
-    def _checked_deadline(self, value: Value) -> float:
-        if isinstance(value, float) and value == math.inf:
-            return value
-        deadline = Param("deadline", valid=(0, math.inf)).checked(value)
-        if self.unit == "s" and deadline >= _LONGEST_DEADLINE:
-            raise ModelError(f"deadline={deadline:g} looks like milliseconds: give it in seconds.")
-        return deadline
-
-    def _define(self, name: str, formula: Expr) -> None:
-        self.values.pop(name, None)
-        self.definitions[name] = formula
-        self._declare(formula)
-        definer(self.definitions)(formula)
-
-    def _declare(self, part: Any) -> None:
-        """Take note of a new part's parameters, and forget what was derived without it."""
-        self._derived = {}
-        for param in declared_in(part):
+    def declare(self, *parts: Any) -> None:
+        """Make parameters known to the model, in this order, though nothing may use them yet."""
+        self.forget()
+        for param in declared_in(parts):
             known = self.declared.get(param.name)
             if known is not None and (known is param or param.default is None):
                 continue
@@ -113,3 +78,33 @@ class Parameterised:
                 self._define(param.name, param.default)
             elif param.default is not None:
                 self.values[param.name] = param.default
+
+    def report(self, **formulas: Expr) -> None:
+        """Name formulas of the parameters for a fit to report, such as a well-measured ratio."""
+        self.reported.update(formulas)
+
+    def copy(self) -> Self:
+        """A copy that can be added to without changing this model."""
+        twin = object.__new__(type(self))
+        for name, value in vars(self).items():
+            setattr(twin, name, value.copy() if isinstance(value, dict | list) else value)
+        twin._derived = self._derived
+        return twin
+
+    def forget(self) -> None:
+        """Drop what was derived from the declaration, after a part of it has been changed."""
+        self._derived = {}
+
+    def _checked_deadline(self, value: Value) -> float:
+        if isinstance(value, float) and value == math.inf:
+            return value
+        deadline = Param("deadline", valid=(0, math.inf)).checked(value)
+        if self.unit == "s" and deadline >= _LONGEST_DEADLINE:
+            raise ModelError(f"deadline={deadline:g} looks like milliseconds: give it in seconds.")
+        return deadline
+
+    def _define(self, name: str, formula: Expr) -> None:
+        self.values.pop(name, None)
+        self.definitions[name] = formula
+        self.declare(formula)
+        definer(self.definitions)(formula)

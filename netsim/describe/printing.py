@@ -20,6 +20,7 @@ _INFIX = {
     "divide": (" / ", 2),
     "power": (" ** ", 3),
 }
+_CHAINED = (" + ", " - ", " * ", " / ")
 _ATOM = 9
 _LONGEST_FORMULA = 400
 _MOST_LISTED = 12
@@ -38,13 +39,14 @@ def _show(node: Expr, args: list[tuple[str, int]]) -> tuple[str, int]:
     if node.op in _INFIX:
         symbol, rank = _INFIX[node.op]
         (left, left_rank), (right, right_rank) = args
-        left = f"({left})" if left_rank < rank else left
+        needs_brackets = left_rank < rank if symbol in _CHAINED else left_rank <= rank
+        left = f"({left})" if needs_brackets else left
         right = f"({right})" if right_rank <= rank else right
         negated = node.op == "subtract" and node.args[0].is_number(0)
         return f"-{right}" if negated else left + symbol + right, rank
     match node.op:
         case "number":
-            return f"{node.data:g}", _ATOM
+            return f"{node.data:g}", _ATOM if node.data >= 0 else _INFIX["power"][1]
         case "input":
             return node.data, _ATOM
         case "draw":

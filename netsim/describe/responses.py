@@ -1,6 +1,6 @@
 """Response rules: when the model answers, and with what."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
@@ -11,7 +11,7 @@ from ..errors import ModelError
 from . import symbols
 from .accumulators import Accumulator
 from .expressions import ACTIVATION, Expr, Symbol, Value, as_expr
-from .functions import clip, exp, maximum, where
+from .functions import exp, maximum, minimum, where
 from .modules import Elements, as_group
 
 
@@ -27,23 +27,33 @@ class Response:
     accumulator: str | None = None
     tolerance: float | None = None
 
+    def __post_init__(self) -> None:
+        if not self.names or len(set(self.names)) < len(self.names):
+            raise ModelError(f"A response rule needs responses that differ, not {self.names}.")
+
 
 SETTLED = Symbol("settled", ACTIVATION)
 
 
 def hazards(chances: Mapping[str, Value]) -> Response:
-    """Your own response rule: each response's chance of being given at a step, if none was yet."""
-    weights = tuple(as_expr(chance, f"The hazard of {name}") for name, chance in chances.items())
-    return Response("hazards", tuple(chances), clip(sum(weights), 0, 1), weights, is_random=True)
+    """Your own response rule: each response's chance of being given at a step, if none was yet.
+
+    A chance below 0 counts as 0. Chances that sum to more than 1 are scaled down.
+    """
+    weights = [as_expr(chance, f"The hazard of {name}") for name, chance in chances.items()]
+    return _sampling("hazards", chances, [maximum(weight, 0) for weight in weights])
 
 
 def luce_recovery(elements: Elements) -> Response:
-    """Sample an element by Luce's ratio rule, then recover it with chance 1 - exp(-activation)."""
+    """Sample an element by Luce's ratio rule, then recover it with chance 1 - exp(-activation).
+
+    An activation below 0 counts as 0.
+    """
     group = as_group(elements)
-    total = group.total()
-    weights = tuple(where(total > 0, a / total * (1 - exp(-a)), 0) for a in group)
-    chance = clip(sum(weights), 0, 1)
-    return Response("Luce sampling with recovery", tuple(group.names), chance, weights, True)
+    strengths = [maximum(activation, 0) for activation in group]
+    total = sum(strengths)
+    weights = [where(total > 0, a / total * (1 - exp(-a)), 0) for a in strengths]
+    return _sampling("Luce sampling with recovery", group.names, weights)
 
 
 def threshold(elements: Elements | Mapping[str, Value], level: Value) -> Response:
@@ -55,7 +65,7 @@ def threshold(elements: Elements | Mapping[str, Value], level: Value) -> Respons
         elements = {element.name: element for element in as_group(elements)}
     highest, winners = _winners([as_expr(value) for value in elements.values()])
     chance = highest >= as_expr(level, "The threshold")
-    return Response(f"threshold at {level}", tuple(elements), chance, winners)
+    return Response(f"threshold at {level}", tuple(map(str, elements)), chance, winners)
 
 
 def settling(
@@ -79,7 +89,8 @@ def settling(
     group = as_group(elements)
     nearness = [group.total(p) - float(np.square(p).sum()) / 2 for p in patterns.values()]
     chance = SETTLED | (symbols.t > (patience - 0.5) * symbols.dt) if patience else SETTLED
-    return Response("settling", tuple(patterns), chance, _winners(nearness)[1], tolerance=tolerance)
+    names, winners = tuple(map(str, patterns)), _winners(nearness)[1]
+    return Response("settling", names, chance, winners, tolerance=tolerance)
 
 
 def bounds(accumulator: Accumulator, upper: str = "upper", lower: str = "lower") -> Response:
@@ -87,6 +98,11 @@ def bounds(accumulator: Accumulator, upper: str = "upper", lower: str = "lower")
     outcome, kind = accumulator.outcome, f"the bounds of {accumulator.name}"
     weights = outcome > 0, outcome < 0
     return Response(kind, (upper, lower), abs(outcome), weights, accumulator=accumulator.name)
+
+
+def _sampling(kind: str, names: Iterable[str], hazards: Sequence[Expr]) -> Response:
+    chance = as_expr(minimum(sum(hazards), 1))
+    return Response(kind, tuple(map(str, names)), chance, tuple(hazards), is_random=True)
 
 
 def _winners(scores: Sequence[Expr]) -> tuple[Expr, tuple[Expr, ...]]:

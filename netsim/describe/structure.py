@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
@@ -11,8 +11,8 @@ from typing import Any, TypeVar, cast
 from ..errors import ModelError, unknown
 from .accumulators import Accumulator
 from .conditions import Condition
-from .expressions import ELEMENT, Expr, Value, as_expr, rewriter, walk
-from .modules import Module
+from .expressions import ELEMENT, NOISE, Expr, Value, as_expr, rewriter, walk
+from .modules import Module, refuse_foreign
 from .responses import Response
 from .symbols import Param
 from .wiring import Links
@@ -68,17 +68,28 @@ class Structure:
     def without_nondecision(self) -> Structure:
         return dataclasses.replace(self, nondecision=as_expr(0), time_scale=as_expr(1))
 
-    def check(self) -> None:
-        """Refuse a structure whose parts do not fit together."""
+    def refuse_foreign(self, nodes: Iterable[Expr]) -> None:
+        """Refuse a read of a module or an accumulator that is not this model's."""
+        modules = {module.name: module for module in self.modules}
         accumulators = [node.name for node in self.accumulators]
-        for node in self.nodes:
-            if node.op == "activation" and node.data.module not in self.offsets:
-                raise unknown("module", node.data.module, self.offsets)
+        for node in nodes:
+            if node.op == "activation":
+                refuse_foreign(modules, node.data.module, node.data.indices)
             if node.op in ("evidence", "outcome") and node.data not in accumulators:
                 raise unknown("accumulator", node.data, accumulators)
-        outside_modules = dataclasses.replace(self, modules=())
-        if any(formula.depends & ELEMENT for formula in formulas(outside_modules)):
+
+    def check(self) -> None:
+        """Refuse a structure whose parts do not fit together."""
+        self.refuse_foreign(self.nodes)
+        common = [*formulas(dataclasses.replace(self, modules=()))]
+        if any(f.depends & ELEMENT for f in common + [m.inhibition for m in self.modules]):
             raise ModelError("ns.each belongs in a module's rule, bias or start.")
+        for formula in (self.nondecision, *(node.start for node in self.accumulators)):
+            if formula.depends & NOISE:
+                raise ModelError(
+                    f"ns.noise() changes at every step. For {formula}, which is fixed within a "
+                    "trial, use ns.normal(sd)."
+                )
         fixed = {"step": self.step, "duration": self.duration, "time scale": self.time_scale}
         for name, formula in fixed.items():
             if formula is not None and formula.depends:

@@ -113,5 +113,5 @@ def each(values: Sequence[float] | Mapping[str, float], default: float = 0.0) ->
         values: One number an element, in order or by name.
         default: The number for the elements that a mapping leaves out.
     """
-    given = dict(values) if isinstance(values, Mapping) else list(values)
+    given = {str(k): v for k, v in values.items()} if isinstance(values, Mapping) else list(values)
     return Expr("each", data=(given, default), depends=ELEMENT)

@@ -48,7 +48,7 @@ def _links(source: Group, target: Group, pairs: Any, scales: Any, weight: Value)
 
 def _distinct_pairs(source: Group, target: Group) -> NDArray[np.bool_]:
     check_limit("links", len(source) * len(target), LINKS)
-    same = (source.indices[:, None] == target.indices) & (source.module is target.module)
+    same = (source.indices[:, None] == target.indices) & (source.module.name == target.module.name)
     return np.asarray(~same)
 
 

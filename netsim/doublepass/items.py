@@ -44,14 +44,14 @@ def with_added_drift(model: Network, drift: Expr) -> Network:
     name, model = str(response_of(model.structure).accumulator), model.copy()
     node = model.accumulators[name]
     model.accumulators[name] = dataclasses.replace(node, drift=node.drift + drift)
-    model._declare(drift)
+    model.declare(drift)
     return model
 
 
 def predict_items(model: Network, condition: Condition, deviates: Iterable[float]) -> Prediction:
     """One condition's prediction at each value of ITEM, as a condition for each."""
     model = model.copy()
-    model._declare(ITEM)
+    model.declare(ITEM)
     model.conditions = {}
     for deviate in deviates:
         name = f"{condition.name} at {deviate}"

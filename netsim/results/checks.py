@@ -1,13 +1,10 @@
 """Checks that every way of running a model shares."""
 
-from collections.abc import Sequence
 from numbers import Integral
 
 import numpy as np
 
-from ..describe.conditions import Condition
 from ..describe.network import Network
-from ..describe.structure import declared_in
 from ..errors import ModelError
 
 
@@ -33,18 +30,6 @@ def checked_seed(seed: int | None) -> int:
     return checked_count("seed", seed, least=0)
 
 
-def refuse_overreach(
-    model: Network, conditions: Sequence[Condition], overreach: np.ndarray
-) -> None:
-    """Refuse a start outside the bounds, or a non-decision time below zero."""
-    if overreach.max() <= 1e-3:  # A fit at the very edge may overstep by this much.
-        return
-    condition, structure = conditions[int(overreach.argmax())], model.structure
-    values = {**model.values, **condition.values}
-    parts = (*(node.start for node in structure.accumulators), structure.nondecision)
-    names = dict.fromkeys(param.name for param in declared_in(parts))
-    shown = ", ".join(f"{name}={values[name]:g}" for name in names if values[name])
-    raise ModelError(
-        f"In the condition {condition.name!r} a trial could start outside the bounds or have a "
-        f"negative non-decision time, with {shown}."
-    )
+def latest_time(model: Network) -> float:
+    """The deadline, with room for a time on a lattice that only rounding puts after it."""
+    return model.deadline * (1 + 1e-12)

@@ -16,7 +16,8 @@ from ..engine.tape import Floats
 from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit
 from . import QUANTILES
-from .checks import checked_count, checked_model, checked_seed, refuse_overreach
+from .checks import checked_count, checked_model, checked_seed, latest_time
+from .ranges import refuse_impossible
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,12 +45,12 @@ def predict(
     chosen = checked_model(model).select(conditions)
     trials, seed = checked_count("trials", trials), checked_seed(seed)
     check_limit("trials", trials * len(chosen), TRIALS)
-    solved = {}
+    solved: dict[str, tuple[Condition, Solution, int]] = {}
     for members in by_program(chosen):
         group = [chosen[k] for k in members]
         rows = np.array([model.row(condition) for condition in group], float)
+        refuse_impossible(model, group, rows)
         solution = solve(model.structure, group, rows, "both", trials, seed)
-        refuse_overreach(model, group, solution.overreach)
         solved |= {
             condition.name: (condition, solution, row) for row, condition in enumerate(group)
         }
@@ -117,7 +118,7 @@ class Prediction:
         if not solution.spacings[row]:
             raise ModelError(f"The response times of {self.model.name} are continuous: use .pdf().")
         times = solution.pieces(row, 0)[0]
-        times = times[times <= self.model.deadline]
+        times = times[times <= latest_time(self.model)]
         masses = np.zeros(len(times))
         for outcome in self._outcomes(condition, correct, response):
             masses += solution.pieces(row, outcome)[2][: len(times)]
@@ -160,7 +161,7 @@ class Prediction:
         grid = np.unique(np.minimum([grid - half, grid + half], self.model.deadline))
         below = np.maximum.accumulate(self.cdf(grid, condition, correct, response))
         if solution.spacings[row]:
-            return grid[np.searchsorted(below, shares * below[-1])]
+            return grid[np.searchsorted(below, np.maximum(shares * below[-1], 1e-300))]
         return np.interp(shares * below[-1], below, grid)
 
     def summary(self) -> pd.DataFrame:
@@ -267,10 +268,9 @@ class Prediction:
                 starts, lengths, masses = solution.pieces(row, outcome)
                 spans = np.hypot(lengths, solution.timing[row, outcome, 1])
                 starts = starts + (lengths - spans) / 2
-                kept = np.clip(self.model.deadline - starts, 0, spans)
-                masses = masses * np.divide(
-                    kept, spans, where=spans > 0, out=(starts <= self.model.deadline) * 1.0
-                )
+                room = latest_time(self.model) - starts
+                kept = np.clip(room, 0, spans)
+                masses = masses * np.divide(kept, spans, where=spans > 0, out=(room >= 0) * 1.0)
                 middles = starts + kept / 2
                 squares = middles**2 + kept**2 / 12
                 self._moments[name, outcome] = np.array(

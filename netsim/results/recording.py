@@ -1,14 +1,17 @@
 """Time courses from inside a model."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..describe.expressions import Expr, Value, as_expr, find, substitute
+from ..describe.accumulators import Accumulator
+from ..describe.expressions import Expr, Value, as_expr, find, substitute, walk
 from ..describe.modules import Elements, as_group
 from ..describe.network import Network
 from ..describe.structure import declared_in, definer
+from ..describe.symbols import Param
 from ..engine.lowering import draws_of
 from ..errors import ModelError, unknown
 from ..limits import STEPS, check_limit
@@ -47,6 +50,11 @@ def record(
     """
     chosen, watched = checked_model(model).select(conditions), _formulas(model, what)
     trials, seed = checked_count("trials", trials), checked_seed(seed)
+    model.structure.refuse_foreign(walk(watched.values()))
+    if not watched:
+        raise ModelError("There is nothing to record.")
+    if until is not None:
+        until = Param("until").checked(until)
     tables = []
     for condition in chosen:
         batch = checked_trials(model, condition, seed)
@@ -71,14 +79,15 @@ def record(
     return result
 
 
-def _formulas(model: Network, what: object) -> dict[str, Expr]:
+def _formulas(model: Network, what: Any) -> dict[str, Expr]:
     if isinstance(what, Mapping):
         return {name: _resolved(model, as_expr(formula, name)) for name, formula in what.items()}
     if what is None:
         what = [*model.modules, *model.accumulators]
     watched: dict[str, Expr] = {}
-    for each in what if isinstance(what, list | tuple | set) else [what]:
-        name = getattr(each, "name", each) if hasattr(each, "evidence") else each
+    is_several = isinstance(what, Iterable) and not isinstance(what, str)
+    for each in what if is_several else [what]:
+        name = each.name if isinstance(each, Accumulator) else each
         if isinstance(name, str) and name in model.accumulators:
             watched[name] = model.accumulators[name].evidence
             continue

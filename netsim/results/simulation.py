@@ -8,15 +8,14 @@ import pandas as pd
 
 from ..describe.conditions import Condition
 from ..describe.network import Network
-from ..engine.clock import clock_of
 from ..engine.montecarlo import Outcomes, Trials, response_of
-from ..engine.passage import Passage
 from ..engine.sampling import sample
 from ..engine.solving import exact_solver
 from ..errors import unknown
 from ..limits import TRIALS, check_limit
-from .checks import checked_count, checked_model, checked_seed, refuse_overreach
+from .checks import checked_count, checked_model, checked_seed, latest_time
 from .prediction import predict
+from .ranges import refuse_impossible
 
 _METHODS = ("auto", "steps")
 
@@ -57,16 +56,18 @@ def simulate(
     prediction = predict(model, exact) if exact else None
     batches = {c: checked_trials(model, c, seed, passes) for c in chosen if c.name not in exact}
 
-    outcomes, extras, methods = Outcomes.blank(count * len(chosen), len(names)), [], set()
+    outcomes, deadline = Outcomes.blank(count * len(chosen), len(names)), latest_time(model)
+    extras: list[dict[str, Any]] = []
+    methods = set()
     for position, condition in enumerate(chosen):
         part = outcomes.part(position * count, count)
         if prediction and condition.name in exact:
             _, solution, row = prediction.solved[condition.name]
-            sample(solution, row, condition, seed, model.deadline, part)
+            sample(solution, row, condition, seed, deadline, part)
             methods.add(f"sampled from the {solution.method}")
             extras.append({})
         else:
-            extras.append(batches[condition].respond(part, deadline=model.deadline))
+            extras.append(batches[condition].respond(part, deadline=deadline))
             methods.add("stepped")
 
     codes = np.arange(len(chosen), dtype=np.min_scalar_type(-len(chosen) - 2)).repeat(count)
@@ -89,10 +90,6 @@ def simulate(
 
 def checked_trials(model: Network, condition: Condition, seed: int, passes: int = 1) -> Trials:
     """A condition's trials, ready to step, if its values are possible."""
-    structure, row = model.structure, np.array([model.row(condition)], float)
-    solver = exact_solver(structure, condition) if structure.response else None
-    if isinstance(solver, Passage):
-        timing = clock_of(structure, condition).timing(row)
-        overreach = np.maximum(solver.overreach(row), timing["width"] / 2 - timing["delay"])
-        refuse_overreach(model, [condition], overreach)
-    return Trials(structure, condition, row, seed, passes)
+    row = np.array([model.row(condition)], float)
+    refuse_impossible(model, [condition], row)
+    return Trials(model.structure, condition, row, seed, passes)

@@ -1,0 +1,72 @@
+"""Values that are possible one by one, but not together."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..describe.conditions import Condition
+from ..describe.expressions import DRAW, Expr, Value, find, rewriter, substitute
+from ..describe.network import Network
+from ..describe.structure import Structure, declared_in
+from ..describe.symbols import dt, t
+from ..engine.formulas import Formulas
+from ..engine.tape import Floats
+from ..errors import ModelError
+
+_OVERSTEP = 1e-3  # A fit at the very edge may pass a limit by this much.
+_MOST_DRAWS_VARIED = 4
+
+
+def refuse_impossible(model: Network, conditions: Sequence[Condition], rows: Floats) -> None:
+    """Refuse a start, a separation or a response time that some trial cannot have."""
+    ranges, evaluate = model.structure.cached("ranges", lambda: _ranges(model.structure))
+    for condition, extremes in zip(conditions, evaluate(rows).tolist(), strict=True):
+        for (what, formula, low, high), value in zip(ranges, extremes, strict=True):
+            if not low <= value <= high:
+                values = {**model.values, **condition.values}
+                names = dict.fromkeys(param.name for param in declared_in(formula))
+                shown = ", ".join(f"{name}={values[name]:g}" for name in names if values[name])
+                raise ModelError(
+                    f"In the condition {condition.name!r}, {what} could be {value:g}, which is "
+                    f"impossible{' with ' + shown if shown else ''}."
+                )
+
+
+class _Range(NamedTuple):
+    what: str
+    formula: Expr
+    low: float
+    high: float
+
+
+def _ranges(structure: Structure) -> tuple[list[_Range], Formulas]:
+    """What must lie in a range, and a function from inputs to the extreme that each can take."""
+    soonest = structure.nondecision
+    if not (structure.response and structure.response.accumulator):  # Modules need a step first.
+        soonest += structure.step * structure.time_scale
+    ranges = [_Range("the earliest response time", soonest, -_OVERSTEP, np.inf)]
+    for node in structure.accumulators:
+        ranges += [
+            _Range(f"the separation of {node.name}", node.separation, 1e-12, np.inf),
+            _Range(f"the start of {node.name} (0 to 1)", node.start, -_OVERSTEP, 1 + _OVERSTEP),
+        ]
+    at_first = rewriter({t: 0, dt: structure.step}.get)
+    pairs = [(each, x) for each in ranges for x in _extremes(at_first(each.formula))]
+    return [each for each, _ in pairs], Formulas(structure.inputs, [x for _, x in pairs])
+
+
+def _extremes(formula: Expr) -> Iterator[Expr]:
+    """The formula with its bounded draws at either end and its normal ones at 0, if it is fixed."""
+    if formula.depends & ~DRAW:
+        return
+    draws = find("draw", formula)
+    for sides in itertools.product((-0.5, 0.5), repeat=min(len(draws), _MOST_DRAWS_VARIED)):
+        ends = zip(draws, itertools.cycle(sides))
+        yield substitute(formula, {draw: side * _width(draw) for draw, side in ends})
+
+
+def _width(draw: Expr) -> Value:
+    spread = draw.args[0]
+    return spread if draw.data == "uniform" else spread > 0 if draw.data == "beta" else 0
