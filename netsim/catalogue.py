@@ -70,8 +70,9 @@ def load(name: str, /, **settings: Any) -> Network:
     options = options_of(found) if callable(found) else []
     chosen = checked_options(found, settings) if options else {}
     settings = {key: value for key, value in settings.items() if key not in chosen}
-    is_plain = not chosen and ".py" not in name
-    model = _with_defaults(found) if is_plain else found(**chosen) if callable(found) else found
+    model = found
+    if callable(found):
+        model = _built(name, found, chosen) if chosen or ".py" in name else _with_defaults(found)
     if not isinstance(model, Network):
         raise ModelError(f"{name} must be a network or return one, but gives {model!r}.")
     for key in settings.keys() - {*model.declared, "deadline"}:
@@ -83,6 +84,14 @@ def settings_of(name: str) -> list[str]:
     """Everything that `load` can set for a model."""
     found = _find(name)
     return [*load(name).declared, "deadline", *(options_of(found) if callable(found) else [])]
+
+
+def _built(name: str, builder: Callable[..., Any], options: dict[str, Any]) -> Any:
+    parameters = inspect.signature(builder).parameters
+    required = [key for key in options_of(builder) if parameters[key].default is inspect.Parameter.empty]
+    if missing := [key for key in required if key not in options]:
+        raise ModelError(f"{name} needs {', '.join(missing)} to build a network.")
+    return builder(**options)
 
 
 @functools.cache

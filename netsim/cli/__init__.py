@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ..errors import NetsimError
-from . import analysing, running
+from . import analysing, demo, running
 
 
 class _Netsim(click.Group):
@@ -31,7 +31,7 @@ def main() -> None:
 
 
 for _command in (
-    running.demo,
+    demo.demo,
     running.list_everything,
     running.run,
     running.predict,

@@ -7,19 +7,20 @@ import click
 import netsim as ns
 
 from .options import (
-    Output,
     conditions_option,
+    contaminants_option,
+    deadline_option,
     fitting_options,
     fix_option,
     free_option,
     given,
     models_from,
-    output_options,
     range_option,
     seed_option,
     set_option,
-    study_options,
+    vary_option,
 )
+from .output import Output, output_options, study_options
 from .reading import reading_options
 
 Options = dict[str, Any]
@@ -85,7 +86,7 @@ def compare(
     if bool(files) == bool(network):
         raise click.UsageError("Give either --data FILE or --network MODEL.")
     if network and reading:
-        raise click.UsageError(f"--{next(iter(reading))} is for --data, not --network.")
+        raise click.UsageError(f"--{next(iter(reading)).replace('_', '-')} is for --data only.")
     if network:  # Here --set is for the network, as the models' parameters are what is sought.
         contenders, target = models_from(models, {}), ns.load(network, **settings)
     else:
@@ -120,10 +121,21 @@ def recover(
 
 @click.command("double-pass")
 @_files
+@click.option("--model", metavar="MODEL", help="By default, a constant drift for each condition.")
+@free_option
+@fix_option
+@vary_option
+@contaminants_option
+@deadline_option
+@seed_option
 @output_options()
 @study_options
 @reading_options
-def double_pass(files: tuple[str, ...], reading: Options, workers: Options, output: Output) -> None:
+def double_pass(
+    files: tuple[str, ...], model: str | None, reading: Options, workers: Options, output: Output,
+    **options: Any,
+) -> None:  # fmt: skip
     """Split drift variability into its sources, from items shown twice."""
-    result = ns.double_pass(_read(files, reading), study=output.study(**workers))
+    network, trials = None if model is None else ns.load(model), _read(files, reading)
+    result = ns.double_pass(trials, network, **given(**options), study=output.study(**workers))
     output.show(ns.report(result), result.table)

@@ -5,20 +5,14 @@ from __future__ import annotations
 import functools
 import json
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ..errors import unknown
-from ..notes import note
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ..describe.network import Network
-    from ..reports import Report
-    from ..studies import Study
 
 Command = Callable[..., Any]
 
@@ -72,42 +66,40 @@ def _fixed(
     return {name: _value(text) if equals else None for name, equals, text in pairs}
 
 
+def _range(text: str) -> tuple[float, float]:
+    try:
+        low, high = map(float, text.split(":"))
+    except ValueError:
+        raise click.BadParameter(f"Write a range as LOW:HIGH, not {text!r}.") from None
+    return low, high
+
+
 def _ranges(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
-    ranges = {
-        name: tuple(map(_value, text.split(":"))) for name, text in assignments(given).items()
-    }
-    if any(len(ends) != 2 for ends in ranges.values()):
-        raise click.BadParameter("Write a range as NAME=LOW:HIGH.")
-    return ranges
+    return {name: _range(text) for name, text in assignments(given).items()}
 
 
 def _columns(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, list[str]]:
-    return {name: text.split(",") for name, text in assignments(given).items()}
+    return {name: text.split(",") if text else [] for name, text in assignments(given).items()}
 
 
-def _repeated(*flags: str, metavar: str, callback: Command, help: str) -> Command:
-    return click.option(*flags, metavar=metavar, multiple=True, callback=callback, help=help)
+def _repeated(flags: str, metavar: str, parse: Command, purpose: str) -> Command:
+    """An option that can be given many times. `flags` may end in the argument's own name."""
+    return click.option(
+        *flags.split(), metavar=metavar, multiple=True, callback=parse, help=purpose
+    )
 
 
-set_option = _repeated(
-    "--set",
-    "settings",
-    metavar="NAME=VALUE",
-    callback=_settings,
-    help="Set a parameter or an option.",
-)
-conditions_option = _repeated(
-    "--conditions",
-    metavar="A,B,...",
-    callback=_names,
-    help="Use only these of the model's conditions.",
-)
-free_option = _repeated("--free", metavar="NAME,...", callback=_names, help="Also estimate these.")
-fix_option = _repeated("--fix", metavar="NAME[=VALUE],...", callback=_fixed, help="Hold these.")
-range_option = _repeated(
-    "--range", "ranges", metavar="NAME=LOW:HIGH", callback=_ranges, help="A range of true values."
-)
+set_option = _repeated("--set settings", "NAME=VALUE", _settings, "Set a parameter or an option.")
+conditions_option = _repeated("--conditions", "A,B,...", _names, "Use only these conditions.")
+free_option = _repeated("--free", "NAME,...", _names, "Also estimate these.")
+fix_option = _repeated("--fix", "NAME[=VALUE],...", _fixed, "Hold these.")
+vary_option = _repeated("--vary", "NAME=COLUMN,...", _columns, "Estimate a value for each level.")
+range_option = _repeated("--range ranges", "NAME=LOW:HIGH", _ranges, "A range of true values.")
 seed_option = click.option("--seed", type=int, help="The same seed gives the same result.")
+deadline_option = click.option("--deadline", type=float, help="Censor late and missing responses.")
+contaminants_option = click.option(
+    "--contaminants", type=float, help="Their share of the trials. By default, estimated."
+)
 
 
 def given(**values: Any) -> dict[str, Any]:
@@ -115,31 +107,32 @@ def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in (None, [], {}, ())}
 
 
+def _fitting(by_response: bool, match: dict[str, str], **others: Any) -> dict[str, Any]:
+    return given(by_response=match or by_response, **others)
+
+
 fitting_options = bundle(
     "fitting",
-    given,
+    _fitting,
     free=free_option,
     fix=fix_option,
-    bounds=_repeated(
-        "--bounds", metavar="NAME=LOW:HIGH", callback=_ranges, help="Search this range."
+    bounds=_repeated("--bounds", "NAME=LOW:HIGH", _ranges, "Search this range."),
+    vary=vary_option,
+    method=click.option("--method", type=click.Choice(["ml", "chi2", "g2"]), help="Default: ml."),
+    contaminants=contaminants_option,
+    contaminant_range=click.option(
+        "--contaminant-range",
+        metavar="LOW:HIGH",
+        callback=lambda _, __, text: None if text is None else _range(text),
+        help="Make their times uniform over this range.",
     ),
-    vary=_repeated(
-        "--vary", metavar="NAME=COLUMN,...", callback=_columns, help="A value for each level."
-    ),
-    method=click.option(
-        "--method", type=click.Choice(["ml", "chi2", "g2"]), help="By default, ml."
-    ),
-    contaminants=click.option(
-        "--contaminants", type=float, help="Their share. By default, estimated."
-    ),
-    deadline=click.option(
-        "--deadline", type=float, help="Count later or missing responses as censored."
-    ),
-    by_response=_repeated(
-        "--by-response",
-        metavar="LABEL=RESPONSE,...",
-        callback=lambda *args: assignments(_names(*args)),
-        help="Fit responses, not accuracy: each label in the data, and the model's name for it.",
+    deadline=deadline_option,
+    by_response=click.option("--by-response", is_flag=True, help="Fit responses, not accuracy."),
+    match=_repeated(
+        "--match",
+        "LABEL=RESPONSE,...",
+        lambda *args: assignments(_names(*args)),
+        "Fit responses, with the model's name for each label in the data.",
     ),
     starts=click.option("--starts", type=int, help="By default, until enough of them agree."),
     simulations=click.option("--simulations", type=int, help="Trials a condition, if not exact."),
@@ -160,59 +153,3 @@ def models_from(names: Sequence[str], settings: dict[str, Any]) -> list[Network]
         load(name, **{key: value for key, value in settings.items() if key in own})
         for name, own in zip(names, known, strict=True)
     ]
-
-
-@dataclass(frozen=True)
-class Output:
-    """Where a command's results go."""
-
-    csv: bool
-    out: str | None
-    overwrite: bool
-
-    def __post_init__(self) -> None:
-        if self.out is not None:
-            from ..reports import check_folder
-
-            check_folder(self.out, self.overwrite)
-
-    def show(self, report: Report, table: Callable[[], pd.DataFrame]) -> None:
-        """Print the report, or only its main table as CSV, and then write the folder."""
-        from ..reports import to_csv
-
-        click.echo(to_csv(table()) if self.csv else f"{report}\n", nl=False)
-        if self.out is not None:
-            note(f"Wrote {report.write(self.out, self.overwrite)}")
-
-    def study(self, jobs: int | None, scheduler: str | None) -> Study:
-        from ..studies import Study
-
-        return Study(jobs, self.out, scheduler)
-
-
-def output_options(folder: str | None = None) -> Callable[[Command], Command]:
-    return bundle(
-        "output",
-        Output,
-        csv=click.option("--csv", is_flag=True, help="Print only the main table, as CSV."),
-        out=click.option(
-            "--out",
-            metavar="DIR",
-            default=folder,
-            show_default=True,
-            help="Write tables, figures and index.html here. A long study resumes from it.",
-        ),
-        overwrite=click.option(
-            "--overwrite", is_flag=True, help="Replace your own files in DIR too."
-        ),
-    )
-
-
-study_options = bundle(
-    "workers",
-    dict,
-    jobs=click.option(
-        "--jobs", type=int, help="Processes to use. By default, all cores if that pays."
-    ),
-    scheduler=click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
-)

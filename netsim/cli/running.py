@@ -6,18 +6,8 @@ import click
 
 import netsim as ns
 
-from .options import Output, conditions_option, given, output_options, seed_option, set_option
-
-
-@click.command()
-@output_options("netsim-demo")
-def demo(output: Output) -> None:
-    """Run SLAM's filtering and Stroop tasks, and fit a diffusion model to it."""
-    report = ns.Report("netsim demo")
-    for experiment in ("slam.filtering", "slam.stroop"):
-        report.extend(ns.run(experiment))
-    report.extend(ns.report(ns.compare("spotlight", ns.load("slam"))))
-    output.show(report, lambda: ns.results_of(report))
+from .options import conditions_option, given, seed_option, set_option
+from .output import Output, output_options
 
 
 @click.command("list")
@@ -25,21 +15,24 @@ def demo(output: Output) -> None:
 @output_options()
 def list_everything(model: str | None, output: Output) -> None:
     """List the models and experiments, or describe one MODEL."""
-    if model is not None:
-        click.echo(ns.load(model))
-        return
     import pandas as pd
 
     from ..catalogue import registered, summary_of
+    from ..reports.experiments import experiments
 
-    report, tables = ns.Report("Models and experiments"), []
-    for kind, group in {"model": "architectures", "experiment": "experiments"}.items():
-        rows = [(name, summary_of(entry)) for name, entry in registered(group).items()]
-        report.table(f"{kind}s", pd.DataFrame(rows, columns=[kind, "description"]))
-        tables.append(
-            pd.DataFrame([(kind, *row) for row in rows], columns=["kind", "name", "description"])
-        )
-    output.show(report, lambda: pd.concat(tables, ignore_index=True))
+    if model is not None:
+        network = ns.load(model)
+        table = pd.DataFrame(network.params.items(), columns=["parameter", "value"])
+        report = ns.Report(network.name).table("parameters", table)
+        output.show(report.attach("model.txt", network.__repr__), lambda: table, repr(network))
+        return
+    report, rows = ns.Report("Models and experiments"), []
+    groups = {"model": registered("architectures"), "experiment": experiments()}
+    for kind, entries in groups.items():
+        described = [(name, summary_of(entry)) for name, entry in entries.items()]
+        report.table(f"{kind}s", pd.DataFrame(described, columns=[kind, "description"]))
+        rows += [(kind, *each) for each in described]
+    output.show(report, lambda: pd.DataFrame(rows, columns=["kind", "name", "description"]))
 
 
 @click.command()

@@ -3,19 +3,20 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal
 
-from ..data import Source, as_trials
+from ..data import Source
 from ..describe.expressions import Value
 from ..describe.network import Network
 from ..errors import ModelError, unknown
 from ..fitting.continuous import continuous
-from ..fitting.design import Freedom
+from ..fitting.fit import trials_in_seconds
+from ..fitting.freedom import Freedom, several
 from ..fitting.problem import Settings
 from ..fitting.slots import Range
 from ..results.checks import checked_count
 from ..studies import Study
 from .contenders import Models, check_names, labelled
 from .contest import contest
-from .mimicry import mimicry
+from .mimicry import as_mimic, mimicry, timed
 
 
 def compare(
@@ -30,6 +31,7 @@ def compare(
     vary: Mapping[str, str | Sequence[str]] | None = None,
     method: Literal["ml", "chi2", "g2"] = "ml",
     contaminants: float | None = None,
+    contaminant_range: tuple[float, float] | None = None,
     deadline: float | None = None,
     by_response: bool | Mapping[str, str] = False,
     starts: int | None = None,
@@ -54,22 +56,22 @@ def compare(
         A `Comparison` for trials, and a `Mimicry` for a network.
     """
     freedom = Freedom(free, fix, bounds or {}, vary or {})
-    settings = Settings(freedom, method, contaminants, None, by_response, starts, simulations, seed)
-    contenders, study = labelled(models), study or Study()
-    conditions = [conditions] if isinstance(conditions, str) else conditions
+    settings = Settings(
+        freedom, method, contaminants, contaminant_range, by_response, starts, simulations, seed
+    )
+    conditions, study = None if conditions is None else several(conditions), study or Study()
+    timing = {} if deadline is None else {"deadline": deadline}
+    prepared = as_mimic if isinstance(target, Network) else continuous
+    contenders = {label: prepared(model).set(**timing) for label, model in labelled(models).items()}
+    check_names(freedom, contenders.values())
     if isinstance(target, Network):
-        if method != "ml" or contaminants or folds or by_response:
+        if method != "ml" or contaminants or contaminant_range or folds or by_response:
             raise ModelError(
                 "method, contaminants, folds and by_response are for trials, not a network."
             )
-        check_names(freedom, contenders.values())
-        network = target if deadline is None else target.set(deadline=deadline)
-        return mimicry(contenders, network, conditions, settings, study)
+        return mimicry(contenders, timed(target).set(**timing), conditions, settings, study)
 
-    timing = {} if deadline is None else {"deadline": deadline}
-    contenders = {label: continuous(model).set(**timing) for label, model in contenders.items()}
-    check_names(freedom, contenders.values())
-    trials = as_trials(target)
+    trials = trials_in_seconds(target)
     if conditions is not None:
         for name in set(conditions) - set(trials["condition"].unique()):
             raise unknown("condition in the data named", name, trials["condition"].unique())

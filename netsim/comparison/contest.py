@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..describe.network import Network
-from ..errors import ModelError
+from ..errors import DataError, ModelError
 from ..fitting.fit import by_subject
 from ..fitting.problem import Problem, Settings
 from ..fitting.result import Fit, Fits, Tabled
@@ -32,7 +32,7 @@ class Comparison(Tabled):
         }
 
     def table(self) -> pd.DataFrame:
-        """A row for each subject and model. Weights are shares of the evidence within a subject."""
+        """A row for each subject and model. Weights share out the evidence within a subject."""
         subjects = next(iter(self._outcomes.values()))
         rows = [
             {"subject": subject, "model": label} | _measures(own[subject])
@@ -43,6 +43,7 @@ class Comparison(Tabled):
         table = table.reindex(columns=list(dict.fromkeys(["subject", "model", *_MEASURES, *table])))
         for criterion in ("aic", "bic"):
             table[f"{criterion}_weight"] = table.groupby("subject")[criterion].transform(_weights)
+        table = table.astype({"free": "Int64"} if "free" in table else {})
         return table[sorted(table, key=lambda column: column == "failure")]
 
     def group(self) -> pd.DataFrame:
@@ -110,5 +111,7 @@ def _fit_and_validate(
     model: Network, trials: pd.DataFrame, settings: Settings, folds: int
 ) -> tuple[Fit, float]:
     problem = Problem(model, trials, settings)
+    if folds > len(problem.people):
+        raise DataError(f"{len(problem.people)} trials cannot be split into {folds} folds.")
     fit, unit = problem.solve()
     return fit, problem.cross_validated(unit, folds) if folds else np.nan

@@ -15,12 +15,12 @@ import pandas as pd
 from ..describe.network import Network
 from ..engine.tape import Floats
 from ..errors import ModelError
-from ..fitting.continuous import in_seconds
+from ..fitting.continuous import continuous, in_seconds, is_exact
 from ..fitting.design import Design
 from ..fitting.objectives import Binned, Bins
 from ..fitting.problem import Settings
 from ..fitting.result import Tabled
-from ..fitting.search import search
+from ..fitting.search import descend, search
 from ..fitting.uncertainty import at_bounds, reported_values
 from ..results.prediction import Prediction, predict
 from ..studies import Failure, Study
@@ -29,6 +29,7 @@ from .contenders import shared_conditions
 _NOMINAL_TRIALS = 3000  # Puts the loss on the scale for which the search's tolerances are set.
 _SIMULATED_TRIALS = 100_000
 _MOST_BINS = 100
+_INDISTINGUISHABLE = 1e-7
 _Z_ONE_SIDED_95 = 1.644854
 
 
@@ -80,9 +81,8 @@ def mimicry(
     models: dict[str, Network], network: Network, conditions: Sequence[str] | None,
     settings: Settings, study: Study,
 ) -> Mimicry:  # fmt: skip
-    target = target_of(
-        network, conditions or shared_conditions([network, *models.values()]), settings.seed
-    )
+    shared = shared_conditions([network, *models.values()]) if conditions is None else conditions
+    target = target_of(network, shared, settings.seed)
     bins = binned(target)
     tasks = [(model, target.conditions, bins, settings) for model in models.values()]
     for model in models.values():
@@ -91,10 +91,18 @@ def mimicry(
     return Mimicry(target, dict(zip(models, outcomes, strict=True)))
 
 
-def target_of(network: Network, conditions: Sequence[str] | None, seed: int) -> Prediction:
-    """A network that counts flips or iterations is timed as `in_seconds` starts it."""
-    timed = network if network.unit == "s" else in_seconds(network)
-    return predict(timed, conditions, trials=_SIMULATED_TRIALS, seed=seed)
+def timed(network: Network) -> Network:
+    """A network that counts flips or iterations is timed as a fit would start it."""
+    return network if network.unit == "s" else in_seconds(network)
+
+
+def as_mimic(model: Network) -> Network:
+    """A lattice spread over its own steps keeps its bins' masses. Simulations need smoothing."""
+    return continuous(model, smooth=not is_exact(model))
+
+
+def target_of(network: Network, conditions: Sequence[str], seed: int) -> Prediction:
+    return predict(network, conditions, trials=_SIMULATED_TRIALS, seed=seed)
 
 
 def binned(target: Prediction) -> list[Bins]:
@@ -123,12 +131,10 @@ def binned(target: Prediction) -> list[Bins]:
 def _thinned(target: Prediction, name: str, edges: Floats) -> Floats:
     """Bins are the lattice's own steps, or runs of them where it is very fine."""
     low, high = np.searchsorted(edges, target.quantiles([1e-4, 1 - 1e-4], name))
+    if len(edges) <= _MOST_BINS:
+        return edges
     stride = math.ceil((high + 1 - low) / _MOST_BINS)
-    return (
-        edges
-        if len(edges) <= _MOST_BINS
-        else np.unique([*edges[max(low - 1, 0) : high + 1 : stride], edges[-1]])
-    )
+    return np.unique([*edges[max(low - 1, 0) : high + 1 : stride], edges[-1]])
 
 
 def _design(model: Network, conditions: list[str], settings: Settings) -> Design:
@@ -144,26 +150,30 @@ def _design(model: Network, conditions: list[str], settings: Settings) -> Design
 
 
 def imitate(model: Network, conditions: list[str], bins: list[Bins], settings: Settings) -> Mimic:
+    """The parameters with which the model's chances in the bins come nearest to the network's."""
     design, size = _design(model, conditions, settings), _NOMINAL_TRIALS / len(conditions)
     answered = np.bincount([each.cell for each in bins], [each.counts.sum() for each in bins])
     scaled = [dataclasses.replace(each, counts=each.counts * size) for each in bins]
     objective = Binned(design, scaled, np.maximum(1 - answered, 0) * size, "g2")
-    unit = search(objective, settings.starts, settings.seed)[0].unit
-    values = design.slots.to_values(unit)
+    best, own = search(objective, settings.starts, settings.seed)[0], design.slots.start
+    if objective(own[None]).loss[0] < best.loss:  # As when a network mimics itself.
+        best = descend(objective, design.slots.to_unit(own))
+    values = design.slots.to_values(best.unit)
 
-    ratios, shares = (
-        objective.observed_terms - objective(values[None]).terms[0],
-        objective.weights / _NOMINAL_TRIALS,
-    )
-    divergence = max(float(shares @ ratios), 0.0)
-    variance = float(shares @ (ratios - divergence) ** 2)
-    needed = np.ceil(_Z_ONE_SIDED_95**2 * variance / divergence**2) if divergence > 1e-7 else np.inf
+    if design.is_simulated:  # The search has fitted its own random numbers too.
+        objective.design = design.reseeded(1, _SIMULATED_TRIALS)
+    ratios = objective.observed_terms - objective(values[None]).terms[0]
+    divergence, needed = _separation(ratios, objective.weights / _NOMINAL_TRIALS)
     params = dict(zip(design.slots.names, values.tolist(), strict=True))
     params |= reported_values(design.model, design.slots, values)
-    return Mimic(
-        design.model_at(values),
-        params,
-        divergence,
-        float(max(needed, 1)),
-        at_bounds(design.slots, unit),
-    )
+    notes = at_bounds(design.slots, best.unit)
+    return Mimic(design.model_at(values), params, divergence, needed, notes)
+
+
+def _separation(log_ratios: Floats, chances: Floats) -> tuple[float, float]:
+    """The mean log ratio, and how many trials make their sum positive 19 times in 20."""
+    mean = float(chances @ log_ratios)
+    if mean < _INDISTINGUISHABLE:
+        return 0.0, math.inf
+    variance = float(chances @ (log_ratios - mean) ** 2)
+    return mean, max(math.ceil(_Z_ONE_SIDED_95**2 * variance / mean**2), 1)

@@ -1,5 +1,6 @@
 """Whether a design can recover parameters, and tell models apart."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -7,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from ..describe.network import Network
-from ..errors import DataError
+from ..errors import DataError, ModelError
 from ..fitting.continuous import continuous
-from ..fitting.design import Design, Freedom
+from ..fitting.design import Design
+from ..fitting.freedom import Freedom, several
 from ..fitting.problem import Problem, Settings
 from ..fitting.result import Fit, Tabled
-from ..fitting.slots import Range
+from ..fitting.slots import Range, Slot, checked_range
 from ..fitting.uncertainty import reported_values
-from ..results.checks import checked_count
+from ..results.checks import checked_count, checked_seed
 from ..results.simulation import simulate
 from ..studies import Failure, Study
 from .contenders import Models, check_names, labelled, shared_conditions
@@ -54,7 +56,7 @@ class Recovery(Tabled):
         return pd.DataFrame({"model": m, "parameter": p} | scores(part) for (m, p), part in groups)
 
     def confusion(self) -> pd.DataFrame:
-        """For each generating model, the share of its subjects on whom each model has the best BIC."""
+        """For each generator, the share of its subjects on whom each model has the best BIC."""
         scored, labels = self.criteria.dropna(subset="bic"), self.criteria["generator"].unique()
         best = scored.loc[scored.groupby(["generator", "subject"])["bic"].idxmin()]
         shares = pd.crosstab(best["generator"], best["model"], normalize="index")
@@ -85,73 +87,94 @@ def recover(
         subjects: How many to simulate from each model.
         conditions: By default congruent and incongruent, or else all that the models share.
         ranges: The (low, high) range of a free parameter's true values. By default it is within
-            a quarter of the model's value, either way.
+            a quarter of the model's value either way, or if that is 0, a quarter of its range.
         free: As in `ns.fit`, for the models that have the parameter.
         fix: Likewise.
         seed: The same seed gives the same subjects and fits.
         study: Where the fits run and are saved.
     """
     contenders = {label: continuous(model) for label, model in labelled(models).items()}
-    ranges, freedom = ranges or {}, Freedom(free, fix)
-    freedom = Freedom([*freedom.freed, *ranges], fix)
+    freedom = Freedom([*several(free), *(ranges or {})], fix)
     check_names(freedom, contenders.values())
-    shared = shared_conditions(contenders.values())
-    usual = _USUAL_CONDITIONS if set(_USUAL_CONDITIONS) <= set(shared) else shared
-    cells = [{"condition": name} for name in conditions or usual]
-    each = checked_count("trials", trials, least=10 * len(cells)) // len(cells)
-    settings = {k: Settings(freedom.for_model(m), seed=seed) for k, m in contenders.items()}
+    if conditions is None:
+        shared = shared_conditions(contenders.values())
+        conditions = _USUAL_CONDITIONS if set(_USUAL_CONDITIONS) <= set(shared) else shared
+    names = list(dict.fromkeys(several(conditions)))
+    if not names:
+        raise ModelError("The list of conditions is empty.")
+    each = checked_count("trials", trials, least=10 * len(names)) // len(names)
+    subjects, seed = checked_count("subjects", subjects), checked_seed(seed)
+    populations = {
+        label: _Population(model, freedom.for_model(model), names, ranges or {})
+        for label, model in contenders.items()
+    }
 
-    keys, tasks, truths = [], [], {}
-    for number, (source, model) in enumerate(contenders.items()):
-        design = Design(*settings[source].freedom.apply(model), {}, cells, "accuracy", 1, seed)
-        for subject in range(1, checked_count("subjects", subjects) + 1):
+    keys, tasks = [], []
+    for number, (source, population) in enumerate(populations.items()):
+        for subject in range(1, subjects + 1):
             rng = np.random.default_rng([seed, number, subject])
-            values = _true_values(design, ranges, rng)
-            truths[source, subject] = dict(zip(design.slots.names, values.tolist(), strict=True))
-            truths[source, subject] |= reported_values(design.model, design.slots, values)
-            data = (
-                design.model_at(values),
-                [c.name for c in design.conditions],
-                each,
-                int(rng.integers(2**62)),
-            )
-            keys += [(source, subject, label) for label in contenders]
-            tasks += [(*data, rival, settings[label]) for label, rival in contenders.items()]
+            person, truth = population.draw(rng)
+            data = person, each, int(rng.integers(2**62)), names
+            for label, model in contenders.items():
+                keys.append((source, subject, label, truth))
+                tasks.append((data, model, Settings(populations[label].freedom, seed=seed)))
 
     estimates: list[dict[str, Any]] = []
     criteria: list[dict[str, Any]] = []
     outcomes = (study or Study()).map(_fit_simulated, tasks, "recovering")
-    for (source, subject, label), fit in zip(keys, outcomes, strict=True):
-        score = (
-            {"bic": np.nan, "failure": fit.message}
-            if isinstance(fit, Failure)
-            else {"bic": fit.bic}
-        )
-        criteria.append({"generator": source, "subject": subject, "model": label} | score)
-        if label == source and isinstance(fit, Fit):
-            estimates += [
-                {"model": label, "subject": subject, "parameter": name, "true": true}
-                | fit.estimates[name]._asdict()
-                for name, true in truths[source, subject].items()
-            ]
+    for (source, subject, label, truth), fit in zip(keys, outcomes, strict=True):
+        row = {"generator": source, "subject": subject, "model": label}
+        if isinstance(fit, Failure):
+            criteria.append(row | {"bic": np.nan, "failure": fit.message})
+            continue
+        criteria.append(row | {"bic": fit.bic})
+        estimates += [
+            {"model": label, "subject": subject, "parameter": name, "true": true}
+            | fit.estimates[name]._asdict()
+            for name, true in truth.items()
+            if label == source
+        ]
     if not estimates:
-        raise DataError(f"No simulated subject could be fitted: {criteria[0].get('failure')}")
+        reason = criteria[0].get("failure", "no parameter is free.")
+        raise DataError(f"There is nothing to recover: {reason}")
     return Recovery(pd.DataFrame(estimates), pd.DataFrame(criteria))
 
 
-def _true_values(
-    design: Design, ranges: Mapping[str, Range], rng: np.random.Generator
-) -> np.ndarray:
-    values = []
-    for slot in design.slots.slots:
-        near = np.clip(
-            np.sort([slot.start * (1 - _SPREAD), slot.start * (1 + _SPREAD)]), slot.low, slot.high
-        )
-        values.append(rng.uniform(*ranges.get(slot.param, near)))
-    return np.array(values)
+class _Population:
+    """One model's simulated subjects. `freedom` searches wherever their true values can lie."""
+
+    def __init__(
+        self, model: Network, freedom: Freedom, conditions: list[str], ranges: Mapping[str, Range]
+    ) -> None:
+        cells = [{"condition": name} for name in conditions]
+        self._design = Design(*freedom.apply(model), {}, cells, "accuracy", 1, 0)
+        self._ranges, bounds = [], {}
+        for slot in self._design.slots.slots:
+            if slot.param not in ranges:
+                self._ranges.append(_near(slot))
+                continue
+            param = self._design.model.declared[slot.param]
+            low, high = checked_range(param, ranges[slot.param])
+            self._ranges.append((low, high))
+            bounds[slot.param] = (
+                slot.low if slot.low <= low else max(low - abs(low) / 2, param.valid[0]),
+                slot.high if high <= slot.high else min(high + abs(high), param.valid[1]),
+            )
+        self.freedom = dataclasses.replace(freedom, bounds=bounds)
+
+    def draw(self, rng: np.random.Generator) -> tuple[Network, dict[str, float]]:
+        """One subject's model, and the true value of everything that a fit of it estimates."""
+        design, values = self._design, np.array([rng.uniform(*ends) for ends in self._ranges])
+        truth = dict(zip(design.slots.names, values.tolist(), strict=True))
+        return design.model_at(values), truth | reported_values(design.model, design.slots, values)
+
+
+def _near(slot: Slot) -> Range:
+    reach = _SPREAD * (abs(slot.start) or slot.high - slot.low)
+    return max(slot.start - reach, slot.low), min(slot.start + reach, slot.high)
 
 
 def _fit_simulated(
-    generator: Network, conditions: list[str], trials: int, seed: int, model: Network, settings: Settings
-) -> Fit:  # fmt: skip
-    return Problem(model, simulate(generator, trials, seed, conditions), settings).solve()[0]
+    data: tuple[Network, int, int, list[str]], model: Network, settings: Settings
+) -> Fit:
+    return Problem(model, simulate(*data), settings).solve()[0]

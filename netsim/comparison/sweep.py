@@ -4,17 +4,21 @@ import itertools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..describe.network import Network
 from ..errors import ModelError
+from ..fitting.design import condition_for
+from ..fitting.freedom import several
 from ..fitting.problem import Settings
 from ..results.checks import checked_model
 from ..results.prediction import predict
 from ..studies import Failure, Study
 from .contenders import Models, labelled, shared_conditions
-from .mimicry import binned, imitate, target_of
+from .mimicry import as_mimic, binned, imitate, target_of, timed
 
+_COLUMNS = ("model", "condition", "measure", "value")
 _BEHAVIOUR = ("accuracy", "no_response", "mean_correct_rt", "mean_error_rt")
 
 
@@ -42,54 +46,45 @@ def sweep(
         `value`. The network's rows hold its behaviour. A fitted model's rows have no condition,
         and hold its `divergence` and parameters. A point that failed has the reason in `failure`.
     """
-    axes = {name: list(values) for name, values in grid.items()}
+    axes = {name: list(v) if np.iterable(v) else [] for name, v in grid.items()}
     if not axes or not all(axes.values()):
-        raise ModelError("The grid must give at least one value for each of its parameters.")
-    for name in axes.keys() & {"model", "condition", "measure", "value"}:
+        raise ModelError("The grid must give a list of values for each of its parameters.")
+    for name in axes.keys() & set(_COLUMNS):
         raise ModelError(
             f"A swept parameter cannot be named {name!r}: the table has such a column."
         )
-    contenders = {} if models is None else labelled(models)
-    conditions = conditions or shared_conditions([checked_model(network), *contenders.values()])
-    network.select(conditions)
+    network, mimics = checked_model(network), {}
+    if models is not None:
+        network, mimics = timed(network), {k: as_mimic(m) for k, m in labelled(models).items()}
+    if conditions is None:
+        conditions = shared_conditions([network, *mimics.values()])
+    for model, name in itertools.product(mimics.values(), several(conditions)):
+        condition_for(model, name)
+    names = [condition.name for condition in network.select(conditions)]
     points = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
-    tasks = [(network.set(**point), conditions, contenders, seed) for point in points]
+    tasks = [(network.set(**point), names, mimics, seed) for point in points]
+    outcomes = (study or Study()).map(_at_point, tasks, "sweeping")
+
     rows: list[dict[str, Any]] = []
-    for point, outcome in zip(
-        points, (study or Study()).map(_at_point, tasks, "sweeping"), strict=True
-    ):
-        found = (
-            [{"model": network.name, "failure": outcome.message}]
-            if isinstance(outcome, Failure)
-            else outcome
-        )
-        rows += [point | row for row in found]
+    for point, outcome in zip(points, outcomes, strict=True):
+        if isinstance(outcome, Failure):
+            outcome = [{"model": network.name, "failure": outcome.message}]
+        rows += [point | row for row in outcome]
     table = pd.DataFrame(rows)
-    return table.reindex(
-        columns=list(dict.fromkeys([*axes, "model", "condition", "measure", "value", *table]))
-    )
+    return table.reindex(columns=list(dict.fromkeys([*axes, *_COLUMNS, *table])))
 
 
 def _at_point(
-    network: Network, conditions: Sequence[str], models: dict[str, Network], seed: int
+    network: Network, conditions: list[str], models: dict[str, Network], seed: int
 ) -> list[dict[str, Any]]:
-    target = (
-        target_of(network, conditions, seed) if models else predict(network, conditions, seed=seed)
-    )
-    rows = [
-        {
-            "model": network.name,
-            "condition": row["condition"],
-            "measure": measure,
-            "value": row[measure],
-        }
+    target = (target_of if models else predict)(network, conditions, seed=seed)
+    found: list[tuple[Any, ...]] = [
+        (network.name, row["condition"], measure, row[measure])
         for row in target.summary().to_dict("records")
         for measure in _BEHAVIOUR
     ]
     for label, model in models.items():
-        mimic = imitate(model, target.conditions, binned(target), Settings(seed=seed))
+        mimic = imitate(model, conditions, binned(target), Settings(seed=seed))
         measures = {"divergence": mimic.divergence} | mimic.params
-        rows += [
-            {"model": label, "measure": name, "value": value} for name, value in measures.items()
-        ]
-    return rows
+        found += [(label, None, name, value) for name, value in measures.items()]
+    return [dict(zip(_COLUMNS, row, strict=True)) for row in found]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -31,6 +32,12 @@ class Observations(NamedTuple):
 
 def label(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A sort key that puts s2 before s10."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [(len(p.lstrip("0")), p.lstrip("0")) if k % 2 else (0, p) for k, p in enumerate(parts)]
 
 
 def sort_into_cells(
@@ -80,6 +87,13 @@ def number_in(column: str, level: str) -> float:
     return number
 
 
+def meaning_of(by_response: bool | Mapping[str, str]) -> dict[str, str] | None:
+    """The model's name for each response that the data call otherwise. None under accuracy."""
+    if isinstance(by_response, Mapping):
+        return {label(given): label(name) for given, name in by_response.items()}
+    return {} if by_response else None
+
+
 def outcomes_of(
     model: Network, trials: pd.DataFrame, by_response: bool | Mapping[str, str]
 ) -> Integers:
@@ -89,14 +103,15 @@ def outcomes_of(
         return np.where(answered, trials["correct"].to_numpy(), NO_RESPONSE)
     if "response" not in trials:
         raise unknown("column", "response", trials.columns)
-    names = response_of(model.structure).names
-    meaning = {} if by_response is True else {label(k): str(v) for k, v in by_response.items()}
+    names, meaning = response_of(model.structure).names, meaning_of(by_response) or {}
+    if not answered.any():
+        return np.full(len(trials), NO_RESPONSE)
     codes, levels = sort_into_cells(trials[answered], ["response"])
     given = [meaning.get(level["response"], level["response"]) for level in levels]
-    for name in set(given) - set(names):
+    for name in (name for name in given if name not in names):
         raise ModelError(
             f"The data have the response {name!r}, but {model.name} answers {', '.join(names)}. "
-            f"Match them with by_response={{{name!r}: {names[0]!r}, ...}}."
+            f"Match them with by_response={{{name!r}: {names[0]!r}, ...}}, or --match."
         )
     outcomes = np.full(len(trials), NO_RESPONSE)
     outcomes[answered] = np.array([names.index(name) for name in given])[codes]

@@ -4,9 +4,11 @@ import math
 
 from ..describe.expressions import Expr, find
 from ..describe.network import Network
+from ..describe.structure import definer
 from ..describe.symbols import Param, normal, uniform
 from ..engine.montecarlo import response_of
 from ..engine.solving import exact_solver
+from ..errors import ModelError
 from ..results.checks import checked_model
 
 # For a model that counts flips or iterations. They are only where a fit starts.
@@ -18,40 +20,60 @@ def in_seconds(model: Network) -> Network:
     response, model = response_of(checked_model(model).structure), model.copy()
     delay, scale = model.nondecision, model.time_scale
     counts_steps = model.unit != "s"
-    has_free = any(
-        model.declared[name].free for name in model.structure.without_nondecision().inputs
-    )
-    if not (response.accumulator or find("input", scale)) and (counts_steps or not has_free):
-        step = model.params.get(model.step.data, 1) if model.step.op == "input" else model.step.data
-        usual = SECONDS_PER_STEP / step if counts_steps else 1.0
-        scale = scale * Param("time_scale", usual, (usual / 20, usual * 20), valid=(1e-9, math.inf))
+    if counts_steps and (model.deadline < math.inf or not delay.is_number(0)):
+        raise ModelError(
+            f"{model.name} has a deadline or a non-decision time in {model.unit}, which a fit "
+            "cannot turn into seconds. Leave it out, and give it to the fit in seconds."
+        )
+    has_own_scale = find("input", scale) or (find("input", model.step) and not counts_steps)
+    if not (response.accumulator or has_own_scale):
+        scale = scale * _time_scale(model)
     if not find("input", delay):
-        ter = Param("ter", delay.data if delay.op == "number" else 0, (0, 1.5), seconds=True)
+        start = NONDECISION if counts_steps else delay.data if delay.op == "number" else 0
+        ter = Param("ter", start, (0, 1.5), valid=(0, math.inf), seconds=True)
         delay = ter if delay.op == "number" else delay + ter
+    model.unit = "s"
     if delay is not model.nondecision or scale is not model.time_scale:
-        model.unit = "s"
         model.respond(model.response or response, delay, time_scale=scale)
-    return model.set(ter=NONDECISION) if counts_steps and model.params.get("ter") == 0 else model
+    return model
 
 
-def continuous(model: Network) -> Network:
+def _time_scale(model: Network) -> Param:
+    """It is held if the network runs in seconds, and has free parameters to set its pace."""
+    inputs = model.structure.without_nondecision().inputs
+    is_free = model.unit != "s" or not any(model.declared[name].free for name in inputs)
+    step = definer({**model.values, **model.definitions})(model.step * model.time_scale)
+    usual = SECONDS_PER_STEP / step.data if model.unit != "s" and step.op == "number" else 1.0
+    ends = usual / 20, usual * 20
+    return Param("time_scale", usual, ends, free=is_free, valid=(1e-9, math.inf))
+
+
+def is_exact(model: Network) -> bool:
+    structure = checked_model(model).structure
+    return all(exact_solver(structure, condition) for condition in structure.conditions)
+
+
+def continuous(model: Network, *, smooth: bool = True) -> Network:
     """The model with response times that have a density in seconds. `ns.fit` fits this form.
 
-    A network answers on a lattice of steps, so the mass of each step is spread over that step,
-    and the non-decision time gains a normal spread, `sd_t`. If the model lacks them, it also
-    gains `ter` and `time_scale`. An exactly solved accumulator needs none of this.
+    A network answers on a lattice of steps, so the mass of each step is spread over that step.
+    If the model lacks them, it gains the parameters `ter` and `time_scale`. An exactly solved
+    accumulator needs none of this.
+
+    Args:
+        model: Any model.
+        smooth: Whether the non-decision time also gains a normal spread, `sd_t`.
     """
-    structure = checked_model(model).structure
-    response = response_of(structure)
-    if response.accumulator and all(exact_solver(structure, c) for c in structure.conditions):
+    if is_exact(model) and response_of(model.structure).accumulator:
         return model
     model = in_seconds(model)
     delay: Expr = model.nondecision
     kinds = [draw.data for draw in find("draw", delay)]
     if "uniform" not in kinds and not model.accumulators:
         delay += uniform(model.step * model.time_scale)
-    if "normal" not in kinds:
+    if smooth and "normal" not in kinds:
         delay += normal(Param("sd_t", 0.03, (0.005, 0.3), valid=(0, math.inf), seconds=True))
     if delay is not model.nondecision:
-        model.respond(model.response or response, delay, time_scale=model.time_scale)
+        rule = model.response or response_of(model.structure)
+        model.respond(rule, delay, time_scale=model.time_scale)
     return model

@@ -2,78 +2,24 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from ..describe.conditions import DEFAULT, Condition
-from ..describe.expressions import Value
 from ..describe.network import Network
 from ..engine.clock import clock_of
 from ..engine.curves import Integers
 from ..engine.solving import MONTE_CARLO, Coding, Solution, by_program, exact_solver, solve
 from ..engine.tape import Floats
-from ..errors import ModelError, unknown
+from ..errors import ModelError
 from .cells import cell_name, number_in
-from .slots import Range, Slot, Slots, slot_for, with_own_values
+from .slots import Range, Slot, Slots, slot_for
 
 _PENALTY = 1e6
-
-
-def _several(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-@dataclass(frozen=True)
-class Freedom:
-    """What the user said to estimate. See `ns.fit`."""
-
-    free: str | Iterable[str] = ()
-    fix: str | Iterable[str] | Mapping[str, Value | None] = ()
-    bounds: Mapping[str, Range] = field(default_factory=dict)
-    vary: Mapping[str, str | Sequence[str]] = field(default_factory=dict)
-
-    def apply(self, model: Network) -> tuple[Network, dict[str, list[str]]]:
-        """The model to fit, and each free parameter with the columns that it varies by."""
-        fixed, asked = _several(self.fix), self.freed
-        if isinstance(self.fix, Mapping):
-            model = model.set(**{k: value for k, value in self.fix.items() if value is not None})
-        for name in fixed:
-            if name not in model.declared:
-                raise unknown("parameter", name, model.params)
-            if name in asked:
-                raise ModelError(f"{name} cannot be both fixed and free.")
-        model = with_own_values(model, asked)
-        for name in set(asked) - set(model.structure.inputs):
-            raise ModelError(f"{name} cannot be fitted: nothing in {model.name} uses it.")
-        free = {
-            name: _several(self.vary.get(name, param.by or ()))
-            for name, param in model.declared.items()
-            if name in model.structure.inputs and name in model.values and name not in fixed
-            if name in asked or param.free
-        }
-        return model, free
-
-    def for_model(self, model: Network) -> Freedom:
-        """Without the parameters that this model lacks, for use on several models at once."""
-
-        def kept(part: Any) -> Any:
-            if isinstance(part, Mapping):
-                return {name: value for name, value in part.items() if name in model.declared}
-            return [name for name in _several(part) if name in model.declared]
-
-        return Freedom(kept(self.free), kept(self.fix), kept(self.bounds), kept(self.vary))
-
-    @property
-    def freed(self) -> list[str]:
-        return [*_several(self.free), *self.bounds, *self.vary]
-
-    @property
-    def names(self) -> list[str]:
-        return [*self.freed, *_several(self.fix)]
 
 
 def condition_for(model: Network, name: str) -> Condition:
@@ -122,8 +68,9 @@ class Design:
         self.slots = Slots(list(slots.values()))
         self.groups = [np.array(members) for members in by_program(self.conditions)]
         solvers = [exact_solver(structure, self.conditions[members[0]]) for members in self.groups]
-        self.is_simulated = not all(solvers)
-        self.method = MONTE_CARLO if self.is_simulated else solvers[0].method  # type: ignore[union-attr]
+        methods = [solver.method if solver else MONTE_CARLO for solver in solvers]
+        self.is_simulated = MONTE_CARLO in methods
+        self.method = " and ".join(dict.fromkeys(methods))
         self.memory: dict[Any, Any] = {}
 
     def _condition(self, levels: dict[str, str]) -> Condition:
@@ -157,15 +104,20 @@ class Design:
             solutions.append(solution)
         return solutions, penalty
 
+    def reseeded(self, offset: int, simulations: int) -> Design:
+        """The same design with other random numbers."""
+        twin = copy.copy(self)
+        twin.seed, twin.simulations, twin.memory = self.seed + offset, simulations, {}
+        return twin
+
     def delay_slots(self) -> Integers:
         """The slots that are a plain term of the non-decision time."""
         count = len(self.slots)
         values = self.slots.start + 1e-3 * np.vstack([np.zeros(count), np.eye(count)])
         rows = self.rows(values)
         clock = clock_of(self.model.structure, self.conditions[0])
-        delays = clock.timing(rows.reshape(-1, rows.shape[2]).copy())["delay"].reshape(
-            len(rows), -1
-        )
+        inputs = rows.reshape(len(rows) * len(values), -1).copy()
+        delays = clock.timing(inputs)["delay"].reshape(len(rows), -1)
         return np.flatnonzero(np.isclose(delays[:, 1:] - delays[:, :1], 1e-3).any(axis=0))
 
     def model_at(self, values: Floats) -> Network:
@@ -193,7 +145,8 @@ class Queries:
     """Times at which to evaluate a design's solutions, each for one cell and outcome."""
 
     def __init__(self, design: Design, cells: Integers, outcomes: Integers, times: Floats) -> None:
-        self._count, self._parts = len(times), []
+        self._count = len(times)
+        self._parts: list[tuple[Any, ...]] = []
         for members in design.groups:
             place = np.full(len(design.conditions), -1)
             place[members] = np.arange(len(members))

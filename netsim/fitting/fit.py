@@ -11,15 +11,18 @@ from ..data import Source, as_trials
 from ..describe.expressions import Value
 from ..describe.network import Network
 from ..engine.tape import Floats
-from ..errors import ModelError
+from ..errors import DataError, ModelError
 from ..results.checks import checked_count
 from ..studies import Failure, Study
+from .cells import natural_order
 from .continuous import continuous
-from .design import Freedom
+from .freedom import Freedom
 from .problem import Problem, Settings
 from .result import Fit, Fits
 from .slots import Range
 from .uncertainty import Estimate, reported_values
+
+_BATCH = 10  # Resamplings in one task.
 
 
 def fit(
@@ -74,7 +77,7 @@ def fit(
     settings = Settings(
         freedom, method, contaminants, contaminant_range, by_response, starts, simulations, seed
     )
-    model, table = continuous(model), as_trials(trials)
+    model, table = continuous(model), trials_in_seconds(trials)
     model = model if deadline is None else model.set(deadline=deadline)
     bootstrap, study = checked_count("bootstrap", bootstrap, least=0), study or Study()
     if group and method == "ml":
@@ -84,33 +87,38 @@ def fit(
         return _fit_one(model, table, settings, bootstrap, study)
     Problem(model, table, settings)  # A mistake that all share is an error, not a row for each.
     tasks = [(model, part, settings, bootstrap) for part in subjects.values()]
-    outcomes = study.map(_fit_one, tasks, f"fitting {model.name}")
-    return Fits(
-        {
-            k: o.message if isinstance(o, Failure) else o
-            for k, o in zip(subjects, outcomes, strict=True)
-        }
-    )
+    outcomes = zip(subjects, study.map(_fit_one, tasks, f"fitting {model.name}"), strict=True)
+    return Fits({name: o.message if isinstance(o, Failure) else o for name, o in outcomes})
+
+
+def trials_in_seconds(source: Source) -> pd.DataFrame:
+    """Trials to fit. Those that a model gave in flips or iterations are refused."""
+    if (unit := getattr(source, "attrs", {}).get("unit", "s")) != "s":
+        raise DataError(
+            f"These times are in {unit}, and a fit needs seconds. "
+            "Simulate them from ns.continuous(model)."
+        )
+    return as_trials(source)
 
 
 def by_subject(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each subject's trials, in order of appearance. With no such column there is one subject."""
+    """Each subject's trials, with 2 before 10. With no such column there is one subject."""
     if "subject" not in trials:
         return {"all": trials}
-    return {str(name): part for name, part in trials.groupby("subject", observed=True, sort=False)}
+    parts = {str(name): part for name, part in trials.groupby("subject", observed=True)}
+    return {name: parts[name] for name in sorted(parts, key=natural_order)}
 
 
 def _fit_one(
-    model: Network, trials: pd.DataFrame, settings: Settings, bootstrap: int, study: Study | None = None
+    model: Network, trials: pd.DataFrame, settings: Settings, bootstrap: int,
+    study: Study | None = None,
 ) -> Fit:  # fmt: skip
     problem = Problem(model, trials, settings)
     result, unit = problem.solve()
     if not bootstrap:
         return result
-    batches = [
-        (model, trials, settings, unit, range(k, min(k + 10, bootstrap)))
-        for k in range(0, bootstrap, 10)
-    ]
+    replicates = [range(bootstrap)[k : k + _BATCH] for k in range(0, bootstrap, _BATCH)]
+    batches = [(model, trials, settings, unit, each) for each in replicates]
     outcomes = (study or Study()).map(_resample, batches, "bootstrap")
     draws = [row for outcome in outcomes if not isinstance(outcome, Failure) for row in outcome]
     if len(draws) < 2:

@@ -88,10 +88,8 @@ class Binned:
         self._cells: Integers = np.repeat([each.cell for each in bins], sizes)
         outcomes = np.repeat([each.outcome for each in bins], sizes)
         edges = np.concatenate([each.edges for each in bins])
-        self._queries, self._firsts = (
-            Queries(design, self._cells, outcomes, edges),
-            np.cumsum([0, *sizes[:-1]]),
-        )
+        self._queries = Queries(design, self._cells, outcomes, edges)
+        self._firsts = np.cumsum([0, *sizes[:-1]])
         self.weights = np.concatenate([*(each.counts for each in bins), left_over])
         self._membership = np.equal.outer(self._cells, np.arange(len(left_over))).astype(float)
         owners = np.concatenate([self._cells, np.arange(len(left_over))])
@@ -116,4 +114,5 @@ class Binned:
 
     @property
     def observed_terms(self) -> Floats:
-        return np.log(self.weights / np.maximum(self._sizes, 1e-300) + _LEAST_DENSITY)
+        shares: Floats = self.weights / np.maximum(self._sizes, 1e-300)
+        return np.log(shares + _LEAST_DENSITY)

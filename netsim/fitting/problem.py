@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,12 +12,22 @@ import numpy as np
 import pandas as pd
 
 from ..describe.network import Network
+from ..engine.solving import Coding
 from ..engine.tape import Floats
 from ..errors import DataError, ModelError, unknown
-from ..results.checks import checked_count
-from .cells import NO_RESPONSE, Observations, factor_columns, outcomes_of, sort_into_cells
+from ..results.checks import checked_count, checked_seed
+from .cells import (
+    NO_RESPONSE,
+    Observations,
+    factor_columns,
+    meaning_of,
+    outcomes_of,
+    sort_into_cells,
+)
 from .contaminants import MOST_CONTAMINANTS, Contaminants
-from .design import Design, Freedom
+from .design import Design
+from .freedom import Freedom
+from .noisy import settle
 from .objectives import Likelihood, Objective
 from .quantile_bins import quantile_objective
 from .result import METHODS, Fit
@@ -49,22 +58,25 @@ class Settings:
         share, span = self.contaminants, self.contaminant_range
         if share is not None and not (isinstance(share, Real) and 0 <= share <= MOST_CONTAMINANTS):
             raise ModelError(f"contaminants must be a share from 0 to 0.5, or None, not {share!r}.")
-        if span is not None and not (len(span) == 2 and 0 <= span[0] < span[1] < np.inf):
+        if span is not None and not (np.shape(span) == (2,) and 0 <= span[0] < span[1] < np.inf):
             raise ModelError(f"contaminant_range must be (low, high) in seconds, not {span!r}.")
+        if not isinstance(self.by_response, bool | Mapping):
+            raise ModelError("by_response must be True, False or a mapping of response labels.")
         if self.method != "ml" and (share or span):
             raise ModelError("The quantile methods have no contaminants: quantiles resist them.")
-        checked_count("simulations", self.simulations)
-        checked_count("seed", self.seed, least=0)
-        if self.starts is not None:
-            checked_count("starts", self.starts)
+        vars(self).update(
+            simulations=checked_count("simulations", self.simulations),
+            seed=checked_seed(self.seed),
+            starts=None if self.starts is None else checked_count("starts", self.starts),
+        )
 
 
 class Problem:
     """Building one checks the model against the trials. `people` marks a group's subjects."""
 
     def __init__(self, model: Network, trials: pd.DataFrame, settings: Settings) -> None:
-        self.settings = settings
-        model, free = settings.freedom.apply(model)
+        self.settings, freedom = settings, settings.freedom
+        model, free = freedom.apply(model)
         varied = [column for columns in free.values() for column in columns]
         columns = list(dict.fromkeys(["condition", *varied, *factor_columns(model, trials)]))
         outcomes = outcomes_of(model, trials, settings.by_response)
@@ -79,18 +91,12 @@ class Problem:
         cells, levels = sort_into_cells(trials, columns)
         self.trials = Observations(cells, outcomes[self.used], trials["rt"].to_numpy())
         self.people = pd.factorize(trials["subject"])[0] if "subject" in trials else cells * 0
-        coding: Literal["accuracy", "response"] = (
-            "accuracy" if settings.by_response is False else "response"
-        )
+        coding: Coding = "accuracy" if settings.by_response is False else "response"
         self.design = Design(
-            model,
-            free,
-            settings.freedom.bounds,
-            levels,
-            coding,
-            settings.simulations,
-            settings.seed,
+            model, free, freedom.bounds, levels, coding, settings.simulations, settings.seed
         )
+        for name in set(freedom.freed) - {slot.param for slot in self.design.slots.slots}:
+            raise ModelError(f"{name} cannot be fitted: each condition gives it a value.")
         median = float(np.median(self.trials.rts[self.trials.outcomes != NO_RESPONSE]))
         self.contaminants = Contaminants(settings.contaminants, median, settings.contaminant_range)
 
@@ -105,22 +111,40 @@ class Problem:
 
     def solve(self) -> tuple[Fit, Floats]:
         """The fit, and its place in the unit cube."""
-        objective = self.objective()
+        objective, information = self.objective(), None
         optimum, _ = search(objective, self.settings.starts, self.settings.seed)
-        return self.describe(objective, optimum), optimum.unit
+        if self.design.is_simulated:
+            unit, information, converged = self._settle(None, optimum.unit)
+            optimum = optimum._replace(unit=unit, converged=converged)
+        return self.describe(objective, optimum, information), optimum.unit
 
-    def describe(self, objective: Objective, optimum: Optimum) -> Fit:
+    def _settle(self, which: np.ndarray | None, unit: Floats) -> tuple[Floats, Floats, bool]:
+        def objective_for(number: int) -> Objective:
+            offset = _RESCORINGS + 2 + number
+            return self.objective(which, self.design.reseeded(offset, self.design.simulations))
+
+        return settle(objective_for, unit)
+
+    def _refit(self, which: np.ndarray, unit: Floats, tolerance: float) -> Floats:
+        """The estimates from some of the trials, by a local search."""
+        if self.design.is_simulated:
+            unit = self._settle(which, unit)[0]
+        else:
+            unit = descend(self.objective(which), unit, tolerance).unit
+        return self.design.slots.to_values(unit)
+
+    def describe(
+        self, objective: Objective, optimum: Optimum, information: Floats | None = None
+    ) -> Fit:
         design, method = self.design, self.settings.method
-        values, covariance = (
-            design.slots.to_values(optimum.unit),
-            covariance_at(objective, optimum.unit),
-        )
-        error = 0.0
+        values = design.slots.to_values(optimum.unit)
+        covariance, error = covariance_at(objective, optimum.unit, information), 0.0
         if design.is_simulated:  # The search has fitted its own random numbers too.
-            repeats = [self.objective(design=self.reseeded(k + 1)) for k in range(_RESCORINGS)]
+            others = [design.reseeded(k + 1, design.simulations) for k in range(_RESCORINGS)]
+            repeats = [self.objective(design=other) for other in others]
             logliks = [each(values[None]).terms[0] @ each.weights for each in repeats]
             error = float(np.std(logliks, ddof=1) / _RESCORINGS**0.5)
-            objective = self.objective(design=self.reseeded(_RESCORINGS + 1, _RESCORINGS))
+            objective = self.objective(design=self._fresh())
         scores, model = objective(values[None]), design.model_at(values)
         estimated = {slot.param for slot in design.slots.slots}
         params = dict(zip(design.slots.names, values.tolist(), strict=True))
@@ -142,28 +166,25 @@ class Problem:
             converged=optimum.converged,
             notes=remarks(design.slots, optimum.unit, covariance) + self._remarks(share),
             columns=design.columns,
+            responses=meaning_of(self.settings.by_response),
         )
 
-    def reseeded(self, offset: int, times_as_many: int = 1) -> Design:
-        design = copy.copy(self.design)
-        design.seed, design.simulations = design.seed + offset, design.simulations * times_as_many
-        design.memory = {}
-        return design
+    def _fresh(self) -> Design:
+        """For scoring a simulated model: more trials than the search had, and other ones."""
+        return self.design.reseeded(_RESCORINGS + 1, _RESCORINGS * self.design.simulations)
 
     def _remarks(self, share: float) -> list[str]:
         notes = []
         if self.missing and self.used.all():
-            notes.append(
-                f"{self.missing:,} trials had no response by the deadline, and count as such."
-            )
+            notes.append(f"Trials not answered by the deadline ({self.missing:,}) are censored.")
         elif self.missing:
             notes.append(
-                f"{self.missing:,} trials with no response were left out. "
+                f"Trials with no response ({self.missing:,}) were left out. "
                 "Give the deadline to count them as censored."
             )
         if share > _MANY_CONTAMINANTS and self.contaminants.share is None:
             notes.append(
-                f"{share:.0%} of trials are put down to contaminants: check the data and the fit."
+                f"Many trials ({share:.0%}) are put down to contaminants: check the data and fit."
             )
         return notes
 
@@ -174,18 +195,17 @@ class Problem:
         order = np.argsort(strata, kind="stable")
         _, firsts, sizes = np.unique(strata[order], return_index=True, return_counts=True)
         which = order[firsts.repeat(sizes) + rng.integers(sizes.repeat(sizes))]
-        start = np.clip(unit, 0.02, 0.98)
-        return self.design.slots.to_values(descend(self.objective(which), start, 1e-3).unit)
+        return self._refit(which, np.clip(unit, 0.02, 0.98), 1e-3)
 
     def cross_validated(self, unit: Floats, folds: int) -> float:
         """The log likelihood of each fold under a fit to the others, summed."""
         order = np.random.default_rng(self.settings.seed).permutation(len(self.people))
         order = order[np.argsort(self.trials.cells[order], kind="stable")]
         fold_of, total = np.argsort(order) % folds, 0.0
-        fresh = self.reseeded(1, _RESCORINGS)
+        fresh = self._fresh()
         for fold in range(folds):
-            training = self.objective(np.flatnonzero(fold_of != fold))
-            values = self.design.slots.to_values(descend(training, unit, 1e-2).unit)[None]
+            kept = np.flatnonzero(fold_of != fold)
+            training, values = self.objective(kept, fresh), self._refit(kept, unit, 1e-2)[None]
             share, count = float(training(values).shares[0]), len(training.weights)
             if self.contaminants.share is None:  # Seeing none does not rule one out.
                 share = (share * count + 0.5) / (count + 1)

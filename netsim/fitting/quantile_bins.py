@@ -24,28 +24,22 @@ def quantile_objective(
     """For one subject, or for the average of several subjects' quantiles and proportions."""
     bins, left_over = [], np.zeros(len(design.conditions))
     for cell in range(len(design.conditions)):
-        people = [own for each in subjects if len((own := each.take(each.cells == cell)).rts)]
-        total = sum(len(own.rts) for own in people)
-
-        def count_of(
-            outcome: int, people: list[Observations] = people, total: int = total
-        ) -> float:
-            return total * float(np.mean([np.mean(own.outcomes == outcome) for own in people] or 0))
-
-        left_over[cell] = count_of(NO_RESPONSE)
+        people = [each.take(each.cells == cell) for each in subjects if cell in each.cells]
+        left_over[cell] = _count(people, NO_RESPONSE)
         for outcome in range(outcome_count(design)):
             rts = [own.rts[own.outcomes == outcome] for own in people]
-            shares = _shares_for(count_of(outcome) / max(len(people), 1))
-            edges = np.append(_mean_quantiles(rts, shares), design.model.deadline)
-            bins.append(
-                _without_ties(cell, outcome, edges, count_of(outcome) * np.array([*shares, 1]))
-            )
+            shares = _shares_for(sum(map(len, rts)) / len(rts))
+            able = [np.quantile(own, shares) for own in rts if len(own) >= len(shares) > 0]
+            edges = np.append(np.mean(able, axis=0) if able else [], design.model.deadline)
+            below = _count(people, outcome) * np.array([*shares, 1])
+            bins.append(_without_ties(cell, outcome, edges, below))
     return Binned(design, bins, left_over, statistic)
 
 
-def _mean_quantiles(rts: list[Floats], shares: tuple[float, ...]) -> Floats:
-    able = [np.quantile(each, shares) for each in rts if shares and len(each) >= len(shares)]
-    return np.mean(able, axis=0) if able else np.zeros(0)
+def _count(people: list[Observations], outcome: int) -> float:
+    """All their trials, times the mean of their proportions of this outcome."""
+    proportions = [np.mean(own.outcomes == outcome) for own in people]
+    return sum(len(own.rts) for own in people) * float(np.mean(proportions))
 
 
 def _without_ties(cell: int, outcome: int, edges: Floats, below: Floats) -> Bins:

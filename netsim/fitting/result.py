@@ -17,7 +17,7 @@ import pandas as pd
 from ..data import Source, as_trials
 from ..describe.network import Network
 from ..errors import DataError, unknown
-from .cells import cell_name, sort_into_cells
+from .cells import cell_name, label, sort_into_cells
 from .uncertainty import Estimate
 
 METHODS = {"ml": "maximum likelihood", "chi2": "quantile χ²", "g2": "quantile G²"}
@@ -43,6 +43,8 @@ class Fit:
         converged: Whether the search came to rest.
         notes: What else a reader of the fit should know.
         columns: The columns of the data that tell the fitted model's conditions apart.
+        responses: None if accuracy was fitted. Otherwise, the model's name for each response
+            that the data call by another.
     """
 
     model: Network
@@ -60,6 +62,7 @@ class Fit:
     converged: bool
     notes: list[str]
     columns: list[str]
+    responses: dict[str, str] | None
 
     @property
     def aic(self) -> float:
@@ -83,18 +86,23 @@ class Fit:
         row |= {"contaminants": self.contaminants, "loglik": self.loglik}
         row |= {"loglik_se": self.loglik_se} if self.loglik_se else {}
         row |= {} if self.statistic is None else {self.method: self.statistic}
-        return row | {
-            "aic": self.aic,
-            "bic": self.bic,
-            "trials": self.trials,
-            "converged": self.converged,
-        }
+        return row | {name: getattr(self, name) for name in ("aic", "bic", "trials", "converged")}
 
     def relabel(self, trials: Source) -> pd.DataFrame:
-        """The trials, with their conditions named as the fitted model's are."""
+        """The trials in the fitted model's terms, to set beside its predictions.
+
+        Conditions are named as the model's are. After a fit by response, `correct` marks the
+        response that the model counts as correct: for a diffusion, the upper bound.
+        """
         table = as_trials(trials)
         cells, levels = sort_into_cells(table, self.columns)
-        return table.assign(condition=np.array([cell_name(each) for each in levels])[cells])
+        table = table.assign(condition=np.array([cell_name(each) for each in levels])[cells])
+        right = {condition.name: condition.correct for condition in self.model.select(None)}
+        if self.responses is None or None in right.values():
+            return table
+        given = table["response"].astype(object).map(label).replace(self.responses)
+        expected = table["condition"].map(right).fillna(next(iter(right.values())))
+        return table.assign(correct=(given == expected) & table["rt"].notna())
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write the fit, with its model, as JSON that `ns.load_fit` reads."""
@@ -103,13 +111,8 @@ class Fit:
         save(self, path, overwrite)
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [
-                *self.headline(),
-                self.table().to_string(index=False, float_format="%.4g", na_rep=""),
-                *self.footnotes(),
-            ]
-        )
+        table = self.table().to_string(index=False, float_format="%.4g", na_rep="")
+        return "\n".join([*self.headline(), *[table] * bool(self.estimates), *self.footnotes()])
 
     def _repr_html_(self) -> str:
         table = self.table().to_html(index=False, float_format="%.4g", na_rep="")
@@ -125,10 +128,7 @@ class Fit:
         if self.statistic is None:
             measures += [f"BIC {self.bic:.1f}", f"contaminants {self.contaminants:.2%}"]
         else:
-            measures += [
-                f"aBIC {self.bic:.1f}",
-                f"{METHODS[self.method][-2:]} {self.statistic:.2f}",
-            ]
+            measures += [f"aBIC {self.bic:.1f}", f"{METHODS[self.method]} {self.statistic:.2f}"]
         ending = "converged" if self.converged else "did not converge"
         return [
             f"{self.model.name} fitted to {self.trials:,} trials by {METHODS[self.method]} "
@@ -193,7 +193,7 @@ class Fits(Tabled, Mapping[str, Fit]):
             {"subject": subject} | (fit.row() if isinstance(fit, Fit) else {"failure": fit})
             for subject, fit in self.outcomes.items()
         ]
-        table = pd.DataFrame(rows)
+        table = pd.DataFrame(rows).astype({"trials": "Int64"} if self else {})
         return table[sorted(table, key=lambda column: column == "failure")]
 
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:

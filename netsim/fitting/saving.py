@@ -22,11 +22,8 @@ def to_json(fits: Fit | Fits) -> str:
         content: dict[str, Any] = {"fit": _plain(fits)}
     else:
         outcomes = fits.outcomes.items()
-        content = {
-            "subjects": {
-                k: _plain(f) if isinstance(f, Fit) else {"failure": f} for k, f in outcomes
-            }
-        }
+        each = {k: _plain(f) if isinstance(f, Fit) else {"failure": f} for k, f in outcomes}
+        content = {"subjects": each}
     return json.dumps({"format": FORMAT, "version": VERSION} | content, allow_nan=False)
 
 
@@ -34,7 +31,10 @@ def save(fits: Fit | Fits, path: str | os.PathLike[str], overwrite: bool) -> Non
     target = Path(path).expanduser()
     if target.exists() and not overwrite:
         raise DataError(f"{target} exists already. Pass overwrite=True to replace it.")
-    write_atomically(target, to_json(fits).encode())
+    try:
+        write_atomically(target, to_json(fits).encode())
+    except OSError as error:
+        raise DataError(f"{target} cannot be written: {error.strerror}.") from error
 
 
 def load_fit(path: str | os.PathLike[str], model: Network | None = None) -> Any:
@@ -57,7 +57,7 @@ def load_fit(path: str | os.PathLike[str], model: Network | None = None) -> Any:
         return Fits({name: each.get("failure") or _fit(each, model) for name, each in subjects})
     except DataError:
         raise
-    except (OSError, LookupError, TypeError, ValueError) as error:
+    except (OSError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise DataError(f"{path} cannot be read as a saved fit: {error!r}.") from error
 
 
@@ -85,4 +85,5 @@ def _fit(fields: dict[str, Any], original: Network | None) -> Fit:
         )
         for name, each in fields["estimates"].items()
     }
-    return Fit(**fields | {"model": model, "estimates": estimates})
+    fields |= {"model": model, "estimates": estimates}
+    return Fit(**fields)

@@ -35,6 +35,7 @@ class Slope(NamedTuple):
     loss: float
     gradient: Floats
     information: Floats  # The outer product of the terms' gradients: a cheap curvature.
+    scores: Floats  # Those gradients, as [slot, term].
 
 
 def nudges(objective: Objective) -> Floats:
@@ -60,11 +61,12 @@ def slope_at(
     np.fill_diagonal(points[1 + count :], behind)
     loss, terms, _ = objective(objective.design.slots.to_values(points))
     first, second = slice(1, 1 + count), slice(1 + count, None) if is_central else slice(0, 1)
-    gradient, information = (loss[first] - loss[second]) / (ahead - behind), np.empty((0, 0))
+    gradient = (loss[first] - loss[second]) / (ahead - behind)
+    information = scores = np.empty((0, 0))
     if with_information:
         scores = (terms[first] - terms[second]) / (ahead - behind)[:, None]
         information = (scores * objective.weights) @ scores.T
-    return Slope(float(loss[0]), gradient, information)
+    return Slope(float(loss[0]), gradient, information, scores)
 
 
 def whitening(information: Floats) -> Floats:
@@ -121,7 +123,8 @@ def search(objective: Objective, starts: int | None, seed: int) -> tuple[Optimum
     design = objective.design
     count = len({slot.param for slot in design.slots.slots})
     found: list[Optimum] = []
-    most = starts or (2 if design.is_simulated else 3 * count or 1)
+    starts = starts if count else 1
+    most = starts or (2 if design.is_simulated else 3 * count)
     for start in itertools.islice(_starts(objective, found, np.random.default_rng(seed)), most):
         found.append(descend(objective, start, _ROUGH))
         losses = np.sort([each.loss for each in found])

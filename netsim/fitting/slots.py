@@ -8,6 +8,7 @@ import numpy as np
 from ..describe.expressions import as_expr
 from ..describe.network import Network
 from ..describe.structure import definer
+from ..describe.symbols import Param
 from ..engine.tape import Floats
 from ..errors import ModelError, unknown
 
@@ -65,14 +66,18 @@ def with_own_values(model: Network, names: Iterable[str]) -> Network:
     return model.set(**{name: params[name] for name in names})
 
 
+def checked_range(param: Param, ends: Range) -> Range:
+    """Two values that the parameter can take, in rising order."""
+    if np.shape(ends) != (2,) or not param.checked(ends[0]) < param.checked(ends[1]):
+        raise ModelError(f"A range for {param.name} must be (low, high), not {ends!r}.")
+    return float(ends[0]), float(ends[1])
+
+
 def slot_for(model: Network, name: str, bounds: Mapping[str, Range]) -> Slot:
     """A parameter with the given bounds, or else its own range, widened to hold its value."""
     param, value = model.declared[name], model.values[name]
     if name in bounds:
-        low, high = (param.checked(end) for end in bounds[name])
-        if not low < high:
-            raise ModelError(f"The bounds of {name} must be (low, high), not {bounds[name]}.")
-        return Slot(name, name, value, low, high)
+        return Slot(name, name, value, *checked_range(param, bounds[name]))
     reach = 10 * max(abs(value), 0.1)
     low, high = value - reach, value + reach
     if param.search is not None:

@@ -4,6 +4,7 @@ import itertools
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from ..describe.expressions import find
 from ..describe.network import Network
@@ -14,9 +15,10 @@ from .search import nudges, slope_at, whitening
 from .slots import Slots
 
 Z95 = 1.959964
+TRADE_OFF = "trade off"
 
 _AT_A_BOUND = 2e-3
-_TRADE_OFF = 0.95
+_CLOSE_TIE = 0.95
 
 
 class Estimate(NamedTuple):
@@ -28,16 +30,20 @@ class Estimate(NamedTuple):
     high: float
 
 
-def covariance_at(objective: Objective, unit: Floats) -> Floats:
-    """In the unit cube. It is zero for a slot at its bound, which is held there."""
+def covariance_at(objective: Objective, unit: Floats, known: Floats | None = None) -> Floats:
+    """In the unit cube. It is zero for a slot at its bound, which is held there.
+
+    A simulated loss is too rough for second differences, so its information must be `known`.
+    """
     inside = np.flatnonzero((unit > _AT_A_BOUND) & (unit < 1 - _AT_A_BOUND))
     covariance = np.zeros((len(unit), len(unit)))
     if not len(inside):
         return covariance
-    information = slope_at(objective, unit, nudges(objective)).information[np.ix_(inside, inside)]
-    if objective.design.is_simulated:  # Second differences would be mostly noise.
-        curvature, basis = information, np.eye(len(inside))
+    block = np.ix_(inside, inside)
+    if known is not None:
+        curvature, basis = known[block], np.eye(len(inside))
     else:
+        information = slope_at(objective, unit, nudges(objective)).information[block]
         basis = whitening(information) * 0.3
         room = np.minimum(unit, 1 - unit)[inside, None]
         basis /= np.maximum((np.abs(basis) / (room / 2)).max(axis=0), 1)
@@ -45,7 +51,7 @@ def covariance_at(objective: Objective, unit: Floats) -> Floats:
         if np.linalg.eigvalsh(curvature)[0] <= 0:
             curvature = basis.T @ information @ basis
     flat = 1e-4 * basis.T @ basis  # Gives a direction with no curvature a huge, finite error.
-    covariance[np.ix_(inside, inside)] = basis @ np.linalg.solve(curvature + flat, basis.T)
+    covariance[block] = basis @ np.linalg.solve(curvature + flat, basis.T)
     return covariance
 
 
@@ -121,11 +127,15 @@ def remarks(slots: Slots, unit: Floats, covariance: Floats) -> list[str]:
         notes.append(
             f"The data say little about {slots.names[k]}: it could lie anywhere in its range."
         )
-    for i, j in itertools.combinations(np.flatnonzero(errors), 2):
-        correlation = covariance[i, j] / (errors[i] * errors[j])
-        if abs(correlation) > _TRADE_OFF:
+    scales = np.where(errors > 0, errors, np.inf)
+    ties = np.triu(covariance / scales / scales[:, None], 1)
+    count, group_of = connected_components(np.abs(ties) > _CLOSE_TIE, directed=False)
+    for members in (np.flatnonzero(group_of == group) for group in range(count)):
+        *others, last = (slots.names[k] for k in members)
+        if others:
+            closest = max(ties[np.ix_(members, members)].flat, key=abs)
             notes.append(
-                f"{slots.names[i]} and {slots.names[j]} trade off (r = {correlation:.2f}): the data "
-                "pin down a combination of the two better than either."
+                f"{', '.join(others)} and {last} {TRADE_OFF} (r = {closest:.2f}): "
+                "the data pin down a combination better than any one."
             )
     return notes

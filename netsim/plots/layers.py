@@ -65,9 +65,10 @@ def layers_of(behaviour: Behaviour, models: Any) -> list[Layer]:
         layers = [first] + [_model_layer(*each, same, first.subjects) for each in overlays]
     else:
         trials = as_trials(behaviour)
-        namings = [_naming(model, trials) for _, model in overlays]
-        finest = max(namings or [trials["condition"]], key=lambda names: names.nunique())
-        subjects = subjects_of(trials.assign(condition=finest))
+        tables = [_relabelled(model, trials) for _, model in overlays]
+        shown = max(tables or [trials], key=lambda table: table["condition"].nunique())
+        namings, finest = [table["condition"] for table in tables], shown["condition"]
+        subjects = subjects_of(shown)
         layers = [Layer("data", subjects, trials.attrs.get("unit", "s"), is_data=True)]
         for (label, model), own in zip(overlays, namings, strict=True):
             layers.append(_model_layer(label, model, _own_names(label, finest, own), subjects))
@@ -118,12 +119,12 @@ def _labelled(models: Any) -> Iterator[tuple[str, Any]]:
         yield _name_of(model) if label is None else str(label), model
 
 
-def _naming(model: Any, trials: pd.DataFrame) -> pd.Series:
-    """The model's name for the condition of each trial."""
+def _relabelled(model: Any, trials: pd.DataFrame) -> pd.DataFrame:
+    """The trials with the model's names for their conditions, and its sense of correct."""
     for each in (model, *_by_subject(model).values()):
         if hasattr(each, "relabel"):
-            return each.relabel(trials)["condition"]
-    return trials["condition"]
+            return each.relabel(trials)
+    return trials
 
 
 def _own_names(label: str, shown: pd.Series, own: pd.Series) -> dict[str, str]:

@@ -12,6 +12,7 @@ from ..errors import ModelError, unknown
 from .style import PALETTE, axes, colours, literal, panels
 
 _SWEEP_COLUMNS = ("model", "condition", "measure", "value", "failure")
+_WIDEST_LINEAR = 100
 _DASHES = ("-", "--", ":", "-.")
 
 
@@ -27,8 +28,9 @@ def criteria(comparison: Comparison, criterion: str = "bic", *, ax: Axes | None 
         own = behind[table["model"] == label].dropna().to_numpy()
         heights = place + np.linspace(-0.25, 0.25, len(own) + 2)[1:-1]
         ax.plot(own, heights, "o", color=colour, alpha=0.6, markersize=4, clip_on=False)
-    ax.set_xscale("symlog", linthresh=10)
-    ax.xaxis.set_major_formatter("{x:g}")
+    if behind.max() > _WIDEST_LINEAR:
+        ax.set_xscale("symlog", linthresh=10)
+        ax.xaxis.set_major_formatter("{x:g}")
     name = "Cross-validated log likelihood" if criterion == "cv_loglik" else criterion.upper()
     ax.set(xlabel=f"{name}: distance from the subject's best model", xlim=(0, None))
     ax.set_yticks(range(len(labels)), map(literal, labels))
@@ -48,10 +50,10 @@ def recovery(
     grid = _grid(ax, groups.ngroups, (2.7, 2.6))
     for panel, (name, part) in zip(grid, groups, strict=True):
         panel.plot(part["true"], part["value"], "o", color=PALETTE[0], markersize=4, alpha=0.7)
-        middle = part["true"].mean()
-        panel.axline((middle, middle), slope=1, color=PALETTE[-1], linewidth=0.8)
+        ends = np.quantile(part[["true", "value"]], [0, 1])
+        panel.plot(ends, ends, color=PALETTE[-1], linewidth=0.8, zorder=0)
         panel.set(title=literal(name), xlabel="True", ylabel="Estimated")
-        panel.locator_params(nbins=4)
+        panel.locator_params(nbins=3)
     return grid
 
 
@@ -93,13 +95,8 @@ def sweep(
         own = table[table["measure"] == measure]
         for (name, variant), part in own.groupby([series, variants], sort=False):
             label = None if (name, variant) in named else literal(f"{name}{variant}")
-            look = {
-                "color": hues[name],
-                "linestyle": dashes[variant],
-                "marker": "o",
-                "markersize": 3,
-            }
-            panel.plot(part[swept], part["value"], label=label, **look)
+            line = f"o{dashes[variant]}"
+            panel.plot(part[swept], part["value"], line, color=hues[name], ms=3, label=label)
             named.add((name, variant))
         panel.set(xlabel=literal(swept), ylabel=literal(measure))
         if panel.get_legend_handles_labels()[0]:
@@ -110,4 +107,8 @@ def sweep(
 def _grid(given: Sequence[Axes] | None, count: int, size: tuple[float, float]) -> list[Axes]:
     if given is not None and len(given) != count:
         raise ModelError(f"This figure has {count} panels: give ax a list of {count} axes.")
-    return panels(count, 3 if count < 7 else 4, size) if given is None else list(map(axes, given))
+    return (
+        panels(count, 3 if count in (5, 6, 9) else 4, size)
+        if given is None
+        else list(map(axes, given))
+    )

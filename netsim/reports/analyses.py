@@ -11,9 +11,12 @@ import pandas as pd
 from ..comparison.contest import Comparison
 from ..comparison.mimicry import Mimicry
 from ..comparison.recovery import Recovery
+from ..doublepass.result import DoublePass
 from ..errors import DataError, ModelError
+from ..fitting.cells import natural_order
 from ..fitting.result import METHODS, Fit, Fits
 from ..fitting.saving import to_json
+from ..fitting.uncertainty import TRADE_OFF
 from ..results.prediction import Prediction
 from ..results.summaries import quantiles, summarise
 from .report import Report
@@ -21,6 +24,7 @@ from .tables import to_csv
 
 _MOST_DRAWN_CONDITIONS = 30
 _LARGEST_DRAWN_NETWORK = 2000
+_UNCONVERGED = "The search did not converge. Try more starts."
 
 
 def _plot(name: str, *args: Any) -> Any:
@@ -52,11 +56,16 @@ def _trials(result: pd.DataFrame, trials: None = None) -> Report:
     summary, unit = summarise(result), result.attrs.get("unit", "s")
     subjects = result["subject"].nunique() if "subject" in result else 1
     pooled = f", pooled over {subjects:,} subjects" if subjects > 1 else ""
-    page = Report(f"Summary of {len(result):,} trials")
+    page = Report(f"Summary of {len(result):,} trial{'s' * (len(result) != 1)}")
     page.table("summary", summary, f"Times in {unit}{pooled}. Nothing is trimmed.")
     if subjects > 1:
-        page.attach("subjects.csv", lambda: to_csv(summarise(result, ["subject", "condition"])))
+        page.attach("subjects.csv", lambda: to_csv(_summary_by_subject(result)))
     return _add_behaviour(page, result, None, len(summary))
+
+
+def _summary_by_subject(trials: pd.DataFrame) -> pd.DataFrame:
+    table = summarise(trials, ["subject", "condition"])
+    return table.iloc[sorted(table.index, key=lambda k: natural_order(str(table["subject"][k])))]
 
 
 @report.register
@@ -92,25 +101,28 @@ def _fits(result: Fits, trials: pd.DataFrame | None = None) -> Report:
     page = Report(f"Fits of {first.model.name} to {len(result.outcomes):,} subjects")
     page.table("fits", result.brief(), f"By {METHODS[first.method]} ({first.solver}).")
     estimates = pd.concat([fit.table().assign(subject=name) for name, fit in result.items()])
-    spread = estimates.groupby("parameter", sort=False)["value"].agg(
-        ["mean", "std", "min", "median", "max"]
-    )
-    page.table("group", spread.rename(columns={"std": "sd"}).reset_index(), "Over subjects.")
-    # Notes differ in their figures, which are in brackets or come first.
-    kinds = Counter(
-        re.sub(r"^[\d,%]+| \(r = [^)]*\)", "", n).strip() for f in result.values() for n in f.notes
-    )
-    page.text(
-        "\n\n".join(f"For {count} of {len(result)}: {note}" for note, count in kinds.most_common())
-    )
+    values = estimates.astype({"value": float}).groupby("parameter", sort=False)["value"]
+    spread = values.agg(mean="mean", sd="std", min="min", median="median", max="max")
+    page.table("group", spread.reset_index(), "Over subjects.")
+    page.text("\n\n".join(_tally(result)))
     page.attach("intervals.csv", lambda: to_csv(estimates.set_index("subject")))
     return _with_fit(page, result, first, trials)
+
+
+def _tally(fits: Fits, label: str = "") -> list[str]:
+    """Each kind of note with how many subjects have it. Their own figures are in brackets."""
+    notes = [note for fit in fits.values() for note in fit.notes]
+    notes += [_UNCONVERGED for fit in fits.values() if not fit.converged]
+    kinds = Counter(re.sub(r" \((r = )?[-\d.,%]+\)", "", note) for note in notes).most_common()
+    return [f"For {n} of {len(fits)}{label}: {note}" for note, n in kinds]
 
 
 def _with_fit(page: Report, result: Fit | Fits, first: Fit, trials: pd.DataFrame | None) -> Report:
     page.attach("fit.json", partial(to_json, result))
     if trials is None:
         return page
+    if first.responses is not None and first.model.accumulators:
+        page.text("Responses were fitted, so in the figures correct means the upper bound.")
     return _add_behaviour(page, trials, result, first.relabel(trials)["condition"].nunique())
 
 
@@ -118,25 +130,24 @@ def _with_fit(page: Report, result: Fit | Fits, first: Fit, trials: pd.DataFrame
 def _comparison(result: Comparison, trials: None = None) -> Report:
     page = Report(f"Comparison of {', '.join(result.fits)}")
     page.table("subjects", result.table(), "Every model is fitted to the same trials.")
-    page.table(
-        "group", result.group(), "Sums over the subjects that every model fitted, best first."
-    )
-    fitted = {label: fits for label, fits in result.fits.items() if fits}
+    page.table("group", result.group(), "Sums over the subjects that all fitted, best first.")
+    fitted: dict[str, Any] = {label: fits for label, fits in result.fits.items() if fits}
     if not fitted:
         reasons = [why for fits in result.fits.values() for why in fits.failures.values()]
         raise DataError(f"No subject could be fitted: {reasons[0]}")
     for number, (label, fits) in enumerate(fitted.items(), 1):
         page.attach(f"fits-{number}-{label}.csv", partial(to_csv, fits.table()))
+        page.text("\n\n".join(n for n in _tally(fits, f" with {label}") if TRADE_OFF not in n))
     page.figure("criteria", _plot("criteria", result), "Each point is a subject.")
     if "subject" not in result.trials:
-        fitted = {label: next(iter(fits.values())) for label, fits in fitted.items()}  # type: ignore[misc]
+        fitted = {label: next(iter(fits.values())) for label, fits in fitted.items()}
     return _add_behaviour(page, result.trials, fitted, result.trials["condition"].nunique())
 
 
 @report.register
 def _mimicry(result: Mimicry, trials: None = None) -> Report:
     target = result.network
-    page = Report(f"Diffusion models that mimic {target.model.name}")
+    page = Report(f"Models that mimic {target.model.name}")
     page.table(
         "mimicry",
         result.table(),
@@ -156,7 +167,9 @@ def _recovery(result: Recovery, trials: None = None) -> Report:
     page.table("parameters", result.table(), caption)
     page.attach("estimates.csv", partial(to_csv, result.estimates))
     for label in result.estimates["model"].unique():
-        page.figure(f"recovery-{label}", _plot("recovery", result, label), label)
+        page.figure(
+            f"recovery-{label}", _plot("recovery", result, label), f"Parameters of {label}."
+        )
     if result.criteria["generator"].nunique() > 1:
         caption = "For each generating model, how often each fitted model has the best BIC."
         page.table("confusion", result.confusion(), caption)
@@ -164,3 +177,8 @@ def _recovery(result: Recovery, trials: None = None) -> Report:
     if failed := result.criteria["bic"].isna().sum():
         page.table("failures", result.criteria.dropna(subset="failure"), f"{failed} fits failed.")
     return page
+
+
+@report.register
+def _double_pass(result: DoublePass, trials: None = None) -> Report:
+    return result.report()

@@ -7,6 +7,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     import pandas as pd
 
+RESULT_COLUMNS = ("experiment", "condition", "measure", "unit", "model", "published", "human")
+
+
+def holds_results(frame: "pd.DataFrame") -> bool:
+    """Whether a table has the form that canned experiments share."""
+    return set(RESULT_COLUMNS) <= set(frame.columns)
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -30,6 +37,13 @@ class Table:
     name: str
     frame: "pd.DataFrame"
     caption: str | None
+
+    @property
+    def shown(self) -> "pd.DataFrame":
+        """For reading. One experiment's results lose its name, and their empty columns."""
+        if holds_results(self.frame) and self.frame["experiment"].nunique() == 1:
+            return self.frame.drop(columns="experiment").dropna(axis="columns", how="all")
+        return self.frame
 
 
 @dataclass(frozen=True, eq=False)

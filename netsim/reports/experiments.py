@@ -9,14 +9,31 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ..catalogue import options_of, registered
+from ..catalogue import checked_options, options_of, registered
 from ..errors import unknown
+from .content import RESULT_COLUMNS, holds_results
 from .report import Report
 
 if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
     import pandas as pd
 
-_COLUMNS = ["experiment", "condition", "measure", "unit", "model", "published", "human"]
+
+def experiments(name: str = "all") -> dict[str, EntryPoint]:
+    """The entries that `name` picks: by paper, and within one in the order of its source."""
+
+    def place(entry: EntryPoint) -> tuple[str, str, int]:
+        code = getattr(entry.load(), "__code__", None)
+        return _paper(entry.name), entry.module, code.co_firstlineno if code else 0
+
+    entries = registered("experiments").values()
+    chosen = [entry for entry in entries if name in ("all", entry.name, _paper(entry.name))]
+    return {entry.name: entry for entry in sorted(chosen, key=place)}
+
+
+def _paper(name: str) -> str:
+    return name.partition(".")[0]
 
 
 def run(name: str, /, **options: Any) -> Report:
@@ -27,16 +44,15 @@ def run(name: str, /, **options: Any) -> Report:
         **options: Each goes to the experiments that take it, such as `trials` and `seed`.
     """
     entries = registered("experiments")
-    chosen = [e.load() for n, e in entries.items() if name in ("all", n, n.partition(".")[0])]
+    chosen = [entry.load() for entry in experiments(name).values()]
     if not chosen:
-        papers = dict.fromkeys(each.partition(".")[0] for each in entries)
+        papers = dict.fromkeys(map(_paper, entries))
         raise unknown("experiment", name, ["all", *(papers | entries)])
     known = dict.fromkeys(option for each in chosen for option in options_of(each))
     for option in options.keys() - known:
         raise unknown(f"option of {name} named", option, known)
-    reports: list[Report] = [
-        each(**{key: options[key] for key in options_of(each) if key in options}) for each in chosen
-    ]
+    own = [checked_options(each, options) for each in chosen]
+    reports: list[Report] = [each(**given) for each, given in zip(chosen, own, strict=True)]
     if len(reports) == 1:
         return reports[0]
     whole = Report(f"Canned experiments: {name}")
@@ -56,12 +72,12 @@ def results_table(experiment: str, rows: Iterable[Mapping[str, Any]]) -> pd.Data
     import pandas as pd
 
     table = pd.DataFrame(list(rows)).assign(experiment=experiment)
-    return table.reindex(columns=list(dict.fromkeys([*_COLUMNS, *table.columns])))
+    return table.reindex(columns=list(dict.fromkeys([*RESULT_COLUMNS, *table.columns])))
 
 
 def results_of(report: Report) -> pd.DataFrame:
     """All of a report's results tables, as one."""
     import pandas as pd
 
-    tables = [table for table in report.tables.values() if set(_COLUMNS) <= set(table.columns)]
+    tables = [table for table in report.tables.values() if holds_results(table)]
     return pd.concat(tables or [results_table("", [])], ignore_index=True)

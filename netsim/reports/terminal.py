@@ -23,9 +23,9 @@ def as_text(title: str, blocks: Sequence[Block]) -> str:
                 parts.append(_underlined(text, "-" if level == 1 else "."))
             case Text(text):
                 parts.append(_wrapped(text, width))
-            case Table(_, frame, caption):
+            case Table(caption=caption):
                 parts.append(_wrapped(caption or "", width))
-                parts.extend(_panels(readable_columns(frame), width))
+                parts.extend(_panels(readable_columns(block.shown), width))
     return "\n\n".join(part for part in parts if part)
 
 
