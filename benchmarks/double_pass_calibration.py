@@ -66,7 +66,9 @@ def analysed(scenario: Scenario, seed: int) -> dict[str, Any]:
 def calibration(name: str, subjects: int) -> dict[str, Any]:
     scenario = SCENARIOS[name]
     rows = ns.Study().map(analysed, [(scenario, seed) for seed in range(subjects)], name)
-    table = pd.DataFrame(row for row in rows if not isinstance(row, ns.Failure))
+    for failure in (row for row in rows if isinstance(row, ns.Failure)):
+        raise failure.error
+    table = pd.DataFrame(rows)
     truths = {"external": scenario.external, "internal": math.sqrt(ETA**2 - scenario.external**2)}
     summary: dict[str, Any] = {"scenario": name, "fitted": table["eta_external"].count()}
     for source, truth in truths.items():

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ..data import Source, as_trials
+from ..data import Source
 from ..describe.diffusion import diffusion
 from ..describe.expressions import Value
 from ..describe.network import Network
 from ..describe.symbols import Factor, Param
 from ..engine.solving import exact_solver
 from ..errors import DataError, ModelError
-from ..fitting.design import Freedom
-from ..fitting.fit import by_subject
+from ..fitting.fit import by_subject, trials_in_seconds
+from ..fitting.freedom import Freedom
 from ..fitting.problem import Problem, Settings
 from ..studies import Failure, Study
 from .curves import Curves
@@ -56,7 +56,8 @@ def double_pass(
         seed: The same seed gives the same result.
         study: Where the subjects' fits run and are saved.
     """
-    table, model = as_trials(trials), _constant_drift() if model is None else _checked(model)
+    table = trials_in_seconds(trials)
+    model = _constant_drift() if model is None else _checked(model)
     model = model if deadline is None else model.set(deadline=deadline)
     subjects = {name: _with_sides(part) for name, part in by_subject(table).items()}
     pairs = {name: Pairs(part) for name, part in subjects.items()}

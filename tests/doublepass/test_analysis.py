@@ -72,9 +72,9 @@ def test_a_model_with_a_changing_drift():
 def test_subjects_are_apart_and_none_is_lost(subject, monkeypatch, tmp_path):
     parts = {
         name: ns.simulate(subject(0.1), count, seed, passes=2).assign(subject=name)
-        for seed, (name, count) in enumerate({"$a_": 40, "few": 2, "broken": 30}.items())
+        for seed, (name, count) in enumerate({"a$_": 40, "b": 2, "broken": 30}.items())
     }
-    parts["single"] = parts["few"].query("`pass` == 1").assign(subject="single")
+    parts["single"] = parts["b"].query("`pass` == 1").assign(subject="single")
     estimate = analysis.estimate
 
     def fragile(model, trials, settings):
@@ -93,7 +93,7 @@ def test_subjects_are_apart_and_none_is_lost(subject, monkeypatch, tmp_path):
         "too few pairs to estimate",
     ]
     assert table["eta_external"].notna().tolist() == [True, False, False, False]
-    assert table["eta_external"][0] == row_of(parts["$a_"])["eta_external"]
+    assert table["eta_external"][0] == row_of(parts["a$_"])["eta_external"]
     assert result.by_condition()["pairs"].tolist() == [72, 72]
     assert len(result.by_condition(by_subject=True)) == 6
     assert "Items with only one response: 4." in " ".join(str(result.report()).split())

@@ -7,7 +7,7 @@ from scipy import stats
 import netsim as ns
 from netsim.doublepass.intervals import RISE, Profile
 from netsim.doublepass.likelihood import PairLikelihood
-from netsim.fitting.design import Freedom
+from netsim.fitting.freedom import Freedom
 from netsim.fitting.problem import Problem, Settings
 from netsim.fitting.search import descend
 
