@@ -10,10 +10,9 @@ from scipy import special
 from ..describe.network import Network
 from ..engine.tape import Floats
 from ..fitting.problem import Problem, Settings
-from ..fitting.search import Optimum, descend
+from ..fitting.search import Optimum, descend, search
 from ..fitting.slots import Slots
 from .intervals import RISE, Profile
-from .lapses import fit_with_lapses
 from .likelihood import EXTERNAL, INTERNAL, VARIANCES, PairLikelihood
 
 _NODE_COUNTS = (5, 8, 16, 28, 48)
@@ -33,7 +32,7 @@ class Sources(NamedTuple):
 def estimate(model: Network, trials: pd.DataFrame, settings: Settings) -> Sources:
     """Fit independent trials first: it is cheap, a good start, and the test's null model."""
     single = Problem(model, trials, settings)
-    null = fit_with_lapses(single)
+    null, _ = search(single.objective(), settings.starts, settings.seed)
     independent, plain = single.objective(), single.design.slots
     values = _named(plain, null.unit)
     values |= dict.fromkeys(VARIANCES, values["eta"] ** 2 / 2)
@@ -61,7 +60,7 @@ def estimate(model: Network, trials: pd.DataFrame, settings: Settings) -> Source
     estimates["p_external"] = float(special.ndtr(-math.sqrt(2 * gain))) if gain else 1.0
 
     params = {name: round(values[name], 4) for name in plain.names if name != "eta"}
-    params["contaminants"] = float(joint(slots.to_values(best.unit)[None]).shares[0])
+    params["contaminants"] = float(joint(slots.to_values(best.unit)[None]).shares.sum())
     fitted = single.design.model_at(plain.to_values(_placed(plain, values))).set(eta=0)
     return Sources(estimates, params | {"loglik": -best.loss}, fitted, best.converged)
 

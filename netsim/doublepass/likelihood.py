@@ -60,7 +60,7 @@ class PairLikelihood:
             is_censored,
             self._contaminants.survival(self.design.model.deadline),
             self._contaminants.density(single.trials.rts) / 2,
-        )[by_item]
+        )[:, by_item].copy()
         self.weights = np.ones(len(self._firsts))
 
     def __call__(self, values: Floats) -> Scores:
@@ -72,7 +72,11 @@ class PairLikelihood:
         mixed, shares = self._contaminants.mix(marginal, self._other)
         mixed += 1e-300
         # As ratios to the marginal, the product over many presentations cannot underflow.
-        ratios = 1 + (densities - marginal[:, None]) * ((1 - shares[:, None]) / mixed)[:, None]
+        ratios = (
+            1
+            + (densities - marginal[:, None])
+            * ((1 - shares.sum(axis=1, keepdims=True)) / mixed)[:, None]
+        )
         dependence = self._node_weights @ np.multiply.reduceat(ratios, self._firsts, axis=2)
         terms = np.add.reduceat(np.log(mixed), self._firsts, axis=1)
         terms += np.log(np.maximum(dependence, 1e-300))

@@ -4,65 +4,110 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.compiling import kernel
+from ..engine.compiling import helper, kernel
 from ..engine.tape import Floats
 
 MOST_CONTAMINANTS = 0.5
 
+# In median RTs. Both are set by the median alone, so that one wild RT cannot move them.
+_GUESSES_FADE = (0.3, 0.9)
+_LAPSES_FADE = 6.0
+_LATE_LAPSES = 0.25
+_USUAL_PARTS = np.array([0.2, 0.8])
+
 
 @dataclass(frozen=True)
 class Contaminants:
-    """A `share` of trials, or None if it is to be estimated, that give any outcome alike.
+    """Trials that give any outcome alike. They are of two kinds, guesses and lapses.
 
-    Their times are uniform over `span` if that is given. Otherwise their density is
-    m / (m + t)², with m the `median` RT. That is nearly flat at first and has so long a tail
-    that no RT is a surprise. Unlike a uniform over the data's range, one wild RT cannot move it.
+    Guesses are evenly spread at first and fade out before the `median` RT. Lapses are evenly
+    spread over several times the median, and then have so long a tail that no RT is a surprise.
+    With one shape for both, lapses would pass for drift variability, or guesses pull down `ter`.
+
+    Attributes:
+        share: Of all trials, or of each kind, or None to estimate that of each kind.
+        median: The median RT.
+        span: If given, there is only one kind, which is uniform over these times.
     """
 
-    share: float | None
+    share: float | Floats | None
     median: float
     span: tuple[float, float] | None = None
 
     def density(self, times: Floats) -> Floats:
+        """As [kind, time]."""
         if self.span:
             low, high = self.span
-            return ((times >= low) & (times <= high)) / (high - low)
-        return self.median / (self.median + times) ** 2
+            return ((times >= low) & (times <= high))[None] / (high - low)
+        scaled, (early, late) = times / self.median, _GUESSES_FADE
+        guesses = np.interp(scaled, _GUESSES_FADE, (2 / (early + late), 0))
+        fading = np.maximum(scaled / _LAPSES_FADE, 1) ** (-1 / _LATE_LAPSES)
+        lapses = np.maximum(fading * (1 - _LATE_LAPSES) / _LAPSES_FADE, 1e-6 / (1 + scaled) ** 2)
+        return np.stack([guesses, lapses]) / self.median
 
-    def survival(self, time: float) -> float:
+    def survival(self, time: float) -> Floats:
+        """Each kind's chance of coming after a time, as [kind, 1]."""
         if self.span:
-            return float(np.clip((self.span[1] - time) / (self.span[1] - self.span[0]), 0, 1))
-        return self.median / (self.median + time)
+            return np.clip([[(self.span[1] - time) / (self.span[1] - self.span[0])]], 0, 1)
+        grid = min(time, 1e6) * np.linspace(0, 1, 2001) ** 2
+        return np.maximum(1 - np.trapezoid(self.density(grid), grid), 1e-9)[:, None]
 
     def mix(self, model: Floats, other: Floats) -> tuple[Floats, Floats]:
-        """Each set's likelihood of every trial, and the share that was used or is best for it."""
-        shares = (
-            best_shares(model, other) if self.share is None else np.full(len(model), self.share)
-        )
-        return model + shares[:, None] * (other - model), shares
+        """Each set's likelihood of every trial, and the shares that it used, as [set, kind]."""
+        if self.share is None:
+            shares = best_shares(model, other)
+        else:
+            parts = 1 if self.span or np.ndim(self.share) else _USUAL_PARTS
+            shares = np.full((len(model), len(other)), self.share * parts)
+        return model * (1 - shares.sum(axis=1, keepdims=True)) + shares @ other, shares
 
 
 @kernel
 def best_shares(model: Floats, other: Floats) -> Floats:
-    """The log likelihood is concave in the share, so Newton's method within a bracket finds it."""
-    shares, share = np.empty(len(model)), 0.01
+    """The log likelihood is concave in the shares, so improving each in turn finds its peak."""
+    kinds, trials = other.shape
+    shares, rest = np.empty((len(model), kinds)), np.empty(trials)
+    own = np.full(kinds, 0.005)
     for s in range(len(model)):
-        low, high, share = 0.0, MOST_CONTAMINANTS, max(share, 1e-13)
-        for _ in range(60):
-            slope = curvature = 0.0
-            for k in range(len(other)):
-                gap = other[k] - model[s, k]
-                term = gap / (model[s, k] + share * gap + 1e-100)
-                slope, curvature = slope + term, curvature + term * term
-            low, high = (share, high) if slope > 0 else (low, share)
-            if high < 1e-12 or low == MOST_CONTAMINANTS or slope * slope <= 1e-12 * curvature:
+        for sweep in range(100):
+            moved = 0.0
+            for kind in range(kinds):
+                room = MOST_CONTAMINANTS
+                for k in range(trials):
+                    rest[k] = model[s, k]
+                for held in range(kinds):
+                    if held != kind and own[held]:
+                        room -= own[held]
+                        for k in range(trials):
+                            rest[k] += own[held] * (other[held, k] - model[s, k])
+                before = own[kind]
+                own[kind] = _best_share(rest, model[s], other[kind], before, room)
+                moved += abs(own[kind] - before) * (kind or not sweep)
+            if moved < 1e-6:
                 break
-            share += slope / curvature
-            if slope > 0 and low < 1e-5:  # From next to 0, Newton's steps would only double it.
-                share = max(share, min(1e-4, (low * high) ** 0.5))
-            if share <= low:
-                share = (low + high) / 2 if low else 1e-13
-            elif share >= high:
-                share = (low + high) / 2 if high < MOST_CONTAMINANTS else high
-        shares[s] = share if share >= 1e-12 else 0.0
+        for kind in range(kinds):
+            shares[s, kind] = own[kind]
     return shares
+
+
+@helper
+def _best_share(rest: Floats, model: Floats, other: Floats, share: float, most: float) -> float:
+    """By Newton's method within a bracket."""
+    low, high, share = 0.0, most, max(min(share, most), 1e-13)
+    for _ in range(60):
+        slope = curvature = 0.0
+        for k in range(len(other)):
+            gap = other[k] - model[k]
+            term = gap / (rest[k] + share * gap + 1e-100)
+            slope, curvature = slope + term, curvature + term * term
+        low, high = (share, high) if slope > 0 else (low, share)
+        if high < 1e-12 or low >= most or slope * slope <= 1e-10 * curvature:
+            break
+        share += slope / curvature
+        if slope > 0 and low < 1e-5:  # From next to 0, Newton's steps would only double it.
+            share = max(share, min(1e-4, (low * high) ** 0.5))
+        if share <= low:
+            share = (low + high) / 2 if low else 1e-13
+        elif share >= high:
+            share = (low + high) / 2 if high < most else high
+    return share if share >= 1e-12 else 0.0

@@ -23,7 +23,7 @@ class Scores(NamedTuple):
 
     loss: Floats  # On the scale of a negative log likelihood.
     terms: Floats  # Log likelihoods as [set, term].
-    shares: Floats  # Of contaminants.
+    shares: Floats  # Of contaminants, as [set, kind].
 
 
 class Objective(Protocol):
@@ -49,10 +49,12 @@ class Likelihood:
         cells, outcomes = np.divmod(np.arange(len(design.conditions) * count), count)
         deadline = design.model.deadline
         self._by_deadline = Queries(design, cells, outcomes, np.full(len(cells), deadline))
-        lapses = np.full(len(self._missed), contaminants.survival(deadline))
-        self._other = np.concatenate([contaminants.density(answered.rts) / count, lapses])
+        self._other = contaminants.density(answered.rts) / count
+        if len(self._missed):
+            late = contaminants.survival(deadline).repeat(len(self._missed), axis=1)
+            self._other = np.hstack([self._other, late])
         self.weights = np.ones(len(trials.rts))
-        share = 0 if contaminants.share == 0 else 0.03
+        share = 0.03 if contaminants.share is None or np.any(contaminants.share) else 0
         self.fastest = float(np.quantile(answered.rts, share)) if len(answered.rts) else 0.1
 
     def __call__(self, values: Floats) -> Scores:
@@ -110,7 +112,7 @@ class Binned:
             misfit = ((self.weights - expected) ** 2 / expected).sum(axis=1) / 2
         else:
             misfit = (self.observed_terms - terms) @ self.weights
-        return Scores(penalty + misfit, terms, np.zeros(len(values)))
+        return Scores(penalty + misfit, terms, np.zeros((len(values), 1)))
 
     @property
     def observed_terms(self) -> Floats:

@@ -149,7 +149,7 @@ class Problem:
         estimated = {slot.param for slot in design.slots.slots}
         params = dict(zip(design.slots.names, values.tolist(), strict=True))
         params |= {name: value for name, value in model.params.items() if name not in estimated}
-        share = float(scores.shares[0])
+        share = float(scores.shares.sum())
         return Fit(
             model=model,
             params=params,
@@ -158,7 +158,8 @@ class Problem:
             loglik_se=error,
             statistic=None if method == "ml" else float(2 * scores.loss[0]),
             contaminants=share,
-            free=len(values) + (method == "ml" and self.contaminants.share is None),
+            free=len(values)
+            + (method == "ml" and self.contaminants.share is None) * scores.shares.size,
             trials=len(self.people),
             method=method,
             solver=design.method,
@@ -206,7 +207,7 @@ class Problem:
         for fold in range(folds):
             kept = np.flatnonzero(fold_of != fold)
             training, values = self.objective(kept, fresh), self._refit(kept, unit, 1e-2)[None]
-            share, count = float(training(values).shares[0]), len(training.weights)
+            share, count = training(values).shares[0], len(training.weights)
             if self.contaminants.share is None:  # Seeing none does not rule one out.
                 share = (share * count + 0.5) / (count + 1)
             contaminants = dataclasses.replace(self.contaminants, share=share)
