@@ -1,0 +1,55 @@
+"""The command: python -m benchmarks [NAME...] [--quick]."""
+
+import functools
+import os
+import platform
+import re
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+
+NAMES = ("peers", "scaling", "wide", "search", "confusion")
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice(NAMES))
+@click.option("--quick", is_flag=True, help="Only check that it runs. The figures mean nothing.")
+def main(names: tuple[str, ...], quick: bool) -> None:
+    """Print the named benchmarks, or all of them, as Markdown. Use an idle Linux machine.
+
+    The first run installs the peers under benchmarks/.peers, which takes Python 3.12.
+    PsyNeuLink brings torch, a large download unless pip is set to find its CPU build.
+    """
+    for library in ("OMP", "OPENBLAS", "MKL"):  # These count only before NumPy is imported.
+        os.environ[f"{library}_NUM_THREADS"] = "1"
+    from . import peers, scaling, search, wide
+    from .timing import timed
+
+    runs = {
+        "peers": peers.main,
+        "scaling": scaling.main,
+        "wide": wide.main,
+        "search": search.main,
+        "confusion": search.confusion,
+    }
+    print(machine() + "\n\nThis is a quick check, so its figures mean nothing." * quick)
+    for name in names or NAMES:
+        seconds, _ = timed(functools.partial(runs[name], quick))
+        print(f"{name} took {seconds:.0f} s", file=sys.stderr)
+
+
+def machine() -> str:
+    chips = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    chip, cores = chips[0] if chips else platform.machine(), len(os.sched_getaffinity(0))
+    packages = ("cognetsim", "numba", "numpy", "scipy", "pandas")
+    return (
+        f"Measured on {chip}, {cores} cores, "
+        f"{platform.system()}, with Python {platform.python_version()},\n"
+        f"{', '.join(f'{name} {version(name)}' for name in packages)}."
+    )
+
+
+if __name__ == "__main__":
+    main()

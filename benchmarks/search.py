@@ -1,0 +1,95 @@
+"""How often the default fit finds the optimum, and how well models can be told apart."""
+
+import functools
+from collections.abc import Iterator
+
+import numpy as np
+
+import netsim as ns
+
+from .subjects import (
+    CLOSE_ENOUGH,
+    CONFLICT_MODELS,
+    TRIALS,
+    VARIABILITY,
+    best_loglik,
+    full_ddm,
+    simulated,
+)
+from .tables import Row, attempt, duration, heading
+from .timing import timed
+
+SUBJECTS = 10
+_COMMON = {"a": (0.08, 0.2), "ter": (0.2, 0.45)}
+_DISPLAY = {"p": (0.2, 0.7), "sd_a": (0.8, 3)}
+RANGES = {
+    "spotlight": _DISPLAY | {"r_d": (8, 45)},
+    "dual-process": _DISPLAY | {"t_s": (0.03, 0.2)},
+    "dstp": {
+        "c": (0.1, 0.25),
+        "mu_ss": (0.3, 1.2),
+        "mu_rs2": (0.3, 1.2),
+        "mu_tar": (0.03, 0.2),
+        "mu_fl": (0.05, 0.3),
+    },
+    "dmc": {
+        "mu_c": (0.2, 0.7),
+        "amplitude": (0.008, 0.03),
+        "tau": (0.02, 0.2),
+        "sd_t": (0.015, 0.05),
+    },
+    "ddm": {"drift_scale": (0.5, 1.8), "eta": (0.02, 0.2), "s_z": (0, 0.06), "s_t": (0.03, 0.25)},
+}
+CONFUSED = ["ddm", "spotlight", "slam-stroop"]
+
+
+def main(quick: bool) -> None:
+    note = (
+        f"Simulated subjects of {TRIALS} trials, with parameters drawn widely. The default fit is "
+        "set against 36\nstarts under three other seeds, and for the dual-process model a profile "
+        "over `t_s` as well."
+    )
+    columns = "Model", f"Within {CLOSE_ENOUGH}", "Worst shortfall", "Failed", "Median time"
+    heading("Finding the optimum", note, *columns)
+    for name in (*CONFLICT_MODELS, "ddm"):
+        attempt(name, functools.partial(reliability, name, quick))
+
+
+def reliability(name: str, quick: bool) -> Iterator[Row]:
+    tasks = [(name, seed, quick) for seed in range(1 if quick else SUBJECTS)]
+    outcomes = ns.Study().map(shortfall, tasks, name)
+    failures = [each for each in outcomes if isinstance(each, ns.Failure)]
+    if len(failures) == len(tasks):
+        raise RuntimeError(failures[0].message)
+    short, seconds = np.array([each for each in outcomes if isinstance(each, tuple)]).T
+    hits = f"{(short <= CLOSE_ENOUGH).sum()} of {len(tasks)}"
+    label = "full ddm" if name == "ddm" else name
+    yield label, hits, f"{max(short.max(), 0):.3f}", len(failures), duration(np.median(seconds))
+
+
+def shortfall(name: str, seed: int, quick: bool) -> tuple[float, float]:
+    """How far the default fit of one subject falls below the long search, and its time."""
+    rng = np.random.default_rng(seed)
+    truth = {param: rng.uniform(*ends) for param, ends in (_COMMON | RANGES[name]).items()}
+    trials = simulated(full_ddm(**truth) if name == "ddm" else ns.load(name, **truth), seed)
+    free = list(VARIABILITY) if name == "ddm" else []
+    best = best_loglik(name, trials, quick, free=free)
+    seconds, fit = timed(lambda: ns.fit(ns.load(name), trials, free=free))
+    return best - fit.loglik, seconds
+
+
+def confusion(quick: bool) -> None:
+    subjects = 1 if quick else SUBJECTS
+    note = (
+        f"The share of each generator's {subjects} subjects, of {TRIALS} trials, on whom each "
+        "model has the best BIC."
+    )
+    heading("Telling models apart", note, "Generator", *CONFUSED, "Failed fits")
+
+    def rows() -> Iterator[Row]:
+        recovery = ns.recover(CONFUSED, TRIALS, subjects)
+        failed = recovery.criteria["bic"].isna().groupby(recovery.criteria["generator"]).sum()
+        for generator, *shares in recovery.confusion().itertuples(index=False):
+            yield generator, *(f"{share:.0%}" for share in shares), failed[generator]
+
+    attempt("recover", rows)

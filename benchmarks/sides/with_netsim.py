@@ -1,0 +1,94 @@
+"""netsim, through its public names. Each timed call does the whole job afresh."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import netsim as ns
+
+from ..timing import best_of
+from . import Answer, Columns, Params, of_choices, of_trials, serve
+
+
+def distribution(params: Params, times: list[float], repeats: int) -> Answer:
+    model, nudges = ns.load("spotlight"), iter(range(repeats))
+
+    def solve() -> list[Any]:
+        fresh = params | {"p": params["p"] + 1e-12 * next(nudges)}  # No answer can be reused.
+        prediction = ns.predict(model.set(**fresh), "incongruent")
+        return [prediction.cdf(times, correct=correct) for correct in (True, False)]
+
+    seconds, cdfs = best_of(repeats, solve)
+    return {"seconds": seconds, "cdfs": cdfs}
+
+
+def sample(params: Params, times: list[float], trials: int, repeats: int) -> Answer:
+    return _simulated(params, times, trials, repeats, "auto")
+
+
+def step(params: Params, times: list[float], trials: int, repeats: int) -> Answer:
+    return _simulated(params, times, trials, repeats, "steps")
+
+
+def _simulated(params: Params, times: list[float], trials: int, repeats: int, how: Any) -> Answer:
+    model = ns.load("spotlight")
+    seconds, table = best_of(
+        repeats, lambda: ns.simulate(model.set(**params), trials, 1, "incongruent", how)
+    )
+    rts, correct = table["rt"], table["correct"]
+    return {"seconds": seconds} | of_trials(rts[correct], rts[~correct], times)
+
+
+def fit(model: str, trials: Columns, options: dict[str, Any], repeats: int) -> Answer:
+    table = pd.DataFrame(trials)
+    seconds, found = best_of(repeats, lambda: ns.fit(ns.load(model), table, **options))
+    params = {name: value for name, value in found.params.items() if name in found.estimates}
+    return {"seconds": seconds, "params": params, "loglik": found.loglik}
+
+
+def run_network(network: dict[str, Any], trials: int, repeats: int) -> Answer:
+    bias, step = network["logistic_bias"], network["step"]
+    rule = ns.rule(
+        ns.leaky(network["leak"], noise=network["noise"], floor=None),
+        activation=lambda x: ns.maximum(x, 0) if bias is None else ns.sigmoid(x + bias),
+    )
+    net = ns.Network(step=step)
+    units = net.module("units", len(network["inputs"]), rule)
+    net.connect(units, units, ns.matrix(np.array(network["weights"])))
+    racing = {str(k): unit for k, unit in enumerate(units) if k in network["responses"]}
+    net.respond(ns.threshold(racing, network["threshold"]))
+    net.condition("default", ns.stimulus(units, network["inputs"]))
+
+    seconds, table = best_of(repeats, lambda: ns.simulate(net, trials, seed=1))
+    winners = table["response"].astype(int)
+    return {"seconds": seconds} | of_choices(winners, table["rt"] / step, network)
+
+
+def study(subjects: int, jobs: int, repeats: int) -> Answer:
+    model = ns.load("spotlight")
+    table = ns.simulate(model, 384 * subjects, 1, ["congruent", "incongruent"])
+    table["subject"] = np.arange(len(table)) % subjects
+    seconds, fits = best_of(repeats, lambda: ns.fit(model, table, study=ns.Study(jobs)))
+    return {"seconds": seconds, "loglik": fits.table()["loglik"].sum()}
+
+
+def memory(trials: int, method: Any) -> Answer:
+    """In bytes. It reads Linux's own account of the process."""
+
+    def used(field: str) -> int:
+        return 1024 * int(
+            re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+        )
+
+    model = ns.load("spotlight")
+    ns.simulate(model, 100, 1, "incongruent", method)
+    before = used("VmRSS")
+    table = ns.simulate(model, trials, 1, "incongruent", method)
+    return {"before": before, "peak": used("VmHWM"), "result": table.memory_usage(deep=True).sum()}
+
+
+if __name__ == "__main__":
+    serve(distribution, sample, step, fit, run_network, study, memory)
