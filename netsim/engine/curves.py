@@ -24,6 +24,7 @@ TIME, ORIGIN, ROOT, CEILING, REACH, BELOW, ABOVE, POLYNOMIAL = range(8)
 _TERMS = 6
 _TAIL_FOLDS = 16.0
 _NARROWEST_BOX = 1e-7
+_MOST_EARLY_KNOTS, _EARLY_GROWTH = 64, 1.18
 
 _nodes, _weights = np.polynomial.legendre.leggauss(LANES)
 _NODES, _WEIGHTS = (_nodes + 1) / 2, _weights / 2
@@ -246,9 +247,12 @@ def tabulate(samples: Samples) -> Curves:
 
 @kernel
 def mix(samples: Samples, curves: Curves, weights: Floats) -> Samples:
-    """Average each run of rows with `weights[run]`, at the knots of its longest-lived member."""
+    """Average each run of rows with `weights[run]`, at the knots of its longest-lived member.
+
+    More knots go before those if another member starts much sooner, as under a random bound.
+    """
     runs, members = weights.shape
-    _, channels, capacity = samples.logs.shape
+    channels, capacity = samples.logs.shape[1], samples.logs.shape[2] + _MOST_EARLY_KNOTS
     times, origins = np.empty((runs, capacity)), np.empty((runs, capacity))
     logs, counts, totals = (
         np.empty((runs, channels, capacity)),
@@ -258,14 +262,20 @@ def mix(samples: Samples, curves: Curves, weights: Floats) -> Samples:
     terms = np.empty(members)
     for run in range(runs):
         first = longest = run * members
+        soonest = np.inf
         for row in range(first, first + members):
+            soonest = min(soonest, samples.times[row, 0])
             totals[run] += weights[run, row - first] * samples.totals[row]
             ends = samples.times[row, samples.counts[row] - 1]
             if ends > samples.times[longest, samples.counts[longest] - 1]:
                 longest = row
-        counts[run] = samples.counts[longest]
+        early = int(math.log(samples.times[longest, 0] / soonest) / math.log(_EARLY_GROWTH))
+        early = min(early, _MOST_EARLY_KNOTS)
+        counts[run] = early + samples.counts[longest]
         for k in range(counts[run]):
-            times[run, k], origins[run, k] = samples.times[longest, k], samples.origins[longest, k]
+            own = max(k - early, 0)
+            times[run, k] = samples.times[longest, own] / _EARLY_GROWTH ** max(early - k, 0)
+            origins[run, k] = samples.origins[longest, own] if k >= early else 0.0
             for channel in range(channels):
                 peak, summed = -np.inf, 0.0
                 for m in range(members):

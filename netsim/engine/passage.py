@@ -69,6 +69,7 @@ def plan_passage(
         or (find("activation", *parts) and not is_deterministic(structure, condition))
         or len(find("draw", *parts)) > _MOST_QUADRATURE_DRAWS + 1
         or len(switches) > may_switch
+        or any(map(_is_too_abrupt, walk(parts)))
     )
     if not is_solvable:
         return None
@@ -78,6 +79,19 @@ def plan_passage(
         if selector is None or set(selector.draws).intersection(find("draw", *parts)):
             return None
     return Passage(structure, condition, node, selector)
+
+
+def _is_too_abrupt(node: Expr) -> bool:
+    """A jump or a bend that falls between quadrature nodes, or a jump at an unknown time."""
+    if node.depends == DRAW:
+        return node.op in (*COMPARISONS, "floor", "minimum", "maximum", "absolute")
+    if not node.depends & TIME or node.depends & ACTIVATION:
+        return False
+    return node.op == "floor" or (node.op in COMPARISONS and not all(map(_is_line, node.args)))
+
+
+def _is_line(formula: Expr) -> bool:
+    return not formula.depends & ACTIVATION and is_affine(formula, lambda leaf: leaf is t)
 
 
 class Passage:
@@ -217,8 +231,9 @@ class Passage:
             return 12
         if draw in set(self.inner):
             crowding = (reaches / np.maximum(room, 0.02)).max()
-            return 16 if draw.data == "normal" else min(3 + math.ceil(3 * crowding), 16)
-        steepness = reaches.max() or 2.0
+            is_known = draw.data == "uniform" and crowding > 0
+            return min(3 + math.ceil(3 * crowding), 16) if is_known else 16
+        steepness = reaches.max() or (16.0 if draw.data == "normal" else 8.0)  # Unknown: be safe.
         return 8 if steepness < 1 else 8 * min(math.ceil(0.6 + 0.5 * steepness), 8)
 
     def _march(
@@ -271,12 +286,21 @@ def _reach(formula: Expr, draw: Expr, at_rest: dict[Expr, Value]) -> Expr:
 
 
 def _breaks(outputs: Sequence[Expr]) -> list[Expr]:
-    """The times at which a comparison, a minimum or a maximum of straight lines changes sides."""
-    times = []
+    """The times at which straight lines cross, or at which a smooth pulse made of one is centred.
+
+    The solver lands on each of them, so it cannot step over a brief event.
+    """
+    lines = []
     for node in walk(outputs):
-        if node.op in (*COMPARISONS, "minimum", "maximum", "absolute") and node.depends & TIME:
-            gap = node.args[0] - (node.args[1] if len(node.args) > 1 else 0)
-            if not gap.depends & ACTIVATION and is_affine(gap, lambda leaf: leaf is t):
-                at_zero = substitute(gap, {t: 0})
-                times.append(at_zero / (at_zero - substitute(gap, {t: 1})))
-    return times
+        if node.op in (*COMPARISONS, "minimum", "maximum"):
+            lines.append(node.args[0] - node.args[1])
+        elif node.op in ("absolute", "exp", "normal_cdf", "power") or (
+            node.op == "multiply" and node.args[1].depends & TIME
+        ):
+            lines.append(node.args[0])
+    ends = [
+        (substitute(line, {t: 0}), substitute(line, {t: 1}))
+        for line in lines
+        if line.depends & TIME and _is_line(line)
+    ]
+    return [first / (first - second) for first, second in ends if not first.is_number(0)]
