@@ -88,7 +88,9 @@ def settings_of(name: str) -> list[str]:
 
 def _built(name: str, builder: Callable[..., Any], options: dict[str, Any]) -> Any:
     parameters = inspect.signature(builder).parameters
-    required = [key for key in options_of(builder) if parameters[key].default is inspect.Parameter.empty]
+    required = [
+        key for key in options_of(builder) if parameters[key].default is inspect.Parameter.empty
+    ]
     if missing := [key for key in required if key not in options]:
         raise ModelError(f"{name} needs {', '.join(missing)} to build a network.")
     return builder(**options)

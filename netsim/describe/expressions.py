@@ -108,7 +108,7 @@ class Expr:
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *args: Any, **kwargs: Any) -> Expr:
         # A numpy number on the left of an operator arrives here, and may come as a 0-d array.
         name = ufunc.__name__ if method == "__call__" and not kwargs else ""
-        terms = [arg[()] if isinstance(arg, np.ndarray) else arg for arg in args]
+        terms: list[Any] = [arg[()] if isinstance(arg, np.ndarray) else arg for arg in args]
         if name in OPERATIONS:
             return build(name, *terms)
         if name in _AS_OPERATORS:

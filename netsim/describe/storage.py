@@ -32,7 +32,7 @@ def to_data(model: Network) -> dict[str, Any]:
     nodes: list[Any] = []
 
     def add_node(node: Expr) -> None:
-        entry = {"op": node.op, "args": [numbers[arg] for arg in node.args]}
+        entry: dict[str, Any] = {"op": node.op, "args": [numbers[arg] for arg in node.args]}
         entry |= {"data": plain(node.data), "depends": node.depends}
         if isinstance(node, Param):
             entry["factor"] = isinstance(node, Factor)

@@ -84,10 +84,10 @@ class Structure:
         common = [*formulas(dataclasses.replace(self, modules=()))]
         if any(f.depends & ELEMENT for f in common + [m.inhibition for m in self.modules]):
             raise ModelError("ns.each belongs in a module's rule, bias or start.")
-        for formula in (self.nondecision, *(node.start for node in self.accumulators)):
-            if formula.depends & NOISE:
+        for once in (self.nondecision, *(node.start for node in self.accumulators)):
+            if once.depends & NOISE:
                 raise ModelError(
-                    f"ns.noise() changes at every step. For {formula}, which is fixed within a "
+                    f"ns.noise() changes at every step. For {once}, which is fixed within a "
                     "trial, use ns.normal(sd)."
                 )
         fixed = {"step": self.step, "duration": self.duration, "time scale": self.time_scale}

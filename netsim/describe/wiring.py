@@ -89,7 +89,7 @@ def matrix(weights: Any, scale: Value = 1) -> Wiring:
             raise ModelError(f"{what} must have shape {shape}, not {np.shape(weights)}.")
         if hasattr(weights, "tocoo"):
             sparse = weights.tocoo()
-            pairs, values = (sparse.row, sparse.col), sparse.data
+            pairs, values = sparse.coords, sparse.data
         elif (dense := np.asarray(weights)).dtype == object:
             cells = np.ndenumerate(dense)
             return [_links(source, target, ([i], [j]), 1, scale * cell) for (i, j), cell in cells]

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from ..describe.conditions import Condition
 from ..describe.network import Network
 from ..engine.montecarlo import response_of
-from ..engine.solving import MONTE_CARLO, Solution, by_program, solve
+from ..engine.solution import Solution
+from ..engine.solving import MONTE_CARLO, by_program, solve
 from ..engine.tape import Floats
 from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit

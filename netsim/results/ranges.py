@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..describe.conditions import Condition
-from ..describe.expressions import DRAW, Expr, Value, find, rewriter, substitute
+from ..describe.expressions import DRAW, Expr, Value, find, substitute
 from ..describe.network import Network
 from ..describe.structure import Structure, declared_in
 from ..describe.symbols import dt, t
@@ -52,8 +52,8 @@ def _ranges(structure: Structure) -> tuple[list[_Range], Formulas]:
             _Range(f"the separation of {node.name}", node.separation, 1e-12, np.inf),
             _Range(f"the start of {node.name} (0 to 1)", node.start, -_OVERSTEP, 1 + _OVERSTEP),
         ]
-    at_first = rewriter({t: 0, dt: structure.step}.get)
-    pairs = [(each, x) for each in ranges for x in _extremes(at_first(each.formula))]
+    at_first: dict[Expr, Value] = {t: 0, dt: structure.step}
+    pairs = [(each, x) for each in ranges for x in _extremes(substitute(each.formula, at_first))]
     return [each for each, _ in pairs], Formulas(structure.inputs, [x for _, x in pairs])
 
 

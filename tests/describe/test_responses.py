@@ -37,8 +37,12 @@ def test_luce_sampling_with_recovery(activations):
 
 @pytest.mark.parametrize(
     ("given", "hazards"),
-    [((0.1, 0.05, 0), (0.1, 0.05, 0)), ((0.3, -0.2, 0.1), (0.3, 0, 0.1)), ((3, 1, 0), (0.75, 0.25, 0))],
-)  # fmt: skip
+    [
+        ((0.1, 0.05, 0), (0.1, 0.05, 0)),
+        ((0.3, -0.2, 0.1), (0.3, 0, 0.1)),
+        ((3, 1, 0), (0.75, 0.25, 0)),
+    ],
+)
 def test_hazards(given, hazards):
     net, m = holding(given)
     net.respond(ns.hazards({element.name: element for element in m}))

@@ -33,9 +33,13 @@ def grossberg(a, net):
         (ns.leaky(3), lambda a, net: np.maximum(a + (net - 3 * a) * STEP, 0), np.positive),
         (ns.leaky(3, floor=None), lambda a, net: a + (net - 3 * a) * STEP, np.positive),
         (ns.rule(lambda a, net: a / 2 + net, ns.tanh), lambda a, net: a / 2 + net, np.tanh),
-        (lambda a, net: ns.leaky(3)(a, net) / 2, lambda a, n: (0.85 * a + n / 20).clip(0) / 2, np.positive),
+        (
+            lambda a, net: ns.leaky(3)(a, net) / 2,
+            lambda a, n: (0.85 * a + n / 20).clip(0) / 2,
+            np.positive,
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_rule_follows_its_equation(rule, update, activation):
     net = ns.Network(step=STEP, duration=STEP * STEPS)
     m = net.module("m", 4, rule, inhibition=0.15, bias=0.02, start=ns.each(START))

@@ -48,9 +48,12 @@ def weights_of(net):
         (ns.matrix(DENSE, W), 0.7 * DENSE),
         (ns.matrix(scipy.sparse.csr_array(DENSE)), DENSE),
         (ns.matrix(scipy.sparse.csc_matrix(DENSE), 2), 2 * DENSE),
-        (ns.matrix([[W, 0, 1], [0, 0, 0], [0, W * W, 0]]), np.array([[0.7, 0, 1], [0, 0, 0], [0, 0.49, 0]])),
+        (
+            ns.matrix([[W, 0, 1], [0, 0, 0], [0, W * W, 0]]),
+            np.array([[0.7, 0, 1], [0, 0, 0], [0, 0.49, 0]]),
+        ),
     ],
-)  # fmt: skip
+)
 def test_each_wiring(wiring, expected, both_ways):
     net, one, two = two_modules()
     net.connect(one, two, wiring, both_ways=both_ways)
