@@ -18,6 +18,7 @@ SEPARATION, GROWTH, NOISE, DRIFTS = range(4)
 # How much each may change in a step.
 _DRIFT_CHANGE = 0.06  # As a displacement, in standard deviations of the step's noise.
 _DRIFT_BEND = 0.004  # Likewise, for how far the drift departs from a straight line.
+_DRIFT_TWIST = 0.002  # And from a parabola.
 _RELATIVE_CHANGE = 0.08
 _SELECTED_CHANGE = 0.04
 
@@ -110,10 +111,13 @@ def roughness_and_speed(
     # A jump leaves a boundary layer. The fourth power makes one retry find the right step.
     jump = absolute(read(drive, group, DRIFTS, 0) - last_drift) * per_drift
     roughness = maximum(roughness, where(is_after_break, jump * jump * jump * jump, jump))
-    middle = read(drive, group, DRIFTS, 3)
+    middle, end = read(drive, group, DRIFTS, 3), read(drive, group, DRIFTS, STAGES - 1)
     start = where(is_after_break, 2 * read(drive, group, DRIFTS, 0) - middle, last_drift)
-    bend = absolute(start - 2 * middle + read(drive, group, DRIFTS, STAGES - 1))
+    bend = absolute(start - 2 * middle + end)
     roughness = maximum(roughness, sqrt(bend * per_drift * (_DRIFT_CHANGE / _DRIFT_BEND)))
+    # A change that comes only at the end of the step is the foot of something steep.
+    late = start - 6 * middle + 8 * read(drive, group, DRIFTS, 1) - 3 * end
+    roughness = maximum(roughness, sqrt(absolute(late) * per_drift * (_DRIFT_CHANGE / _DRIFT_TWIST)))
     for side in range(2):
         low, high = _range_over_stages(group.selecting, side)
         roughness = maximum(roughness, sqrt((high - low) * step / _SELECTED_CHANGE))

@@ -180,12 +180,11 @@ class Passage:
             return "coupled first-passage densities"
         return "Wiener series" if self.is_constant else "first-passage solver"
 
-    def overreach(self, rows: Floats) -> Floats:
-        """By what share of the separation each row's range of starts passes a bound."""
-        return self._survey(rows)[:, _OVERREACH]
-
     def solve(self, rows: Floats) -> tuple[Curves, Floats]:
-        """Two curves for each row, the upper bound's and the lower's; and the `overreach`."""
+        """Two curves for each row, the upper bound's and the lower's; and its overreach.
+
+        That is the share of the separation by which its range of starts passes a bound.
+        """
         survey = self._survey(rows)
         if not (survey[:, _LEAST].min() > 0 and math.isfinite(survey.sum())):
             raise ModelError(

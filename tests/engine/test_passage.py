@@ -67,9 +67,9 @@ def test_any_drive_matches_finite_differences(name):
     start = parts.pop("start", 0.5)
     prediction = ns.predict(accumulating(**{k: f(ns.t) for k, f in parts.items()}, start=start))
     assert prediction.method == "first-passage solver"
-    # One long step ends on the foot of the broad pulse, where the CDF is 1.1e-3 off.
-    tolerance = 1.5e-3 if name == "broad pulse" else 5e-4
-    assert_matches(prediction, *finite_differences(**parts, start=start), tolerance)
+
+    
+    assert_matches(prediction, *finite_differences(**parts, start=start))
 
 
 def test_a_networks_brief_pulse_matches_finite_differences():
