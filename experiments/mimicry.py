@@ -1,4 +1,4 @@
-"""Networks in the terms of diffusion models. These studies are ours, and have no published values."""
+"""Networks in the terms of diffusion models. These studies have no published values."""
 
 from functools import partial
 from typing import Any
@@ -16,16 +16,14 @@ SWEEPS = {
     "word_excite": ("word link", "slam-stroop", (0.09, 0.12, 0.15, 0.18)),
 }
 SELECTION = {"spotlight": "gradual", "dual-process": "discrete", "dstp": "discrete"}
-NETWORKS = ("slam", "slam-stroop", "eriksen")
-UNITS = {
-    "divergence": "nats a trial",
-    "trials_to_tell": "trials",
-    "a": "evidence",
-    "ter": "s",
-    "p": "evidence per s",
-    "sd_a": "items",
-    "sd_a_over_r_d": "s",
+# Each network, with what its mimics may fit besides their usual parameters.
+TARGETS = {
+    "slam": ("slam", []),
+    "slam-stroop": ("slam-stroop", []),
+    "eriksen": ("eriksen", []),
+    "eriksen with s_t": ("eriksen", ["s_t"]),
 }
+UNITS = {"divergence": "nats a trial", "p": "evidence per s", "sd_a_over_r_d": "s"}
 SPOTLIGHT = ["a", "ter", "p", "sd_a", "sd_a_over_r_d"]
 
 
@@ -41,6 +39,8 @@ def slam_parameters() -> ns.Report:
         fitted = swept[swept["measure"].isin(["divergence", *SPOTLIGHT])]
         wide = fitted.pivot(index=name, columns="measure", values="value")
         report.table(name, wide[[*SPOTLIGHT, "divergence"]], f"The {meaning}, in {network}.")
+        for point in swept.reindex(columns=[name, "note"]).dropna().drop_duplicates().itertuples():
+            report.text(f"At {point[1]:g}, {_brief(point.note)}")
         report.figure(name, partial(_draw_sweep, fitted))
     ends = [
         _row(f"{name}={value:g}", measure, table.loc[value, measure])
@@ -52,35 +52,38 @@ def slam_parameters() -> ns.Report:
     return report.table("slam-parameters", results, "Input and closing time at each sweep's ends.")
 
 
-def gradual_or_discrete(seed: int | None = 0) -> ns.Report:
+def gradual_or_discrete(seed: int = 0) -> ns.Report:
     """Whether gradual or discrete selection better mimics SLAM and the Eriksen network."""
     report = ns.Report("Gradual or discrete selection in the networks").text(
         "White, Ratcliff & Starns (2011) asked whether people's attention narrows gradually (the "
         "spotlight) or in one step (dual process and DSTP). Here each is fitted to a network's "
-        "congruent and incongruent distributions. The Eriksen network is simulated. DSTP has "
-        "seven free parameters and the others five, and a divergence does not allow for that."
+        "congruent and incongruent distributions. DSTP has seven free parameters and the others "
+        "five, and a divergence does not allow for that. The Eriksen network is simulated, and is "
+        "also mimicked with a variable non-decision time, s_t."
     )
     results = {
-        name: ns.compare(list(SELECTION), ns.load(name), conditions=CONFLICT, seed=seed)
-        for name in NETWORKS
+        label: ns.compare(list(SELECTION), ns.load(name), conditions=CONFLICT, free=free, seed=seed)
+        for label, (name, free) in TARGETS.items()
     }
     rows = [
-        _row(network, measure, getattr(mimic, measure)) | {"mimic": label}
-        for measure in ("divergence", "trials_to_tell")
+        _row(network, "divergence", mimic.divergence)
+        | {"mimic": label, "selection": SELECTION[label], "trials_to_tell": mimic.trials_to_tell}
         for network, result in results.items()
         for label, mimic in result.mimics.items()
     ]
     report.table("gradual-or-discrete", ns.results_table("mimicry.gradual-or-discrete", rows))
     for network, result in results.items():
-        best = min(result.mimics, key=lambda label: result.mimics[label].divergence)
-        notes = [
-            f"In {label}, {note.partition('. ')[0].rstrip('.')}."
-            for label, mimic in result.mimics.items()
-            for note in mimic.notes
-        ]
-        report.text(" ".join([f"{network} is nearest to {best} ({SELECTION[best]}).", *notes]))
-        report.figure(f"mimics-{network}", partial(_draw_mimics, result))
+        least = min(mimic.divergence for mimic in result.mimics.values())
+        best = [label for label, m in result.mimics.items() if m.divergence < 1.1 * least]
+        notes = [f"In {k}, {_brief(note)}" for k, m in result.mimics.items() for note in m.notes]
+        verdict = f"For {network}, within a tenth of the least divergence: {', '.join(best)}."
+        report.text(" ".join([verdict, *notes]))
+        report.figure(f"mimics-{network}", partial(_draw_mimics, result), f"Mimics of {network}.")
     return report
+
+
+def _brief(note: str) -> str:
+    return note.replace(" Widen its bounds, or fix it.", "")
 
 
 def _row(condition: str, measure: str, value: float) -> dict[str, Any]:

@@ -44,12 +44,13 @@ def sweep(
     Returns:
         A tidy table: a column for each swept parameter, then `model`, `condition`, `measure` and
         `value`. The network's rows hold its behaviour. A fitted model's rows have no condition,
-        and hold its `divergence` and parameters. A point that failed has the reason in `failure`.
+        and hold its `divergence` and parameters, with a `note` if one is at its bound. A point
+        that failed has the reason in `failure`.
     """
     axes = {name: list(v) if np.iterable(v) else [] for name, v in grid.items()}
     if not axes or not all(axes.values()):
         raise ModelError("The grid must give a list of values for each of its parameters.")
-    for name in axes.keys() & set(_COLUMNS):
+    for name in axes.keys() & {*_COLUMNS, "note", "failure"}:
         raise ModelError(
             f"A swept parameter cannot be named {name!r}: the table has such a column."
         )
@@ -78,13 +79,14 @@ def _at_point(
     network: Network, conditions: list[str], models: dict[str, Network], seed: int
 ) -> list[dict[str, Any]]:
     target = (target_of if models else predict)(network, conditions, seed=seed)
-    found: list[tuple[Any, ...]] = [
-        (network.name, row["condition"], measure, row[measure])
+    rows = [
+        dict(zip(_COLUMNS, (network.name, row["condition"], measure, row[measure]), strict=True))
         for row in target.summary().to_dict("records")
         for measure in _BEHAVIOUR
     ]
     for label, model in models.items():
         mimic = imitate(model, conditions, binned(target), Settings(seed=seed))
-        measures = {"divergence": mimic.divergence} | mimic.params
-        found += [(label, None, name, value) for name, value in measures.items()]
-    return [dict(zip(_COLUMNS, row, strict=True)) for row in found]
+        note = {"note": " ".join(mimic.notes)} if mimic.notes else {}
+        for name, value in ({"divergence": mimic.divergence} | mimic.params).items():
+            rows.append({"model": label, "measure": name, "value": value} | note)
+    return rows

@@ -13,7 +13,8 @@ from ..describe.conditions import DEFAULT, Condition
 from ..describe.network import Network
 from ..engine.clock import clock_of
 from ..engine.curves import Integers
-from ..engine.solving import MONTE_CARLO, Coding, Solution, by_program, exact_solver, solve
+from ..engine.solution import Solution
+from ..engine.solving import MONTE_CARLO, Coding, by_program, exact_solver, solve
 from ..engine.tape import Floats
 from ..errors import ModelError
 from .cells import cell_name, number_in

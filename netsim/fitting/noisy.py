@@ -12,10 +12,11 @@ from scipy.optimize import lsq_linear
 
 from ..engine.tape import Floats
 from .objectives import Objective
-from .search import nudges, slope_at, whitening
+from .search import nudges, whitening
 
 _STEPS, _RECENT = 16, 4
 _LONGEST_STEP = 0.08  # As a share of each range.
+_LARGEST_LOG_RATIO = 1.5  # Tames the few trials that lie beyond all the simulated ones.
 
 
 def settle(objective_for: Callable[[int], Objective], unit: Floats) -> tuple[Floats, Floats, bool]:
@@ -50,11 +51,26 @@ def settle(objective_for: Callable[[int], Objective], unit: Floats) -> tuple[Flo
 
 def _slopes(one: Objective, other: Objective, unit: Floats) -> tuple[Floats, Floats, Floats]:
     """The gradient, the information that two simulations share, and the rest: their noise."""
-    first, second = (slope_at(each, unit, 2 * nudges(each)) for each in (one, other))
-    product = (first.scores * one.weights) @ second.scores.T
-    shared = (product + product.T) / 2
-    noise = (first.information + second.information) / 2 - shared
-    return (first.gradient + second.gradient) / 2, shared, noise
+    gradients, (first, second) = zip(_scores(one, unit), _scores(other, unit), strict=True)
+    mean, gap = (first + second) / 2, (first - second) / 2
+    noise = (gap * one.weights) @ gap.T
+    return np.mean(gradients, axis=0), (mean * one.weights) @ mean.T - noise, 2 * noise
+
+
+def _scores(objective: Objective, unit: Floats) -> tuple[Floats, Floats]:
+    """The gradient of the loss, and of each term's log likelihood as [slot, term].
+
+    These are differences of densities, not of their logs. Every density has the same area, so
+    however wide the steps are, such scores average zero at the true values.
+    """
+    steps = np.diag(2 * nudges(objective))
+    ahead, behind = np.minimum(unit + steps, 1), np.maximum(unit - steps, 0)
+    loss, terms, _ = objective(objective.design.slots.to_values(np.vstack([unit, ahead, behind])))
+    widths, (high, low) = np.diag(ahead - behind), np.split(terms[1:], 2)
+    middle = np.maximum(terms[0], np.maximum(high, low) - _LARGEST_LOG_RATIO)
+    changes = np.exp(high - middle) - np.exp(low - middle)
+    rises = np.subtract(*np.split(loss[1:], 2)) + (high - low - changes) @ objective.weights
+    return rises / widths, changes / widths[:, None]
 
 
 def _information(signals: list[Floats], noises: list[Floats]) -> Floats:

@@ -35,7 +35,6 @@ class Slope(NamedTuple):
     loss: float
     gradient: Floats
     information: Floats  # The outer product of the terms' gradients: a cheap curvature.
-    scores: Floats  # Those gradients, as [slot, term].
 
 
 def nudges(objective: Objective) -> Floats:
@@ -62,11 +61,11 @@ def slope_at(
     loss, terms, _ = objective(objective.design.slots.to_values(points))
     first, second = slice(1, 1 + count), slice(1 + count, None) if is_central else slice(0, 1)
     gradient = (loss[first] - loss[second]) / (ahead - behind)
-    information = scores = np.empty((0, 0))
+    information = np.empty((0, 0))
     if with_information:
         scores = (terms[first] - terms[second]) / (ahead - behind)[:, None]
         information = (scores * objective.weights) @ scores.T
-    return Slope(float(loss[0]), gradient, information, scores)
+    return Slope(float(loss[0]), gradient, information)
 
 
 def whitening(information: Floats) -> Floats:

@@ -51,7 +51,7 @@ class Slots:
     def to_values(self, unit: Floats) -> Floats:
         """Takes one point, or a row for each."""
         warped = self._origin + unit * self._span
-        values = np.exp(warped, out=warped, where=self._is_log)
+        values: Floats = np.exp(warped, out=warped, where=self._is_log)
         return np.minimum(np.maximum(values, self.low), self.high)
 
 

@@ -11,7 +11,7 @@ from ..comparison.recovery import Recovery
 from ..errors import ModelError, unknown
 from .style import PALETTE, axes, colours, literal, panels
 
-_SWEEP_COLUMNS = ("model", "condition", "measure", "value", "failure")
+_SWEEP_COLUMNS = ("model", "condition", "measure", "value", "note", "failure")
 _WIDEST_LINEAR = 100
 _DASHES = ("-", "--", ":", "-.")
 

@@ -1,0 +1,91 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import netsim as ns
+
+CONFLICT, SERIAL = ["congruent", "incongruent"], ns.Study(jobs=1)
+
+
+@pytest.fixture(scope="module")
+def trials():
+    table = ns.simulate(ns.load("spotlight"), 803, seed=1, conditions=CONFLICT)
+    table = table.assign(subject=(["10", "2"] * 400 + ["3"] * 3) * 2)
+    table.loc[:3, ["rt", "correct"]] = np.nan, False
+    return table
+
+
+@pytest.fixture(scope="module")
+def result(trials):
+    return ns.compare(["ddm", "spotlight"], trials, study=SERIAL)
+
+
+def test_rows_are_the_fits_of_the_same_trials(trials, result):
+    table = result.table().set_index(["subject", "model"])
+    assert list(table.index.unique("subject")) == ["2", "3", "10"]
+    for name in ("ddm", "spotlight"):
+        alone = ns.fit(ns.load(name), trials.query("subject == '2'"))
+        assert table.loc[("2", name), "bic"] == alone.bic
+        assert result.fits[name]["2"].trials == 798
+    assert table.loc["3", "failure"].notna().all()
+
+
+def test_weights_and_the_group(result):
+    table, group = result.table().dropna(subset="bic"), result.group().set_index("model")
+    ddm, spotlight = table.query("subject == '2'").itertuples()
+    assert ddm.aic_weight == pytest.approx(1 / (1 + np.exp((ddm.aic - spotlight.aic) / 2)))
+    assert ddm.bic_weight + spotlight.bic_weight == pytest.approx(1)
+    assert group["wins"].to_dict() == {"spotlight": 2, "ddm": 0}
+    assert group.loc["ddm", "loglik"] == table.query("model == 'ddm'")["loglik"].sum()
+
+
+def test_cross_validation_costs_about_a_unit_a_parameter(result):
+    table = result.table().dropna(subset="bic")
+    assert (table["loglik"] - table["cv_loglik"]).between(1, 4 * table["free"].max()).all()
+
+
+def test_with_nothing_to_fit_the_folds_add_up_to_the_whole(trials):
+    options = {"fix": ["a", "v", "ter"], "contaminants": 0.02, "contaminant_range": (0, 3)}
+    row = ns.compare("ddm", trials.drop(columns="subject"), deadline=0.7, **options).table().iloc[0]
+    assert row["cv_loglik"] == pytest.approx(row["loglik"])
+
+
+def test_a_network_is_scored_as_a_density():
+    source = ns.continuous(ns.load("slam"))
+    trials = ns.simulate(source, 300, seed=1, conditions=CONFLICT)
+    table = ns.compare(["slam", "spotlight"], trials, folds=0, starts=2, study=SERIAL).table()
+    assert abs(table["loglik"].diff().iloc[1]) < 0.05 * len(trials)  # A mass would be 3.7 less.
+
+
+def test_options_go_to_the_models_that_have_the_parameter(trials):
+    one = trials.query("subject == '2'").assign(level=1.0)
+    formula = {"v": ns.Param("k", 0.3) * ns.Factor("level"), "r_d": 18}
+    result = ns.compare(
+        ["ddm", "ddm", "spotlight"], one, fix=formula, free="k", conditions="congruent",
+        folds=0, study=SERIAL,
+    )  # fmt: skip
+    assert list(result.fits) == ["ddm", "ddm 2", "spotlight"]
+    assert set(result.fits["ddm"]["2"].estimates) == {"a", "ter", "k"}
+    assert (result.fits["spotlight"]["2"].trials, result.fits["spotlight"]["2"].free) == (398, 5)
+
+
+@pytest.mark.parametrize(
+    ("models", "options", "message"),
+    [
+        ([], {}, "at least one"),
+        ({}, {}, "at least one"),
+        (["ddm"], {"free": "r_d"}, "no parameter 'r_d'"),
+        (["ddm"], {"folds": 1}, "2 folds"),
+        (["ddm"], {"conditions": ["neutral"]}, "neutral"),
+        (["ddm", ns.load("ddm", deadline=1)], {}, "different deadlines"),
+    ],
+)
+def test_bad_calls(trials, models, options, message):
+    with pytest.raises(ns.NetsimError, match=message):
+        ns.compare(models, trials, **options)
+
+
+def test_a_condition_that_one_model_lacks(trials):
+    odd = pd.concat([trials, trials[-20:].assign(condition="odd")])
+    with pytest.raises(ns.UnknownNameError, match="spotlight named 'odd'"):
+        ns.compare(["ddm", "spotlight"], odd)
