@@ -27,22 +27,30 @@ _HOMES = {
 }
 
 
-def run(*command: object, given: str = "", folder: Path = CHECKOUT, **variables: str) -> str:
+def run(
+    *command: object,
+    given: str = "",
+    folder: Path = CHECKOUT,
+    limit: int | None = None,
+    **variables: Any,
+) -> str:
     """What a command prints. If it fails, the error holds its last line of complaint."""
     done = subprocess.run(
         list(map(str, command)), input=given, cwd=folder, env=os.environ | variables,
-        capture_output=True, text=True,
+        capture_output=True, text=True, timeout=limit,
     )  # fmt: skip
     if done.returncode:
         raise RuntimeError((done.stderr.strip() or f"exit {done.returncode}").splitlines()[-1])
     return done.stdout
 
 
-def ask(side: str, job: str, threads: int = 1, **arguments: Any) -> Answer:
-    """Have a script in benchmarks/sides do a job."""
+def ask(
+    side: str, job: str, threads: int = 1, limit: int | None = None, **arguments: Any
+) -> Answer:
+    """Have a script in benchmarks/sides do a job, within `limit` seconds."""
     python = sys.executable if side == "netsim" else _python_of(_HOMES[side][0])
     script, request = f"{__package__}.sides.with_{side}", json.dumps([job, arguments])
-    printed = run(python, "-m", script, given=request, NETSIM_THREADS=str(threads))
+    printed = run(python, "-m", script, given=request, limit=limit, NETSIM_THREADS=str(threads))
     return dict(json.loads(printed.splitlines()[-1]))
 
 

@@ -1,6 +1,7 @@
 """netsim's own timings, across its features, through Python and the command line."""
 
 import functools
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from importlib.metadata import entry_points
@@ -12,11 +13,13 @@ import scipy.sparse
 import netsim as ns
 
 from .analyses import analyses
+from .processes import ask
 from .subjects import TRIALS, VARIABILITY, simulated
-from .tables import Row, attempt, duration, heading, show
+from .tables import Row, attempt, duration, failure, heading, show
 from .timing import timed
 from .workbench import NOTE, Workbench
 
+FIT_LIMIT = 10
 DENSE_SIZES, SPARSE_SIZES, LINKS_EACH = [10, 100, 1000], [100, 1000, 10_000], 10
 
 
@@ -30,10 +33,10 @@ def commands(bench: Workbench) -> None:
     heading("Commands", "Each in a new process.", "Command", "Time", "Aim")
     aims = {"--help": "0.15 s", "list": "", "demo": "5 s", "run all": "60 s"}
     for line in bench.some(list(aims)):
-        show([f"`netsim {line}`", bench.time(bench.command(line), limit=120), aims[line]])
+        show([f"`netsim {line}`", bench.time(bench.command(line)), aims[line]])
     if not bench.quick:
         cold = bench.command("demo", NUMBA_CACHE_DIR=str(bench.folder / "empty"))
-        show(["`netsim demo`, compiling from an empty cache", bench.time(cold, limit=120), "30 s"])
+        show(["`netsim demo`, compiling from an empty cache", bench.time(cold), "30 s"])
 
 
 def experiments(bench: Workbench) -> None:
@@ -49,7 +52,7 @@ def _as_text(experiment: str) -> str:
 def models(bench: Workbench) -> None:
     note = (
         f"All of a model's conditions, and a fit to {TRIALS} trials. Variability means `eta`, "
-        f"`s_z` and `s_t`,\nwhich the fit then frees.\n{NOTE}"
+        f"`s_z` and `s_t`,\nwhich the fit then frees. The fit has one thread.\n{NOTE}"
     )
     heading("Models", note, "Model", "Predict", "Simulate 1,000", "Step 1,000", "Fit")
     names = sorted(entry_points(group="netsim.architectures").names)
@@ -60,18 +63,28 @@ def models(bench: Workbench) -> None:
 def _model_rows(bench: Workbench, name: str) -> Iterator[Row]:
     def row(label: str, variability: dict[str, float]) -> Row:
         model = ns.load(name, **variability)
-        trials = simulated(ns.continuous(model))
         calls = (
             lambda: ns.predict(model).summary(),
             lambda: ns.simulate(model, 1000, seed=1),
             lambda: ns.simulate(model, 1000, seed=1, method="steps"),
-            lambda: ns.fit(ns.load(name), trials, free=list(variability)),
         )
-        return label, *(bench.time(call, limit=8) for call in calls)
+        return label, *map(bench.time, calls), _fit_time(name, variability)
 
     yield row(f"`{name}`", {})
     if VARIABILITY.keys() <= ns.load(name).params.keys():
         yield row(f"`{name}` with variability", VARIABILITY)
+
+
+def _fit_time(name: str, variability: dict[str, float]) -> str:
+    """In a process of its own, so that a very slow fit can be stopped."""
+    trials = simulated(ns.continuous(ns.load(name, **variability))).to_dict("list")
+    job = {"model": name, "trials": trials, "options": {"free": list(variability)}, "repeats": 2}
+    try:
+        return duration(ask("netsim", "fit", limit=FIT_LIMIT, **job)["seconds"])
+    except subprocess.TimeoutExpired:
+        return f"stopped at {FIT_LIMIT} s"
+    except RuntimeError as error:
+        return failure(error)
 
 
 def networks(bench: Workbench) -> None:

@@ -1,6 +1,5 @@
 """What the tables of netsim's own timings share."""
 
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -17,14 +16,6 @@ NOTE = "All cores. A call that takes under a second is repeated, and the best ti
 Call = Callable[[], object]
 
 
-class _TooSlow(BaseException):
-    """Not an Exception, which a study would take for the failure of one task."""
-
-
-def _give_up(*_: object) -> None:
-    raise _TooSlow
-
-
 class Workbench:
     """A temporary folder to work in, and how much work to do."""
 
@@ -34,22 +25,14 @@ class Workbench:
     def some(self, items: list[Any]) -> list[Any]:
         return items[:1] if self.quick else items
 
-    def time(self, call: Call | None, limit: int = 20) -> str:
-        """A table's cell: the time, or why there is none. It gives up after `limit` seconds."""
-        if call is None:
-            return ""
-        signal.signal(signal.SIGALRM, _give_up)
-        signal.alarm(limit)
+    def time(self, call: Call | None) -> str:
+        """A table's cell: the time, or why there is none."""
         try:
-            return duration(best_of(1 if self.quick else 3, call, patience=1)[0])
-        except _TooSlow:
-            return f"over {limit} s"
+            return duration(best_of(1 if self.quick else 3, call, patience=1)[0]) if call else ""
         except Exception as error:
             return failure(error)
-        finally:
-            signal.alarm(0)
 
-    def command(self, line: str, **variables: str) -> Call:
+    def command(self, line: str, **variables: Any) -> Call:
         words = sys.executable, "-m", "netsim", *line.split()
         return lambda: run(*words, folder=self.folder, **variables)
 

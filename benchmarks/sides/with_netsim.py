@@ -44,7 +44,7 @@ def _simulated(params: Params, times: list[float], trials: int, repeats: int, ho
 
 def fit(model: str, trials: Columns, options: dict[str, Any], repeats: int) -> Answer:
     table = pd.DataFrame(trials)
-    seconds, found = best_of(repeats, lambda: ns.fit(ns.load(model), table, **options))
+    seconds, found = best_of(repeats, lambda: ns.fit(ns.load(model), table, **options), 3)
     params = {name: value for name, value in found.params.items() if name in found.estimates}
     return {"seconds": seconds, "params": params, "loglik": found.loglik}
 
