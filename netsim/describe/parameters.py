@@ -86,8 +86,9 @@ class Parameterised:
     def copy(self) -> Self:
         """A copy that can be added to without changing this model."""
         twin = object.__new__(type(self))
-        for name, value in vars(self).items():
-            setattr(twin, name, value.copy() if isinstance(value, dict | list) else value)
+        twin.__dict__ = {
+            k: v.copy() if type(v) in (dict, list) else v for k, v in vars(self).items()
+        }
         twin._derived = self._derived
         return twin
 

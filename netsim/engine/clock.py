@@ -49,14 +49,14 @@ class Clock:
     def timing(self, rows: Floats) -> np.ndarray:
         """A TIMING record for each row of inputs."""
         values = self._timing(rows)
-        timing = values.view(TIMING)[:, 0]
-        if not (timing["least"].min() > 0 and math.isfinite(values.sum())):
+        columns = dict(zip(TIMING.names or (), values.T.tolist(), strict=True))
+        if not (min(columns["least"]) > 0 and math.isfinite(sum(map(sum, columns.values())))):
             raise ModelError(
                 "The step and the time scale must be positive, the duration at least a step, and "
                 "the onsets and the non-decision time finite."
             )
-        check_limit("steps in a trial", timing["steps"].max(), STEPS)
-        return timing
+        check_limit("steps in a trial", max(columns["steps"]), STEPS)
+        return values.view(TIMING)[:, 0]
 
 
 def clock_of(structure: Structure, condition: Condition) -> Clock:

@@ -23,7 +23,11 @@ _CACHE = Path(numba.config.CACHE_DIR or _HERE / "__pycache__") / _SOURCES.hexdig
 
 
 def kernel(function: F) -> F:
-    """Compile a function that Python calls, and keep it on disk."""
+    """Compile a function that Python calls, and keep it on disk.
+
+    It should return only numbers, and fill in arrays that it is given. To return an array, numba
+    runs Python code, and a Ctrl-C at that moment can crash the interpreter.
+    """
     users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS)(function))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from .compiling import helper, inlined, kernel
 from .lanemath import exp, minimum, total
-from .lanes import LANES, Lanes, load, store
+from .lanes import LANES, Lanes, copies, load, store
 from .tape import Floats
 
 Integers = NDArray[np.intp]
@@ -38,6 +38,11 @@ class Samples(NamedTuple):
     logs: Floats
     counts: Integers
     totals: Floats  # Each row's mass over all its channels.
+
+    @classmethod
+    def blank(cls, rows: int, channels: int, capacity: int) -> "Samples":
+        knots, logs = np.empty((2, rows, capacity)), np.empty((rows, channels, capacity))
+        return cls(knots[0], knots[1], logs, np.empty(rows, np.intp), np.empty(rows))
 
 
 class Curves(NamedTuple):
@@ -118,18 +123,26 @@ def _boxed_cdf(curves: Curves, curve: int, begin: float, width: float, limit: fl
     return result
 
 
-@kernel
 def evaluate(
     curves: Curves, ids: Integers, timing: Floats, starts: Integers, times: Floats, cumulative: bool
-) -> Floats:  # fmt: skip
+) -> Floats:
     """The density or CDF of the response time, as [set, time].
 
     Group g holds `times[starts[g]:starts[g + 1]]`. In set s it reads curve `ids[s, g]`, or none
     if that is -1. `timing[s, g]` is the delay that is added to the decision time, the width of a
     uniform around that delay, and the decision time after which there is no response.
     """
-    values = np.zeros((len(ids), len(times) + LANES))
-    plain = np.empty(len(times) + LANES)
+    values = np.zeros((len(ids), len(times)))
+    _evaluate(curves, ids, timing, starts, times, cumulative, values)
+    return values
+
+
+@kernel
+def _evaluate(
+    curves: Curves, ids: Integers, timing: Floats, starts: Integers, times: Floats,
+    cumulative: bool, values: Floats,
+) -> None:  # fmt: skip
+    plain = np.zeros(len(times) + LANES)
     for s in range(len(ids)):
         for g in range(ids.shape[1]):
             curve, delay, width, limit = (
@@ -155,41 +168,39 @@ def evaluate(
                     store(plain, q, exp(load(plain, q)))
                 for q in range(first, last):
                     values[s, q] = plain[q] if plain[q] > 1e-307 else 0.0
-    return values[:, : len(times)]
 
 
 @helper
-def _fit_interval(
-    row: Floats, times: Floats, logs: Floats, low: int, high: int, k: int, work: Floats
-) -> None:  # fmt: skip
-    """The polynomial through the knots nearest to interval k, of those from `low` to `high`."""
-    count = min(_TERMS, high - low + 1)
-    first = min(max(k - 2, low), high + 1 - count)
-    for i in range(count):
-        work[0, i] = math.sqrt(times[first + i] - row[ORIGIN]) - row[ROOT]
-        work[1, i] = times[first + i] * logs[first + i]
-    for order in range(1, count):
-        for i in range(count - 1, order - 1, -1):
-            work[1, i] = (work[1, i] - work[1, i - 1]) / (work[0, i] - work[0, i - order])
-    for order in range(count - 2, -1, -1):
-        for i in range(order, count - 1):
-            work[1, i] -= work[0, order] * work[1, i + 1]
-    for i in range(count):
-        row[POLYNOMIAL + i] = work[1, i]
+def _fit_segment(knots: Floats, times: Floats, origin: float, logs: Floats, work: Floats) -> None:
+    """For each interval between two breaks, the polynomial through the knots nearest to it."""
+    count, roots, terms = len(times), work[_TERMS], min(_TERMS, len(times))
+    for k in range(count):
+        roots[k], work[0, k] = math.sqrt(times[k] - origin), times[k] * logs[k]
+    for order in range(1, _TERMS):  # Newton's divided differences, which neighbours share.
+        for k in range(0, count, LANES):
+            rise = load(work[order - 1], k + 1) - load(work[order - 1], k)
+            slope = rise / (load(roots, k + order) - load(roots, k))
+            store(work[order], k, slope if order < terms else copies(0.0))
+    for k in range(count - 1):
+        row, first = knots[k], min(max(k - 2, 0), count - terms)
+        row[TIME], row[ORIGIN], row[ROOT] = times[k], origin, roots[k]
+        row[CEILING], row[REACH] = max(logs[k], logs[k + 1]) + 1.5, np.inf
+        c0, c1, c2, c3, c4, c5 = work[_TERMS - 1, first], 0.0, 0.0, 0.0, 0.0, 0.0
+        for order in range(_TERMS - 2, -1, -1):
+            gap = roots[k] - roots[min(first + order, count - 1)]
+            c5, c4, c3, c2 = c5 * gap + c4, c4 * gap + c3, c3 * gap + c2, c2 * gap + c1
+            c1, c0 = c1 * gap + c0, c0 * gap + work[order, first]
+        row[POLYNOMIAL], row[POLYNOMIAL + 1], row[POLYNOMIAL + 2] = c0, c1, c2
+        row[POLYNOMIAL + 3], row[POLYNOMIAL + 4], row[POLYNOMIAL + 5] = c3, c4, c5
 
 
 @helper
 def _fit_curve(knots: Floats, times: Floats, origins: Floats, logs: Floats, work: Floats) -> None:
-    count, low, high = len(times), 0, 0
-    for k in range(count - 1):
-        if k == high:
-            low, high = k, k + 1
-            while high < count - 1 and origins[high] == origins[k]:
-                high += 1
-        row = knots[k + 1]
-        row[TIME], row[ORIGIN], row[ROOT] = times[k], origins[k], math.sqrt(times[k] - origins[k])
-        row[CEILING], row[REACH] = max(logs[k], logs[k + 1]) + 1.5, np.inf
-        _fit_interval(row, times, logs, low, high, k, work)
+    count, low = len(times), 0
+    for high in range(1, count):
+        if high == count - 1 or origins[high] != origins[low]:
+            _fit_segment(knots[low + 1 :], times[low : high + 1], origins[low], logs[low:], work)
+            low = high
 
     # Before the first knot log f goes as -1/t, and after the last as -t.
     head, tail, end = knots[0], knots[count], times[count - 1]
@@ -224,15 +235,21 @@ def _rescale(knots: Floats, factor: float) -> None:
         row[POLYNOMIAL + 2] += shift
 
 
-@kernel
 def tabulate(samples: Samples) -> Curves:
     """A curve for each row and channel, scaled to remove the solver's slight error in the total."""
     rows, channels, _ = samples.logs.shape
-    starts, work = np.empty(rows * channels + 1, np.intp), np.empty((2, _TERMS))
-    starts[0] = 0
+    size = channels * (sum(samples.counts.tolist()) + rows)
+    curves = Curves(np.empty(rows * channels + 1, np.intp), np.zeros((size, POLYNOMIAL + _TERMS)))
+    _tabulate(samples, curves)
+    return curves
+
+
+@kernel
+def _tabulate(samples: Samples, curves: Curves) -> None:
+    (rows, channels, capacity), (starts, knots) = samples.logs.shape, curves
+    work, starts[0] = np.zeros((_TERMS + 1, capacity + 2 * LANES)), 0
     for curve in range(rows * channels):
         starts[curve + 1] = starts[curve] + samples.counts[curve // channels] + 1
-    knots = np.zeros((starts[-1], POLYNOMIAL + _TERMS))
     for row in range(rows):
         count, first, mass = samples.counts[row], row * channels, 0.0
         for channel in range(channels):
@@ -242,27 +259,27 @@ def tabulate(samples: Samples) -> Curves:
             mass += own[0, ABOVE]
         own = knots[starts[first] : starts[first + channels]]
         _rescale(own, max(samples.totals[row] / mass, 1e-300))
-    return Curves(starts, knots)
 
 
-@kernel
 def mix(samples: Samples, curves: Curves, weights: Floats) -> Samples:
     """Average each run of rows with `weights[run]`, at the knots of its longest-lived member.
 
     More knots go before those if another member starts much sooner, as under a random bound.
     """
-    runs, members = weights.shape
-    channels, capacity = samples.logs.shape[1], samples.logs.shape[2] + _MOST_EARLY_KNOTS
-    times, origins = np.empty((runs, capacity)), np.empty((runs, capacity))
-    logs, counts, totals = (
-        np.empty((runs, channels, capacity)),
-        np.empty(runs, np.intp),
-        np.zeros(runs),
-    )
+    _, channels, capacity = samples.logs.shape
+    mixed = Samples.blank(len(weights), channels, capacity + _MOST_EARLY_KNOTS)
+    _mix(samples, curves, np.ascontiguousarray(weights), mixed)
+    return mixed
+
+
+@kernel
+def _mix(samples: Samples, curves: Curves, weights: Floats, mixed: Samples) -> None:
+    (runs, members), channels = weights.shape, samples.logs.shape[1]
+    times, origins, logs, counts, totals = mixed
     terms = np.empty(members)
     for run in range(runs):
         first = longest = run * members
-        soonest = np.inf
+        soonest, totals[run] = np.inf, 0.0
         for row in range(first, first + members):
             soonest = min(soonest, samples.times[row, 0])
             totals[run] += weights[run, row - first] * samples.totals[row]
@@ -284,4 +301,3 @@ def mix(samples: Samples, curves: Curves, weights: Floats) -> Samples:
                 for m in range(members):
                     summed += weights[run, m] * math.exp(terms[m] - peak)
                 logs[run, channel, k] = peak + math.log(summed)
-    return Samples(times, origins, logs, counts, totals)

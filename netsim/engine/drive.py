@@ -117,7 +117,9 @@ def roughness_and_speed(
     roughness = maximum(roughness, sqrt(bend * per_drift * (_DRIFT_CHANGE / _DRIFT_BEND)))
     # A change that comes only at the end of the step is the foot of something steep.
     late = start - 6 * middle + 8 * read(drive, group, DRIFTS, 1) - 3 * end
-    roughness = maximum(roughness, sqrt(absolute(late) * per_drift * (_DRIFT_CHANGE / _DRIFT_TWIST)))
+    roughness = maximum(
+        roughness, sqrt(absolute(late) * per_drift * (_DRIFT_CHANGE / _DRIFT_TWIST))
+    )
     for side in range(2):
         low, high = _range_over_stages(group.selecting, side)
         roughness = maximum(roughness, sqrt((high - low) * step / _SELECTED_CHANGE))

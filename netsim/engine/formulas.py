@@ -23,12 +23,14 @@ class Formulas:
         self._tape, self._outputs = assembler.finish(), np.array(outputs, np.int32)
 
     def __call__(self, rows: Floats) -> Floats:
-        return _evaluate(self._tape, rows, self._outputs)
+        values = np.empty((len(rows), len(self._outputs)))
+        _evaluate(self._tape, rows, self._outputs, values)
+        return values
 
 
 @kernel
-def _evaluate(tape: Tape, rows: Floats, outputs: Indices) -> Floats:
-    memory, values = np.empty((len(tape.initial), LANES)), np.empty((len(rows), len(outputs)))
+def _evaluate(tape: Tape, rows: Floats, outputs: Indices, values: Floats) -> None:
+    memory = np.empty((len(tape.initial), LANES))
     no_feeds, no_words = np.empty(0), np.empty((4, 0), np.uint32)
     for first in range(0, len(rows), LANES):
         reset(tape, memory, rows, first)
@@ -36,4 +38,3 @@ def _evaluate(tape: Tape, rows: Floats, outputs: Indices) -> Floats:
         for k in range(min(LANES, len(rows) - first)):
             for column in range(len(outputs)):
                 values[first + k, column] = memory[outputs[column], k]
-    return values

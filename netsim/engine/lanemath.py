@@ -9,6 +9,9 @@ from .lanes import LANES, Lanes, bits_of_double, copies, double_of_bits, lane, w
 
 _ROUNDER = 1.5 * 2.0**52  # Adding it rounds to a whole number, left in the lowest bits.
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_BITS_OF_ONE, _BITS_OF_ROOT_HALF, _BITS_OF_ROUNDER = (
+    np.array([1, math.sqrt(0.5), _ROUNDER]).view(np.int64).tolist()
+)
 _EXP_SERIES = np.array([1 / math.factorial(k) for k in range(12)])
 
 
@@ -35,6 +38,19 @@ def exp(x: Lanes) -> Lanes:
     for k in range(8, -1, -2):
         even, odd = even * square + _EXP_SERIES[k], odd * square + _EXP_SERIES[k + 1]
     return (even + odd * rest) * double_of_bits((bits_of_double(shifted) + 1023) << 52)
+
+
+@inlined
+def log(x: Lanes) -> Lanes:
+    """Good to 1e-13, for positive numbers only."""
+    shifted = bits_of_double(x) + (_BITS_OF_ONE - _BITS_OF_ROOT_HALF)
+    doublings = double_of_bits((shifted >> 52) | _BITS_OF_ROUNDER) - (_ROUNDER + 1023)
+    mantissa = double_of_bits((shifted & (2**52 - 1)) + _BITS_OF_ROOT_HALF)
+    z = (mantissa - 1) / (mantissa + 1)
+    square, series = z * z, copies(2 / 15)
+    for k in range(13, 0, -2):
+        series = series * square + 2 / k
+    return z * series + doublings * math.log(2)
 
 
 @inlined

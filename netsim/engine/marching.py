@@ -27,8 +27,8 @@ from .drive import (
     unselected,
 )
 from .galerkin import DIAGONAL, MOST_MODES, STAGE, STAGE_WEIGHTS, STAGES
-from .lanemath import exp, largest, maximum, minimum
-from .lanes import LANES, Lanes, absolute, any_lane, copies, lane, load, log, sqrt, store, where
+from .lanemath import exp, largest, log, maximum, minimum
+from .lanes import LANES, Lanes, absolute, any_lane, copies, lane, load, sqrt, store, where
 from .tape import SETUP, Floats, reset, run
 from .wiener import log_passage
 
@@ -241,22 +241,16 @@ def _march(drive: Drive, group: Group, q: Floats, nearest: Lanes, out: Samples) 
         hazard = maximum(where(is_quiet, (up + down) / inside, 0.0), 1e-9)
         step *= minimum(1 / sqrt(roughness), 1.7)
         step = minimum(step, _STEP_PER_TIME * maximum(time, 0.4 * onset))
-        step = minimum(step, (0.3 + 0.09 * folds) / hazard)
+        step = minimum(step, (0.3 + 0.08 * folds + 0.004 * folds * folds) / hazard)
         step = minimum(step, (0.28 + 0.06 * folds) * sqrt(maximum(time, touch)) / (speed + 1e-9))
         step = minimum(step, where(is_after_break, 0.025 * time, longest * (1 + folds)))
     return 0
 
 
 @kernel
-def solve_driven(
-    drive: Drive, rows: Floats, starts: Floats, weights: Floats, capacity: int
-) -> tuple[Samples, int]:
-    """Samples with up to `capacity` knots for each row of inputs, and 0 or a fault."""
+def solve_driven(drive: Drive, rows: Floats, starts: Floats, weights: Floats, out: Samples) -> int:
+    """Fill in samples for each row of inputs, and return 0 or a fault."""
     count, nodes = starts.shape
-    out = Samples(
-        np.empty((count, capacity)), np.empty((count, capacity)), np.empty((count, 2, capacity)),
-        np.empty(count, np.intp), np.empty(count),
-    )  # fmt: skip
     group = Group(
         np.empty(LANES, np.int32), np.empty((len(drive.tape.initial), WIDTH)),
         np.empty((nodes, LANES)), np.empty((nodes, LANES)), np.zeros((4, WIDTH)),
@@ -279,9 +273,9 @@ def solve_driven(
         while fault == _TOO_FEW_MODES:
             most = int(largest(load(group.modes, 0)))
             if most > MOST_MODES:
-                return out, TOO_STEEP
+                return TOO_STEEP
             q = np.zeros((len(drive.outputs) - DRIFTS, galerkin.PLANES, most + 2, LANES))
             fault = _march(drive, group, q, nearest, out)
         if fault:
-            return out, fault
-    return out, 0
+            return fault
+    return 0

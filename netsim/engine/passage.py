@@ -41,6 +41,8 @@ from .tape import SETUP, TICK, Floats
 from .trajectories import Trajectories
 from .wiener import solve_constant
 
+WIENER = "Wiener series"
+
 # The survey's columns: the lesser of the separation and the noise, the overreach, and then each
 # draw's spread and reach.
 _LEAST, _OVERREACH, _SPREADS = range(3)
@@ -178,7 +180,7 @@ class Passage:
     def method(self) -> str:
         if self.selector:
             return "coupled first-passage densities"
-        return "Wiener series" if self.is_constant else "first-passage solver"
+        return WIENER if self.is_constant else "first-passage solver"
 
     def solve(self, rows: Floats) -> tuple[Curves, Floats]:
         """Two curves for each row, the upper bound's and the lower's; and its overreach.
@@ -186,11 +188,12 @@ class Passage:
         That is the share of the separation by which its range of starts passes a bound.
         """
         survey = self._survey(rows)
-        if not (survey[:, _LEAST].min() > 0 and math.isfinite(survey.sum())):
+        columns = survey.T.tolist()  # Plain floats are quicker for the usual handful of rows.
+        if not (min(columns[_LEAST]) > 0 and math.isfinite(sum(map(sum, columns)))):
             raise ModelError(
                 "An accumulator's separation and noise must start positive and finite."
             )
-        overreach, has_spread = survey[:, _OVERREACH], list(survey[:, _SPREADS::2].max(axis=0) > 0)
+        overreach, has_spread = survey[:, _OVERREACH], list(map(any, columns[_SPREADS::2]))
         inputs, outer_weights = self._with_nodes(rows, survey, self.outer, has_spread, 0)
         members = outer_weights.shape[1]
         survey = survey.repeat(members, axis=0) if members > 1 else survey
@@ -212,8 +215,9 @@ class Passage:
         self, rows: Floats, survey: Floats, which: list[Expr], has_spread: list[bool], first: int
     ) -> tuple[Floats, Floats]:
         """Each row repeated for every combination of the draws' nodes, and their weights."""
-        weights, filled = np.ones((len(rows), 1)), rows.shape[1]
-        rows = np.concatenate([rows, np.zeros((len(rows), len(which)))], axis=1)
+        given, (count, filled) = rows, rows.shape
+        rows, weights = np.zeros((count, filled + len(which))), np.empty((count, 1))
+        rows[:, :filled], weights[:] = given, 1
         for k, draw in enumerate(which):
             if has_spread[first + k]:
                 spreads, reaches = survey.T[_SPREADS + 2 * (first + k) :][:2]
@@ -247,7 +251,8 @@ class Passage:
         if self.selector:
             drive = drive._replace(selector=self.selector.solve(rows.repeat(members, axis=0))[0])
         for capacity in (128, 1024, 8192, 65536):
-            samples, fault = marching.solve_driven(drive, inputs, starts, weights, capacity)
+            samples = Samples.blank(len(inputs), 2, capacity)
+            fault = marching.solve_driven(drive, inputs, starts, weights, samples)
             if fault != marching.OUT_OF_KNOTS:
                 break
         if fault == marching.NOT_FINITE:

@@ -30,7 +30,7 @@ def sample(
     def sample_block(first: int) -> None:
         part, rng = into.part(first, _BLOCK), generator(seed, condition, first + 1)
         rng.random(out=part.times)
-        drawn = _invert(pieces, codes, guides, part.times)
+        _invert(pieces, codes, guides, part.times, drawn := np.empty(len(part.times), np.int32))
         if width:
             part.times[:] += width * (rng.random(len(drawn)) - 0.5)
         is_correct = drawn >= responses
@@ -40,16 +40,16 @@ def sample(
 
 
 @kernel
-def _invert(pieces: Floats, codes: Indices, guides: Indices, values: Floats) -> Indices:
-    """Turn uniform values into times, in place, and return their outcomes.
+def _invert(
+    pieces: Floats, codes: Indices, guides: Indices, values: Floats, drawn: Indices
+) -> None:
+    """Turn uniform values into times, in place, and note their outcomes.
 
     A piece is the cumulative mass at its end, the time there, and the time per unit of mass.
     """
-    drawn = np.empty(len(values), np.int32)
     for k in range(len(values)):
         piece = np.uintp(guides[np.uintp(values[k] * _GUIDES)])
         while pieces[piece, 0] <= values[k]:
             piece += np.uintp(1)
         values[k] = pieces[piece, 1] - (pieces[piece, 0] - values[k]) * pieces[piece, 2]
         drawn[k] = codes[piece]
-    return drawn

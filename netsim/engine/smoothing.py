@@ -14,37 +14,41 @@ MARGIN = 8.0  # In standard deviations. A smoothed curve's time runs this far ah
 _FLOOR = 1e-13  # Keeps the log smooth where there is no mass within reach.
 
 
-@kernel
 def as_points(curves: Curves, curve: int, limit: float, sd: float) -> tuple[Floats, Floats, Floats]:
     """Times and masses that stand for a curve under a normal kernel, and the curve's knots."""
     knots = curves.knots[curves.starts[curve] : curves.starts[curve + 1]]
-    edges, count = np.empty(len(knots) + 1), 0
-    for k in range(len(edges)):
-        edges[k] = min(
-            knots[k, TIME] if k < len(knots) else knots[-1, TIME] + knots[-1, REACH], limit
-        )
+    edges, most = np.empty(len(knots) + 1), min(knots[-1, TIME] + knots[-1, REACH], limit)
+    points = np.empty((2, LANES * (len(knots) + int(most / (4 * sd)) + 1)))
+    count = _place_points(knots, limit, sd, edges, points)
+    return points[0, :count], points[1, :count], edges
+
+
+@kernel
+def _place_points(knots: Floats, limit: float, sd: float, edges: Floats, points: Floats) -> int:
     for k in range(len(knots)):
-        count += math.ceil((edges[k + 1] - edges[k]) / (4 * sd))
-    times, masses, at = np.empty(count * LANES), np.empty(count * LANES), 0
+        edges[k] = min(knots[k, TIME], limit)
+    edges[-1], at = min(knots[-1, TIME] + knots[-1, REACH], limit), 0
     for k in range(len(knots)):
         pieces = math.ceil((edges[k + 1] - edges[k]) / (4 * sd))
         for piece in range(pieces):
             length = (edges[k + 1] - edges[k]) / pieces
-            time, mass = gauss_points(
-                knots, k, edges[k] + piece * length, edges[k] + (piece + 1) * length
-            )
-            store(times, at, time)
-            store(masses, at, mass)
+            begin = edges[k] + piece * length
+            times, masses = gauss_points(knots, k, begin, begin + length)
+            store(points[0], at, times)
+            store(points[1], at, masses)
             at += LANES
-    return times, masses, edges
+    return at
 
 
 @kernel
-def _convolve(times: Floats, masses: Floats, edges: Floats, sd: float) -> tuple[Floats, Floats]:
-    """Knots and log densities. Knots are sd / 2 apart, or as far as the `edges` nearby are."""
-    reach = MARGIN * sd
-    capacity = int(2 * (times[-1] + 2 * reach) / sd) + 2
-    knots, logs = np.empty(capacity), np.empty(capacity)
+def _convolve(
+    times: Floats, masses: Floats, edges: Floats, sd: float, out: Samples, row: int
+) -> None:
+    """Knots are sd / 2 apart, or as far as the `edges` nearby are."""
+    reach, knots, logs = MARGIN * sd, out.times[row], out.logs[row, 0]
+    out.totals[row] = 0.0
+    for at in range(0, len(masses), LANES):
+        out.totals[row] += total(load(masses, at))
     now, count, first, near = sd / 2 - reach, 0, 0, 0
     while now < times[-1] + reach:
         while first + LANES < len(times) and times[first + LANES] < now - reach:
@@ -55,7 +59,7 @@ def _convolve(times: Floats, masses: Floats, edges: Floats, sd: float) -> tuple[
                 break
             z = (load(times, at) - now) * (1 / sd)
             density += load(masses, at) * exp(-0.5 * z * z)
-        knots[count] = now + reach
+        knots[count], out.origins[row, count] = now + reach, 0.0
         logs[count] = math.log(total(density) / (sd * math.sqrt(2 * math.pi)) + _FLOOR)
         while near + 2 < len(edges) and edges[near + 1] < now - 4 * sd:
             near += 1
@@ -65,15 +69,13 @@ def _convolve(times: Floats, masses: Floats, edges: Floats, sd: float) -> tuple[
                 break
             spacing = min(spacing, edges[k + 1] - edges[k] + max(edges[k] - now - 4 * sd, 0.0))
         now, count = now + max(spacing, sd / 2), count + 1
-    return knots[:count], logs[:count]
+    out.counts[row] = count
 
 
 def smoothed(points: list[tuple[Floats, Floats, Floats]], sds: list[float]) -> Curves:
     """A curve for each set of points from time 0 on. Their number is a multiple of LANES."""
-    parts = [_convolve(*each, sd) for each, sd in zip(points, sds, strict=True)]
-    counts = np.array([len(knots) for knots, _ in parts], np.intp)
-    times, logs = np.empty((len(parts), counts.max())), np.empty((len(parts), 1, counts.max()))
-    for row, (knots, values) in enumerate(parts):
-        times[row, : len(knots)], logs[row, 0, : len(knots)] = knots, values
-    totals = np.array([masses.sum() for _, masses, _ in points])
-    return tabulate(Samples(times, np.zeros_like(times), logs, counts, totals))
+    longest = max(times[-1] / sd for (times, _, _), sd in zip(points, sds, strict=True))
+    samples = Samples.blank(len(points), 1, int(2 * longest + 4 * MARGIN) + 2)
+    for row, (each, sd) in enumerate(zip(points, sds, strict=True)):
+        _convolve(*each, sd, samples, row)
+    return tabulate(samples)

@@ -190,7 +190,6 @@ def _close_ranks(pool: Floats, words: Words, trials: Indices, alive: Floats, liv
     return live
 
 
-@kernel
 def watch(
     program: Program, rows: Floats, given: Floats, key: np.uint64, first_trial: int,
     ticks: int, substeps: int,
@@ -200,10 +199,19 @@ def watch(
     Returns the outputs as [run, tick, output], starting before the first tick, and for each run
     the tick and the register at which it blew up, or -1.
     """
-    tape, runs = program.own, given.shape[1]
+    runs = given.shape[1]
+    seen, blown = np.empty((runs, ticks + 1, len(program.outputs))), np.empty((runs, 2), np.int32)
+    _watch(program, rows, given, key, first_trial, substeps, seen, blown)
+    return seen, blown
+
+
+@kernel
+def _watch(
+    program: Program, rows: Floats, given: Floats, key: np.uint64, first_trial: int,
+    substeps: int, seen: Floats, blown: Indices,
+) -> None:  # fmt: skip
+    tape, runs, ticks, feeds = program.own, len(seen), seen.shape[1] - 1, np.empty(1)
     memory, words = np.empty((len(tape.initial), LANES)), np.empty((WORDS, LANES), np.uint32)
-    seen, feeds = np.empty((runs, ticks + 1, len(program.outputs))), np.empty(1)
-    blown = np.empty((runs, 2), np.int32)
     for first in range(0, runs, LANES):
         count, spare, feeds[0] = min(LANES, runs - first), 0, -1.0
         reset(tape, memory, rows, first)
@@ -220,4 +228,3 @@ def watch(
                     blown[first + k, 0], blown[first + k, 1] = tick, lane(bad, k)
             feeds[0], spare = tick, spare if tick % _CHUNK else 0
             spare = _tick(tape, memory, LANES, feeds, words, spare, tick % substeps == 0)
-    return seen, blown

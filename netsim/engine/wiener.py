@@ -6,22 +6,23 @@ import numpy as np
 
 from .compiling import helper, inlined, kernel
 from .curves import Samples
-from .lanemath import exp, maximum
-from .lanes import LANES, Lanes, any_lane, copies, load, log, sin, sqrt, store, where
+from .lanemath import exp, log, maximum
+from .lanes import LANES, Lanes, absolute, any_lane, copies, load, sin, sqrt, store, where
 from .tape import Floats
 
 # Here the separation and the noise are 1, so times are in units of (a / s)².
 _SERIES_CROSSOVER = 0.3
 _LAST_KNOT = 6.0
-_KNOT_GROWTH = 0.18
+_KNOT_GROWTH = 0.22
 
 
 @inlined
 def _driftless(time: Lanes, distance: Lanes) -> tuple[Lanes, Lanes]:
     """The density as factor * exp(exponent), since it may be too small for a float."""
     d, rate = distance, 1 / time
-    images = d + (d + 2) * exp(-2 * (1 + d) * rate) + (d - 2) * exp(-2 * (1 - d) * rate)
-    images += (d - 4) * exp(-4 * (2 - d) * rate)
+    behind = exp(maximum(-2 * (1 + d) * rate, -100.0))
+    beyond = exp(maximum(-2 * (1 - d) * rate, -100.0))
+    images = d + (d + 2) * behind + beyond * (d - 2 + (d - 4) * beyond * beyond * behind)
     factor, exponent = images * rate * sqrt(rate / (2 * math.pi)), -0.5 * d * d * rate
     is_late = time > _SERIES_CROSSOVER
     if any_lane(is_late):
@@ -47,60 +48,60 @@ def log_passage(
         factor, exponent = _driftless(time, distance)
         gain = distance * (eta * eta * distance + 2 * towards) - towards * towards * time
         exponent += gain / (2 * spread)
-        higher = maximum(peak, exponent)
-        summed = summed * exp(peak - higher) + load(weights, at) * factor * exp(exponent - higher)
-        peak = higher
+        term, lesser = (
+            load(weights, at) * factor,
+            exp(maximum(0 - absolute(exponent - peak), -200.0)),
+        )
+        summed = where(exponent > peak, summed * lesser + term, summed + term * lesser)
+        peak = maximum(peak, exponent)
     return peak + log(summed / sqrt(spread))
 
 
 @helper
 def _place_knots(times: Floats, nearest: float, speed: float) -> int:
-    """Fill in as many knots as fit, and return how many there are."""
+    """Return how many knots were placed, a multiple of LANES, or 0 if they do not fit."""
     time, count = min(nearest * nearest / 80, nearest / (4 * speed + 1e-9)), 0
     while time < _LAST_KNOT or count % LANES:
-        if count < len(times):
-            times[count] = time
-        growth = _KNOT_GROWTH
+        if count == len(times):
+            return 0
+        times[count], growth = time, _KNOT_GROWTH
         if speed * time < 1 + 10 * math.sqrt(time):  # A fast drift makes the peak narrow.
             growth = max(min(growth, 2.5 / (speed * math.sqrt(time) + 1e-9)), 1e-3)
         time, count = time * (1 + growth), count + 1
     return count
 
 
-@kernel
 def solve_constant(processes: Floats, starts: Floats, weights: Floats) -> Samples:
     """Each process is (drift, separation, noise, eta), with a row of starts and of weights."""
+    capacity = 96
+    while not _sample(processes, starts, weights, out := Samples.blank(len(starts), 2, capacity)):
+        capacity *= 4
+    return out
+
+
+@kernel
+def _sample(processes: Floats, starts: Floats, weights: Floats, out: Samples) -> bool:
     rows, nodes = starts.shape
-    counts, shapes = np.empty(rows, np.intp), np.empty((rows, 4))
-    capacity = 0
+    own_starts, own_weights = np.empty((nodes, LANES)), np.empty((nodes, LANES))
     for row in range(rows):
-        separation, variance = processes[row, 1], processes[row, 2] ** 2
-        nearest = 1.0
+        separation, variance, nearest = processes[row, 1], processes[row, 2] ** 2, 1.0
+        drift, eta = (
+            processes[row, 0] * separation / variance,
+            processes[row, 3] * separation / variance,
+        )
         for node in range(nodes):
             nearest = min(nearest, starts[row, node], 1 - starts[row, node])
-        shapes[row, 0] = processes[row, 0] * separation / variance
-        shapes[row, 1] = processes[row, 3] * separation / variance
-        shapes[row, 2], shapes[row, 3] = nearest, separation**2 / variance
-        speed = abs(shapes[row, 0]) + 2 * shapes[row, 1]
-        counts[row] = _place_knots(shapes[row, :0], nearest, speed)
-        capacity = max(capacity, counts[row])
-
-    times, logs = np.empty((rows, capacity)), np.empty((rows, 2, capacity))
-    spread_starts, spread_weights = np.empty((nodes, LANES)), np.empty((nodes, LANES))
-    totals = np.empty(rows)
-    for row in range(rows):
-        drift, eta, nearest, unit = shapes[row, 0], shapes[row, 1], shapes[row, 2], shapes[row, 3]
-        _place_knots(times[row], nearest, abs(drift) + 2 * eta)
-        totals[row] = 1.0
-        for node in range(nodes):
-            store(spread_starts, node * LANES, starts[row, node])
-            store(spread_weights, node * LANES, weights[row, node])
-        for at in range(0, counts[row], LANES):
-            time = load(times[row], at)
+            store(own_starts, node * LANES, starts[row, node])
+            store(own_weights, node * LANES, weights[row, node])
+        out.counts[row] = _place_knots(out.times[row], nearest, abs(drift) + 2 * eta)
+        if not out.counts[row]:
+            return False
+        unit, out.totals[row] = separation**2 / variance, 1.0
+        for at in range(0, out.counts[row], LANES):
+            time = load(out.times[row], at)
             for side in range(2):
-                value = log_passage(
-                    time, copies(drift), eta, spread_starts, spread_weights, side == 0
-                )
-                store(logs[row, side], at, value - math.log(unit))
-            store(times[row], at, time * unit)
-    return Samples(times, np.zeros((rows, capacity)), logs, counts, totals)
+                value = log_passage(time, copies(drift), eta, own_starts, own_weights, side == 0)
+                store(out.logs[row, side], at, value - math.log(unit))
+            store(out.times[row], at, time * unit)
+            store(out.origins[row], at, 0.0)
+    return True

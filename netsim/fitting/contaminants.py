@@ -55,7 +55,7 @@ class Contaminants:
     def mix(self, model: Floats, other: Floats) -> tuple[Floats, Floats]:
         """Each set's likelihood of every trial, and the shares that it used, as [set, kind]."""
         if self.share is None:
-            shares = best_shares(model, other)
+            _find_shares(model, other, shares := np.empty((len(model), len(other))))
         else:
             parts = 1 if self.span or np.ndim(self.share) else _USUAL_PARTS
             shares = np.full((len(model), len(other)), self.share * parts)
@@ -63,11 +63,10 @@ class Contaminants:
 
 
 @kernel
-def best_shares(model: Floats, other: Floats) -> Floats:
+def _find_shares(model: Floats, other: Floats, shares: Floats) -> None:
     """The log likelihood is concave in the shares, so improving each in turn finds its peak."""
     kinds, trials = other.shape
-    shares, rest = np.empty((len(model), kinds)), np.empty(trials)
-    own = np.full(kinds, 0.005)
+    rest, own = np.empty(trials), np.full(kinds, 0.005)
     for s in range(len(model)):
         for sweep in range(100):
             moved = 0.0
@@ -87,7 +86,6 @@ def best_shares(model: Floats, other: Floats) -> Floats:
                 break
         for kind in range(kinds):
             shares[s, kind] = own[kind]
-    return shares
 
 
 @helper

@@ -5,13 +5,14 @@ engine solves side by side.
 """
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
 
+from ..engine.passage import WIENER
 from ..engine.solving import deciding_inputs
 from ..engine.tape import Floats
 from .objectives import Objective
@@ -29,6 +30,13 @@ class Optimum(NamedTuple):
     loss: float
     unit: Floats
     converged: bool
+    information: Floats
+
+    def is_just_below(self, loss: float, unit: Floats) -> bool:
+        """Whether a point is a little worse than this one, and within a standard error of it."""
+        gap = unit - self.unit
+        is_near = gap @ self.information @ gap + _LEAST_CURVATURE * gap @ gap < 0.5
+        return bool(is_near and self.loss < loss < self.loss + 0.5)
 
 
 class Slope(NamedTuple):
@@ -74,22 +82,31 @@ def whitening(information: Floats) -> Floats:
     return np.asarray(directions / np.sqrt(np.maximum(curvatures, 0) + _LEAST_CURVATURE))
 
 
-def descend(objective: Objective, unit: Floats, tolerance: float = _FINE) -> Optimum:
-    """Rounds of a quasi-Newton method, each in coordinates in which the loss looks round."""
+def descend(
+    objective: Objective, unit: Floats, tolerance: float = _FINE, known: Sequence[Optimum] = ()
+) -> Optimum:
+    """Rounds of a quasi-Newton method, each in coordinates in which the loss looks round.
+
+    It stops early on reaching the foot of an optimum that is `known`, and returns that one.
+    """
     steps = nudges(objective)
     if not len(unit):
-        return Optimum(float(objective(unit[None]).loss[0]), unit, True)
+        return Optimum(float(objective(unit[None]).loss[0]), unit, True, np.empty((0, 0)))
     tolerance = max(tolerance, 0.05 * objective.design.is_simulated)
     for _ in range(4 if objective.design.is_simulated else 12):
         slope = slope_at(objective, unit, steps)
-        loss, unit = _round(objective, unit, steps, slope, tolerance)
+        loss, unit = _round(objective, unit, steps, slope, tolerance, known)
+        for optimum in known:
+            if optimum.is_just_below(loss, unit):
+                return optimum
         if slope.loss - loss < 5 * tolerance:
-            return Optimum(loss, unit, True)
-    return Optimum(loss, unit, False)
+            return Optimum(loss, unit, True, slope.information)
+    return Optimum(loss, unit, False, slope.information)
 
 
 def _round(
-    objective: Objective, origin: Floats, steps: Floats, slope: Slope, tolerance: float
+    objective: Objective, origin: Floats, steps: Floats, slope: Slope, tolerance: float,
+    known: Sequence[Optimum],
 ) -> tuple[float, Floats]:  # fmt: skip
     basis, best = whitening(slope.information), (slope.loss, origin)
     walls, room = np.vstack([basis, -basis]), np.concatenate([origin, 1 - origin])
@@ -102,6 +119,8 @@ def _round(
         here = slope_at(objective, unit, steps, False) if position.any() else slope
         if here.loss < best[0]:
             best = here.loss, unit
+            if any(optimum.is_just_below(*best) for optimum in known):
+                raise StopIteration
         return here.loss - slope.loss, here.gradient @ basis
 
     with suppress(StopIteration):
@@ -123,13 +142,15 @@ def search(objective: Objective, starts: int | None, seed: int) -> tuple[Optimum
     count = len({slot.param for slot in design.slots.slots})
     found: list[Optimum] = []
     starts = starts if count else 1
+    # Rival optima come from a drift or a network that changes in time.
+    enough = 2 if design.method == WIENER else max(count - 1, 2)
     most = starts or (2 if design.is_simulated else 3 * count)
     for start in itertools.islice(_starts(objective, found, np.random.default_rng(seed)), most):
-        found.append(descend(objective, start, _ROUGH))
+        found.append(descend(objective, start, _ROUGH, found))
         losses = np.sort([each.loss for each in found])
         agreeing = (losses < losses[0] + _SAME_OPTIMUM).sum()
         rivals = (np.diff(losses) > _SAME_OPTIMUM).sum()
-        if starts is None and agreeing >= 2 and len(found) >= max(count - 1, 2) + rivals:
+        if starts is None and agreeing >= 2 and len(found) >= enough + rivals:
             break
     best = descend(objective, _best(found).unit)
     for _ in range(0 if design.is_simulated else _MOST_HOPS):

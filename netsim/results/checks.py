@@ -18,7 +18,7 @@ def checked_model(model: object) -> Network:
 def checked_count(name: str, value: object, least: int = 1) -> int:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    if not isinstance(value, Integral) or int(value) < least:
+    if not isinstance(value, int | Integral) or int(value) < least:
         raise ModelError(f"{name} must be a whole number from {least} up, not {value!r}.")
     return int(value)
 
