@@ -37,6 +37,7 @@ from .uncertainty import covariance_at, estimates_at, remarks
 _FEWEST_TRIALS = 10
 _RESCORINGS = 5
 _MANY_CONTAMINANTS = 0.1
+_LARGE_ERROR = 2.0
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,7 @@ class Problem:
             solver=design.method,
             intervals="the curvature",
             converged=optimum.converged,
-            notes=remarks(design.slots, optimum.unit, covariance) + self._remarks(share),
+            notes=remarks(design.slots, optimum.unit, covariance) + self._remarks(share, error),
             columns=design.columns,
             responses=meaning_of(self.settings.by_response),
         )
@@ -173,7 +174,7 @@ class Problem:
         """For scoring a simulated model: more trials than the search had, and other ones."""
         return self.design.reseeded(_RESCORINGS + 1, _RESCORINGS * self.design.simulations)
 
-    def _remarks(self, share: float) -> list[str]:
+    def _remarks(self, share: float, error: float) -> list[str]:
         notes = []
         if self.missing and self.used.all():
             notes.append(f"Trials not answered by the deadline ({self.missing:,}) are censored.")
@@ -186,6 +187,8 @@ class Problem:
             notes.append(
                 f"Many trials ({share:.0%}) are put down to contaminants: check the data and fit."
             )
+        if error > _LARGE_ERROR:
+            notes.append(f"The Monte Carlo error ({error:.1f}) is large: use more simulations.")
         return notes
 
     def resampled(self, unit: Floats, replicate: int) -> Floats:

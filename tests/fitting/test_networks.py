@@ -88,4 +88,6 @@ def test_the_monte_carlo_error_is_the_spread_over_seeds():
     ]
     assert fits[0].loglik == fits[-1].loglik
     reported = np.mean([fit.loglik_se for fit in fits])
+    rough = ns.fit(model, trials, fix=[*model.params], simulations=20, contaminants=0)
+    assert "use more simulations" in rough.notes[-1]
     assert 0.4 < np.std([fit.loglik for fit in fits], ddof=1) / reported < 2
