@@ -17,6 +17,7 @@ def diffusion(
     *,
     a: float = 0.12,
     ter: float = 0.3,
+    responses: tuple[str, str] = ("upper", "lower"),
     start_shift: Value = 0,
     delay: Value = 0,
 ) -> Network:
@@ -28,10 +29,11 @@ def diffusion(
     `eta_shared` and `s_t_shared` are the shares of those variances that belong to the item.
 
     Args:
-        drift: Evidence per second for the correct response.
+        drift: Evidence per second for the upper bound, which is correct by default.
         name: A name for a new model, or a network to add the decision to.
         a: The default of `a`.
         ter: The default of `ter`.
+        responses: The names of the responses at the upper and the lower bound.
         start_shift: Added to `z`.
         delay: Added to the non-decision time.
     """
@@ -53,5 +55,5 @@ def diffusion(
         start=z + uniform(s_z) / separation + start_shift,
         noise=s,
     )
-    net.respond(bounds(decision), mean_delay + uniform(s_t, s_t_shared) + delay)
+    net.respond(bounds(decision, *responses), mean_delay + uniform(s_t, s_t_shared) + delay)
     return net
