@@ -51,8 +51,8 @@ class Slots:
     def to_values(self, unit: Floats) -> Floats:
         """Takes one point, or a row for each."""
         warped = self._origin + unit * self._span
-        values: Floats = np.exp(warped, out=warped, where=self._is_log)
-        return np.minimum(np.maximum(values, self.low), self.high)
+        values = np.exp(warped, out=warped, where=self._is_log)
+        return np.asarray(np.minimum(np.maximum(values, self.low), self.high))
 
 
 def with_own_values(model: Network, names: Iterable[str]) -> Network:
