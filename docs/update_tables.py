@@ -14,19 +14,25 @@ _run = functools.cache(ns.run)
 
 
 def _markdown(table: pd.DataFrame) -> str:
-    columns = readable_columns(table.drop(columns="experiment", errors="ignore").dropna(axis=1, how="all"))
+    columns = readable_columns(
+        table.drop(columns="experiment", errors="ignore").dropna(axis=1, how="all")
+    )
     rows = [
         [column.header for column in columns],
         ["---:" if column.numeric else "---" for column in columns],
         *zip(*(column.cells for column in columns), strict=True),
     ]
-    return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |\n" for row in rows)
+    return "".join(
+        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |\n" for row in rows
+    )
 
 
 def _filled(slot: re.Match[str]) -> str:
     opening, experiment, name, closing = slot.groups()
     report = _run(experiment)
-    return f"{opening}\n{_markdown(report.tables[name] if name else ns.results_of(report))}\n{closing}"
+    return (
+        f"{opening}\n{_markdown(report.tables[name] if name else ns.results_of(report))}\n{closing}"
+    )
 
 
 if __name__ == "__main__":

@@ -1,27 +1,19 @@
 """What a double-pass analysis found."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-import netsim as ns
-
 from ..describe.diffusion import diffusion
+from ..fitting.result import Tabled
 from .curves import agreement_curves
-from .pairs import MEASURES, Pairs, averaged
-
-if TYPE_CHECKING:
-    from ..reports import Report
+from .pairs import Pairs, averaged
 
 _ETAS = [
     f"eta_{source}{end}" for source in ("external", "internal") for end in ("", "_low", "_high")
 ]
-_ESTIMATES = [*_ETAS, "p_external", "eta_from_curves"]
-_LEVEL = 0.05
+ESTIMATES = [*_ETAS, "p_external", "eta_from_curves"]
 
 
 @dataclass(frozen=True)
@@ -35,11 +27,11 @@ class Subject:
     shape: dict[str, float] = field(default_factory=dict)  # The parameters of the curves.
 
 
-class DoublePass:
+class DoublePass(Tabled):
     """The result of `ns.double_pass`."""
 
     def __init__(self, subjects: Mapping[str, Subject], model_name: str) -> None:
-        self._subjects, self._model_name = dict(subjects), model_name
+        self._subjects, self.model_name = dict(subjects), model_name
 
     def table(self) -> pd.DataFrame:
         """A row for each subject.
@@ -50,7 +42,7 @@ class DoublePass:
         """
         rows = [
             {"subject": name, **each.pairs.counts, **averaged(each.pairs.by_condition)}
-            | {column: each.estimates.get(column, float("nan")) for column in _ESTIMATES}
+            | {column: each.estimates.get(column, float("nan")) for column in ESTIMATES}
             | {"note": each.note}
             for name, each in self._subjects.items()
         ]
@@ -78,57 +70,10 @@ class DoublePass:
         """Each subject's other fitted parameters, share of contaminants and log likelihood."""
         return pd.DataFrame({"subject": k, **each.params} for k, each in self._subjects.items())
 
-    def report(self) -> Report:
-        """The tables, a summary in words, and figures."""
-        table, report = self.table(), ns.Report(f"Double pass ({self._model_name})")
-        observed = table[["subject", "pairs", "unpaired", "over_twice", *MEASURES]]
-        report.text(_summary(table))
-        report.table("conditions", self.by_condition(), "Agreement by condition.")
-        report.table("agreement", observed, "Agreement by subject.")
-        report.table(
-            "sources",
-            table[["subject", *_ESTIMATES, "note"]],
-            "Drift variability from the joint likelihood of the pairs, with 95% limits. "
-            "eta_from_curves is the reading from the accuracy-agreement curves, which is too "
-            "low when there is internal variability.",
-        )
-        if table["eta_external"].isna().all():
-            return report
-        report.table("parameters", self.parameters(), "The other fitted parameters.")
-        report.figure(
-            "sources",
-            lambda: ns.plots.variability_sources(table),
-            "Each subject's estimates, with 95% intervals.",
-        )
-        return report.figure(
-            "curves",
-            self._draw_curves,
-            "Each subject's conditions, on the curves of a constant drift with the median a and "
-            "s_z. Each curve is labelled with its external eta.",
-        )
-
-    def _draw_curves(self) -> Any:
+    def curves(self) -> pd.DataFrame:
+        """The accuracy-agreement curves of a constant drift with the median `a` and `s_z`."""
         shapes = pd.DataFrame(each.shape for each in self._subjects.values() if each.shape)
-        curves = agreement_curves(diffusion(0).set(**shapes.median()))
-        return ns.plots.accuracy_agreement(curves, self.by_condition(by_subject=True))
+        return agreement_curves(diffusion(0).set(**shapes.median()))
 
-    def __repr__(self) -> str:
-        return str(self.table().to_string(index=False, float_format="%.3f", na_rep=""))
-
-    def _repr_html_(self) -> str:
-        return str(self.table().to_html(index=False, float_format="%.3f", na_rep=""))
-
-
-def _summary(table: pd.DataFrame) -> str:
-    counts, overall = table[["pairs", "unpaired", "over_twice"]].sum(), averaged(table)
-    sentences = [
-        f"Of {counts['pairs']:,} pairs, {overall['agreement']:.3f} agree, against "
-        f"{overall['chance_agreement']:.3f} by chance.",
-        f"Items with only one response: {counts['unpaired']:,}. With more than two: "
-        f"{counts['over_twice']:,}. The fits use every response, and agreement the first two.",
-        f"External variability is above zero (p < {_LEVEL}) in "
-        f"{(table['p_external'] < _LEVEL).sum()} of {table['p_external'].count()} fitted subjects.",
-    ]
-    for note, count in table["note"][table["note"] != ""].value_counts().items():
-        sentences.append(f"Marked “{note}”: {count} of {len(table)}.")
-    return " ".join(sentences)
+    def _shown(self) -> pd.DataFrame:
+        return self.table()

@@ -241,7 +241,7 @@ def _march(drive: Drive, group: Group, q: Floats, nearest: Lanes, out: Samples) 
         hazard = maximum(where(is_quiet, (up + down) / inside, 0.0), 1e-9)
         step *= minimum(1 / sqrt(roughness), 1.7)
         step = minimum(step, _STEP_PER_TIME * maximum(time, 0.4 * onset))
-        step = minimum(step, (0.3 + 0.08 * folds + 0.004 * folds * folds) / hazard)
+        step = minimum(step, (0.3 + 0.09 * folds) / hazard)
         step = minimum(step, (0.28 + 0.06 * folds) * sqrt(maximum(time, touch)) / (speed + 1e-9))
         step = minimum(step, where(is_after_break, 0.025 * time, longest * (1 + folds)))
     return 0

@@ -13,14 +13,15 @@ import numpy as np
 from scipy import optimize
 
 from ..engine.passage import WIENER
-from ..engine.solving import deciding_inputs
+from ..engine.solving import MONTE_CARLO, deciding_inputs
 from ..engine.tape import Floats
+from ..engine.trajectories import SurvivalProduct
 from .objectives import Objective
 
 _NUDGE, _SIMULATED_NUDGE = 1e-5, 0.012
 _LEAST_CURVATURE = 16.0  # Keeps a first step to a fraction of the range in flat directions.
-_CANDIDATES_PER_START = 5
-_SAME_OPTIMUM = 0.05
+_CANDIDATES_PER_START = {MONTE_CARLO: 2, SurvivalProduct.method: 16}
+_SAME_OPTIMUM, _HOPELESS = 0.05, 200.0
 _LEAST_RIDGE = 0.02
 _MOST_HOPS, _MOST_SCANNED_SLOTS = 5, 16
 _ROUGH, _FINE = 5e-3, 1e-4
@@ -142,14 +143,14 @@ def search(objective: Objective, starts: int | None, seed: int) -> tuple[Optimum
     count = len({slot.param for slot in design.slots.slots})
     found: list[Optimum] = []
     starts = starts if count else 1
-    # Rival optima come from a drift or a network that changes in time.
-    enough = 2 if design.method == WIENER else max(count - 1, 2)
-    most = starts or (2 if design.is_simulated else 3 * count)
+    # A constant drift has one optimum. A network's rivalries can tip either way, and give many.
+    enough = {WIENER: 2, SurvivalProduct.method: 2 * count}.get(design.method, max(count - 1, 2))
+    most = starts or (2 if design.is_simulated else 4 * count)
     for start in itertools.islice(_starts(objective, found, np.random.default_rng(seed)), most):
         found.append(descend(objective, start, _ROUGH, found))
         losses = np.sort([each.loss for each in found])
         agreeing = (losses < losses[0] + _SAME_OPTIMUM).sum()
-        rivals = (np.diff(losses) > _SAME_OPTIMUM).sum()
+        rivals = (np.diff(losses[losses < losses[0] + _HOPELESS]) > _SAME_OPTIMUM).sum()
         if starts is None and agreeing >= 2 and len(found) >= enough + rivals:
             break
     best = descend(objective, _best(found).unit)
@@ -201,11 +202,11 @@ def _starts(
 ) -> Iterator[Floats]:
     """The model's own values; both ends of the ridge through their optimum; then random points."""
     slots, delays = objective.design.slots, objective.design.delay_slots()
-    size = 2 if objective.design.is_simulated else _CANDIDATES_PER_START
+    size = _CANDIDATES_PER_START.get(objective.design.method, 5)
 
     def best_with_delays(points: Floats) -> Floats:
         values = slots.to_values(points)
-        values[:, delays] = objective.fastest * np.linspace(0.6, 0.95, size)[:, None]
+        values[:, delays] = objective.fastest * np.linspace(0.95, 0.5, size)[:, None]
         points = slots.to_unit(values)
         return np.asarray(points[objective(slots.to_values(points)).loss.argmin()])
 
@@ -220,6 +221,14 @@ def _starts(
             yield np.clip(found[0].unit + side * 0.4 * ridge / np.abs(ridge).max(), 0.03, 0.97)
 
     _, param_of = np.unique([slot.param for slot in slots.slots], return_inverse=True)
+    is_weight = ~np.isin(np.arange(len(own)), delays)
     while True:
         scattered = rng.uniform(0.05, 0.95, (size, len(own)))[:, param_of]
-        yield best_with_delays(own + (scattered - own) * rng.uniform(0.4, 1, (size, 1)))
+        yield best_with_delays(own + (scattered - own) * rng.uniform(0.3, 1, (size, 1)))
+        if objective.design.method == SurvivalProduct.method:  # Its optima lie close together.
+            centre = _best(found).unit
+            moves = rng.normal(size=(2 * size, len(own))) * rng.uniform(0.03, 0.15)
+            moves[:, ~is_weight] = 0
+            points = np.clip(centre + moves, 0, 1)
+            losses = objective(slots.to_values(points)).loss
+            yield points[np.argsort(losses)[rng.integers(size // 2)]]

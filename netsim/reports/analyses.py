@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from functools import partial, singledispatch
-from importlib import import_module
 from typing import Any
 
 import pandas as pd
@@ -19,17 +18,14 @@ from ..fitting.saving import to_json
 from ..fitting.uncertainty import TRADE_OFF
 from ..results.prediction import Prediction
 from ..results.summaries import quantiles, summarise
+from .double_pass import double_pass_report
+from .figures import later
 from .report import Report
 from .tables import to_csv
 
 _MOST_DRAWN_CONDITIONS = 30
 _LARGEST_DRAWN_NETWORK = 2000
 _UNCONVERGED = "The search did not converge. Try more starts."
-
-
-def _plot(name: str, *args: Any) -> Any:
-    """A figure to draw later, so that a report that is only printed never loads matplotlib."""
-    return lambda: getattr(import_module("..plots", __package__), name)(*args)
 
 
 @singledispatch
@@ -46,9 +42,9 @@ def report(result: Any, trials: pd.DataFrame | None = None) -> Report:
 def _add_behaviour(page: Report, behaviour: Any, models: Any, conditions: int) -> Report:
     if conditions > _MOST_DRAWN_CONDITIONS:
         return page.text(f"With {conditions:,} conditions, there are too many to draw.")
-    page.figure("overview", _plot("overview", behaviour, models), "RT quantiles and accuracy.")
+    page.figure("overview", later("overview", behaviour, models), "RT quantiles and accuracy.")
     caption = "RT distributions: correct responses upwards, errors downwards."
-    return page.figure("distributions", _plot("distributions", behaviour, models), caption)
+    return page.figure("distributions", later("distributions", behaviour, models), caption)
 
 
 @report.register
@@ -79,10 +75,10 @@ def _prediction(result: Prediction, trials: None = None) -> Report:
     page.attach("model.txt", partial(repr, model))
     _add_behaviour(page, result, None, len(result.conditions))
     if model.response and model.response.accumulator:
-        page.figure("drift", _plot("drift", model, result.conditions), "Drift over time.")
-        page.figure("paths", _plot("paths", model, result.conditions), "Sample paths.")
+        page.figure("drift", later("drift", model, result.conditions), "Drift over time.")
+        page.figure("paths", later("paths", model, result.conditions), "Sample paths.")
     if 0 < model.structure.size <= _LARGEST_DRAWN_NETWORK:
-        page.figure("network", _plot("diagram", model), "The network.")
+        page.figure("network", later("diagram", model), "The network.")
     return page
 
 
@@ -138,7 +134,7 @@ def _comparison(result: Comparison, trials: None = None) -> Report:
     for number, (label, fits) in enumerate(fitted.items(), 1):
         page.attach(f"fits-{number}-{label}.csv", partial(to_csv, fits.table()))
         page.text("\n\n".join(n for n in _tally(fits, f" with {label}") if TRADE_OFF not in n))
-    page.figure("criteria", _plot("criteria", result), "Each point is a subject.")
+    page.figure("criteria", later("criteria", result), "Each point is a subject.")
     if "subject" not in result.trials:
         fitted = {label: next(iter(fits.values())) for label, fits in fitted.items()}
     return _add_behaviour(page, result.trials, fitted, result.trials["condition"].nunique())
@@ -168,17 +164,15 @@ def _recovery(result: Recovery, trials: None = None) -> Report:
     page.attach("estimates.csv", partial(to_csv, result.estimates))
     for label in result.estimates["model"].unique():
         page.figure(
-            f"recovery-{label}", _plot("recovery", result, label), f"Parameters of {label}."
+            f"recovery-{label}", later("recovery", result, label), f"Parameters of {label}."
         )
     if result.criteria["generator"].nunique() > 1:
         caption = "For each generating model, how often each fitted model has the best BIC."
         page.table("confusion", result.confusion(), caption)
-        page.figure("confusion", _plot("confusion", result))
+        page.figure("confusion", later("confusion", result))
     if failed := result.criteria["bic"].isna().sum():
         page.table("failures", result.criteria.dropna(subset="failure"), f"{failed} fits failed.")
     return page
 
 
-@report.register
-def _double_pass(result: DoublePass, trials: None = None) -> Report:
-    return result.report()
+report.register(DoublePass, double_pass_report)

@@ -1,6 +1,9 @@
 """Drawing a report's figures into image files."""
 
 import io
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
 
 from ..errors import ModelError
 from .content import Figure
@@ -36,3 +39,8 @@ def render(block: Figure, formats: tuple[str, ...]) -> dict[str, bytes]:
     finally:
         for number in set(plt.get_fignums()) - already_open:
             plt.close(number)
+
+
+def later(name: str, *args: Any) -> Callable[[], Any]:
+    """A figure to draw later, so that a report that is only printed never loads matplotlib."""
+    return lambda: getattr(import_module("..plots", __package__), name)(*args)

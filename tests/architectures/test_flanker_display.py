@@ -71,5 +71,5 @@ def test_an_unreadable_display_is_refused(display):
 
 @pytest.mark.parametrize("displays", [{}, "<<><<", ["<<><<"]])
 def test_displays_need_names(displays):
-    with pytest.raises(ns.ModelError, match="by condition"):
+    with pytest.raises(ns.ModelError, match="displays"):
         ns.load("spotlight", displays=displays)

@@ -66,7 +66,7 @@ def test_options_go_to_the_models_that_have_the_parameter(trials):
     )  # fmt: skip
     assert list(result.fits) == ["ddm", "ddm 2", "spotlight"]
     assert set(result.fits["ddm"]["2"].estimates) == {"a", "ter", "k"}
-    assert (result.fits["spotlight"]["2"].trials, result.fits["spotlight"]["2"].free) == (398, 5)
+    assert (result.fits["spotlight"]["2"].trials, result.fits["spotlight"]["2"].free) == (398, 6)
 
 
 @pytest.mark.parametrize(

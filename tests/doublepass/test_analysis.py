@@ -96,8 +96,8 @@ def test_subjects_are_apart_and_none_is_lost(subject, monkeypatch, tmp_path):
     assert table["eta_external"][0] == row_of(parts["a$_"])["eta_external"]
     assert result.by_condition()["pairs"].tolist() == [72, 72]
     assert len(result.by_condition(by_subject=True)) == 6
-    assert "Items with only one response: 4." in " ".join(str(result.report()).split())
-    result.report().write(tmp_path)
+    assert "Items with only one response: 4." in " ".join(str(ns.report(result)).split())
+    ns.report(result).write(tmp_path)
     assert {"sources.png", "curves.png"} <= {file.name for file in tmp_path.iterdir()}
 
 

@@ -18,20 +18,19 @@ def test_against_a_plain_sum_over_drifts(deadline):
     trials = ns.simulate(ns.split_eta(model, 0.12, 0.08), 20, seed=1, passes=3)
     trials = trials.sample(45, random_state=1)  # Items with one, two and three trials, shuffled.
     freedom = Freedom(["eta"], ["a", "ter", "v"])
-    single = Problem(model, trials, Settings(freedom, contaminants=0.05))
+    single = Problem(model, trials, Settings(freedom, contaminants=0.05, contaminant_range=(0, 9)))
     joint = PairLikelihood(single, trials, 28)
     values = {"external_variance": 0.12**2, "internal_variance": 0.08**2}
     loss = joint(np.array([[values[name] for name in joint.design.slots.names]])).loss[0]
 
     rts, drifts, total = trials["rt"].to_numpy(), np.linspace(-0.6, 0.8, 57), 0
-    m = np.nanmedian(rts)
     for drift, weight in zip(drifts, stats.norm.pdf(drifts, 0.1, 0.12) * 0.025, strict=True):
         given = ns.predict(model.set(v=drift, eta=0.08))
         own = np.where(
             trials["correct"], given.pdf(rts, correct=True), given.pdf(rts, correct=False)
         )
-        mixed = 0.95 * own + 0.05 * m / (m + rts) ** 2 / 2
-        mixed[np.isnan(rts)] = 0.95 * (1 - given.probability()) + 0.05 * m / (m + deadline)
+        mixed = 0.95 * own + 0.05 / 9 / 2
+        mixed[np.isnan(rts)] = 0.95 * (1 - given.probability()) + 0.05 * (1 - deadline / 9)
         total += weight * trials.assign(mixed=mixed).groupby("item")["mixed"].prod()
     assert -loss == pytest.approx(np.log(total).sum(), abs=1e-3)
 

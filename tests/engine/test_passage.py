@@ -68,7 +68,6 @@ def test_any_drive_matches_finite_differences(name):
     prediction = ns.predict(accumulating(**{k: f(ns.t) for k, f in parts.items()}, start=start))
     assert prediction.method == "first-passage solver"
 
-    
     assert_matches(prediction, *finite_differences(**parts, start=start))
 
 

@@ -19,7 +19,7 @@ def race(unit="s", step=0.01):
 def test_slams_weights_are_recovered(form):
     model = ns.load("slam-stroop")
     trials = ns.simulate(form(model.set(word_excite=0.2, motor_excite=0.26)), 2000, 1, CONFLICT)
-    fit = ns.fit(model, trials, starts=2)
+    fit = ns.fit(model, trials)
     assert (fit.solver, fit.loglik_se) == ("survival product", 0)
     assert fit.params["word_excite"] == pytest.approx(0.2, rel=0.03)
     assert fit.params["motor_excite"] == pytest.approx(0.26, rel=0.15)

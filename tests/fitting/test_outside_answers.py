@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import optimize
 
 import netsim as ns
 
@@ -58,15 +59,31 @@ def test_log_likelihood_and_share_of_contaminants(simple):
     fit = ns.fit(ns.load("ddm"), trials)
     rts, median = trials["rt"].to_numpy(), trials["rt"].median()
     model = wiener(rts, trials["correct"], *(fit.params[name] for name in ("v", "a", "ter")))
-    other = median / (median + rts) ** 2 / 2
+    guesses = np.clip((0.9 - rts / median) / 0.6, 0, 1) / (0.6 * median)
+    lapses = np.minimum(1, (6 * median / rts) ** 4) / (8 * median)
 
-    def loglik(share):
-        return np.log((1 - share) * model + share * other).sum()
+    def loss(shares):
+        return -np.log((1 - sum(shares)) * model + shares @ np.array([guesses, lapses]) / 2).sum()
 
-    assert fit.loglik == pytest.approx(loglik(fit.contaminants), abs=0.01)
-    assert loglik(fit.contaminants) > max(loglik(fit.contaminants * k) for k in (0.9, 1.1))
-    assert (fit.free, fit.aic) == (4, pytest.approx(8 - 2 * fit.loglik))
-    assert fit.bic == pytest.approx(4 * np.log(1000) - 2 * fit.loglik)
+    best = optimize.minimize(loss, [0.01, 0.01], bounds=[(1e-9, 0.25)] * 2, method="Nelder-Mead")
+    assert fit.loglik == pytest.approx(-best.fun, abs=0.01)
+    assert fit.contaminants == pytest.approx(sum(best.x), abs=5e-4)
+    assert (fit.free, fit.aic) == (5, pytest.approx(10 - 2 * fit.loglik))
+    assert fit.bic == pytest.approx(5 * np.log(1000) - 2 * fit.loglik)
+
+
+@pytest.mark.parametrize("span", [(0.05, 4), (0.05, 0.3)], ids=["lapses", "guesses"])
+def test_contaminants_do_not_pass_for_drift_variability(span):
+    model, rng = ns.load("ddm", a=0.144, eta=0.15), np.random.default_rng(0)
+    for name, v in {"hard": 0.04, "easy": 0.2}.items():
+        model.condition(name, v=v)
+    trials = ns.simulate(model, 4000, seed=1)
+    is_stray = rng.random(8000) < 0.05
+    trials["rt"] = np.where(is_stray, rng.uniform(*span, 8000), trials["rt"])
+    trials["correct"] = np.where(is_stray, rng.random(8000) < 0.5, trials["correct"])
+    fit = ns.fit(ns.load("ddm"), trials, free="eta")
+    assert fit.params["eta"] == pytest.approx(0.15, abs=0.04)
+    assert fit.params["a"] == pytest.approx(0.144, rel=0.08)
 
 
 def test_censored_trials_count_with_the_mass_past_the_deadline(simple):
