@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import reduce
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from ..describe.conditions import Condition
 from ..describe.expressions import DRAW, Expr, as_expr, find, is_affine, substitute
@@ -18,13 +17,25 @@ from .tape import Floats
 
 _LONGEST_TICK = 0.001
 _DEFAULT_STEPS = 5000
+_NEVER = 1e30
 
-TIMING = np.dtype(
-    [
-        (name, float)
-        for name in ("step", "lead", "steps", "substeps", "scale", "delay", "width", "sd", "least")
-    ]
-)
+
+class Timing(NamedTuple):
+    """The clock's values, as arrays over the rows of inputs or as one row's numbers."""
+
+    step: Any
+    lead: Any
+    steps: Any
+    substeps: Any
+    scale: Any
+    delay: Any
+    width: Any
+    sd: Any
+    limit: Any  # The decision time after which there is no response.
+    least: Any  # Of what must be positive.
+
+    def of(self, rows: Any) -> "Timing":
+        return Timing._make(column[rows] for column in self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,24 +50,22 @@ class Clock:
     lead: Expr
     substeps: Expr
     separable: bool
-    is_endless: bool
     _timing: Formulas
 
     @property
     def tick(self) -> Expr:
         return self.step / self.substeps
 
-    def timing(self, rows: Floats) -> np.ndarray:
-        """A TIMING record for each row of inputs."""
-        values = self._timing(rows)
-        columns = dict(zip(TIMING.names or (), values.T.tolist(), strict=True))
-        if not (min(columns["least"]) > 0 and math.isfinite(sum(map(sum, columns.values())))):
+    def timing(self, rows: Floats) -> Timing:
+        values = self._timing(rows).T
+        plain = Timing._make(values.tolist())  # Plain floats are quicker for a handful of rows.
+        if not (min(plain.least) > 0 and math.isfinite(sum(map(sum, plain)))):
             raise ModelError(
                 "The step and the time scale must be positive, the duration at least a step, and "
                 "the onsets and the non-decision time finite."
             )
-        check_limit("steps in a trial", max(columns["steps"]), STEPS)
-        return values.view(TIMING)[:, 0]
+        check_limit("steps in a trial", max(plain.steps), STEPS)
+        return Timing._make(values)
 
 
 def clock_of(structure: Structure, condition: Condition) -> Clock:
@@ -79,13 +88,15 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
         substeps,
         *([structure.time_scale, *delay] if delay else map(as_expr, (1, 0, 0, 0))),
     ]
+    timing.append(
+        as_expr(_NEVER) if duration is None and not structure.modules else steps * step - lead
+    )
     timing.append(minimum(minimum(step, steps), structure.time_scale))
     return Clock(
         step,
         substitute(lead, {dt: step}),
         substeps,
         separable=delay is not None,
-        is_endless=duration is None and not structure.modules,
         _timing=Formulas(structure.inputs, [substitute(each, {dt: step}) for each in timing]),
     )
 

@@ -2,7 +2,6 @@
 
 import functools
 import math
-from collections.abc import Callable
 
 import numpy as np
 
@@ -20,14 +19,11 @@ def _beta_shape(sd: float) -> float:
 
 def sample(
     kind: str, spread: float, shared: float, count: int, passes: int,
-    generator: Callable[[], np.random.Generator],
-) -> Floats | float:  # fmt: skip
+    rng: np.random.Generator,
+) -> Floats:  # fmt: skip
     """Values for `count` trials, of which each run of `passes` shows one item."""
     if not 0 <= shared <= 1:
         raise ModelError(f"The shared part of a variance must be from 0 to 1, not {shared:g}.")
-    if spread == 0:
-        return 0.0
-    rng = generator()
     if passes == 1 or shared == 0:
         if kind == "beta":
             return rng.beta(shape := _beta_shape(spread), shape, count) - 0.5

@@ -52,10 +52,8 @@ def _count(
         Outcomes.blank(trials, len(response.names)),
     )
     batch.respond(outcomes, with_delay=not is_separable)
-    spacing = min(
-        batch.timing["step"] / batch.substeps, np.inf if is_separable else _FINEST_LATTICE
-    )
-    offset = 0 if response.tolerance is not None else -batch.timing["lead"]
+    spacing = min(batch.timing.step / batch.substeps, np.inf if is_separable else _FINEST_LATTICE)
+    offset = 0 if response.tolerance is not None else -batch.timing.lead
     answered = outcomes.responses >= 0
     ticks = np.rint((outcomes.times[answered] - offset) / spacing).astype(np.intp)
     first, last = (ticks.min(), ticks.max()) if len(ticks) else (0, 0)

@@ -48,6 +48,7 @@ class Program(NamedTuple):
     outputs: Indices  # Set by the RESPOND section.
     signal: int  # A trial ends when this register reaches `level`.
     level: int
+    sides: int  # 2 if it is the signal's size that counts.
 
 
 def draws_of(structure: Structure) -> list[Expr]:
@@ -61,16 +62,20 @@ class Lowering:
         structure: The model.
         condition: Its stimuli and starts matter here. Its values are inputs.
         split: Whether lanes will be trials with the same inputs, so that work can be shared.
+        draws: The draws that trials are given. Any others are 0.
     """
 
-    def __init__(self, structure: Structure, condition: Condition, split: bool) -> None:
+    def __init__(
+        self, structure: Structure, condition: Condition, split: bool, draws: Sequence[Expr] = ()
+    ) -> None:
         self.structure, self.clock = structure, clock_of(structure, condition)
         self.shared = Assembler(structure.inputs)
         self.own = own = Assembler(structure.inputs, self.shared if split else None)
-        self.leaves = {d: register(own.allocate(keep=DRAW), DRAW) for d in draws_of(structure)}
+        self.leaves = {draw: register(own.allocate(keep=DRAW), DRAW) for draw in draws}
         self.given = [leaf.data for leaf in self.leaves.values()]
         self.choice = own.variable(UNIFORM, DRAW)
-        self.patience = own.variable(UNIFORM, DRAW)
+        is_random = structure.response is not None and structure.response.is_random
+        self.patience = own.variable(UNIFORM, DRAW) if is_random else as_expr(0)
         is_shared = split and is_deterministic(structure, condition)
         layout = AsynchronousLayout if structure.asynchronous else NetworkLayout
         self.network = layout(
@@ -135,6 +140,8 @@ class Lowering:
                     return self.outcomes[node.data]
                 case "settled":
                     return self.settled
+                case "draw":
+                    return self.leaves.get(node, as_expr(0))
             return self.leaves.get(node)
 
         return rewriter(translated)
@@ -232,12 +239,14 @@ class Lowering:
         return rewriter(averaged)(drift)
 
     def _program(self, outputs: Sequence[Expr], done: Expr) -> Program:
-        level, signal = self.own.hold(TICK, done.args if done.op == "less_equal" else [0.5, done])
+        level, signal = done.args if done.op == "less_equal" else (as_expr(0.5), done)
+        sides = 2 if signal.op == "absolute" else 1
+        ends = self.own.hold(TICK, [signal.args[0] if sides == 2 else signal, level])
         registers = self.own.hold(RESPOND, outputs)
         feeds = self.shared.hold(TICK, list(self.own.feeds))
         lists = feeds, self.given, self.own.kept, self.own.carried, self.shared.carried, registers
         arrays = [np.array(each, np.int32) for each in lists]
-        return Program._make([self.own.finish(), self.shared.finish(), *arrays, signal, level])
+        return Program._make([self.own.finish(), self.shared.finish(), *arrays, *ends, sides])
 
     def name_of(self, bad_register: int) -> str:
         """The part of the model that a kept register belongs to."""

@@ -1,10 +1,10 @@
 """Stepping many trials, in blocks that threads share."""
 
 import os
+import threading
 import zlib
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -20,6 +20,7 @@ from ..limits import RECORDED_VALUES, STEPS, check_limit
 from . import draws
 from .clock import clock_of
 from .formulas import Formulas
+from .lanes import LANES
 from .lowering import Lowering, draws_of
 from .stepper import race, watch
 from .tape import Floats, Indices
@@ -75,13 +76,15 @@ class Trials:
         self.structure, self.condition, self.seed, self.passes = structure, condition, seed, passes
         self.row = row.reshape(1, -1)
         self.key = generator(seed, condition).integers(2**64, dtype=np.uint64)
-        self.timing = clock_of(structure, condition).timing(self.row)[0]
-        self.substeps = int(self.timing["substeps"])
-        self.ticks = int(self.timing["steps"]) * self.substeps
+        self.timing = clock_of(structure, condition).timing(self.row).of(0)
+        self.substeps = int(self.timing.substeps)
+        self.ticks = int(self.timing.steps) * self.substeps
         check_limit("ticks in a trial", self.ticks, STEPS)
         arguments = [arg for draw in draws_of(structure) for arg in draw.args]
         spreads = structure.cached("spreads", lambda: Formulas(structure.inputs, arguments))
-        self.spreads = spreads(self.row).reshape(-1, 2).tolist()
+        values = zip(draws_of(structure), spreads(self.row).reshape(-1, 2).tolist(), strict=True)
+        # A draw with no spread is left out of the program. The others keep their streams' numbers.
+        self.draws = {d: (k, size, part) for k, (d, (size, part)) in enumerate(values, 1) if size}
         fit_in = max(32, _MOST_VALUES_IN_A_BLOCK // (32 * structure.size + 1) * 32)
         self.block = -(-min(fit_in, _MOST_TRIALS_IN_A_BLOCK) // passes) * passes
 
@@ -91,24 +94,32 @@ class Trials:
         """Step trials to their responses. Return the other columns that their starts give."""
         structure, response, timing = self.structure, response_of(self.structure), self.timing
         program = structure.cached(
-            ("responding", self.condition.stimuli, bool(self.condition.starts), with_delay),
-            lambda: Lowering(structure, self.condition, split=True).responding(
-                response, with_delay
+            (
+                "responding",
+                self.condition.stimuli,
+                bool(self.condition.starts),
+                with_delay,
+                frozenset(self.draws),
             ),
+            lambda: self._lowering(split=True).responding(response, with_delay),
         )
         width, ticks = _width_for(len(program.own.initial)), self.ticks
         if response.tolerance is None:
-            earliest = timing["delay"] - timing["width"] / 2 - 8 * timing["sd"]
-            last_step = ((deadline - earliest) / timing["scale"] + timing["lead"]) / timing["step"]
+            earliest = timing.delay - timing.width / 2 - 8 * timing.sd
+            last_step = ((deadline - earliest) / timing.scale + timing.lead) / timing.step
             ticks = int(min(ticks, (last_step + 2) * self.substeps))
 
+        pools: dict[int, Floats] = {}  # One a thread, since fresh memory is slow to touch.
+        shape = len(program.kept), min(self.block, len(into.times)) + width + LANES
+
         def step_block(first: int) -> dict[str, Any]:
+            pool = pools.setdefault(threading.get_ident(), np.empty(shape))
             part = into.part(first, self.block)
             given, right, columns = self._given(first, len(part.times))
             responses, part.times[:] = np.full(len(part.times), -1, np.int32), np.nan
             blown = race(
                 program, self.row, given, self.key, first,
-                ticks, self.substeps, width, responses, part.times,
+                ticks, self.substeps, width, pool, responses, part.times,
             )  # fmt: skip
             if blown >= 0:
                 self._explain_blow_up(given[:, blown : blown + 1].copy(), first + blown)
@@ -123,7 +134,7 @@ class Trials:
     def watch(self, watched: Sequence[Expr], count: int, ticks: int) -> Floats:
         """Formulas as [trial, tick, formula], on the trials that `respond` would step."""
         check_limit("recorded values", count * (ticks + 1) * len(watched), RECORDED_VALUES)
-        lowering = Lowering(self.structure, self.condition, split=False)
+        lowering = self._lowering(split=False)
         program = lowering.watching(list(map(lowering.translator(lowering.end), watched)))
         parts = []
         for first in range(0, count, self.block):
@@ -133,14 +144,16 @@ class Trials:
             parts.append(seen)
         return np.concatenate(parts)
 
+    def _lowering(self, split: bool) -> Lowering:
+        return Lowering(self.structure, self.condition, split, list(self.draws))
+
     def _given(self, first: int, count: int) -> tuple[Floats, Any, dict[str, Any]]:
         """A block's draws and starting states, its correct responses, and its other columns."""
         structure, condition = self.structure, self.condition
-        kinds = [draw.data for draw in draws_of(structure)]
-        given = np.empty((len(kinds) + structure.size * bool(condition.starts), count))
-        for k, (kind, (spread, shared)) in enumerate(zip(kinds, self.spreads, strict=True)):
-            stream = partial(generator, self.seed, condition, first + 1, k + 1)
-            given[k] = draws.sample(kind, spread, shared, count, self.passes, stream)
+        given = np.empty((len(self.draws) + structure.size * bool(condition.starts), count))
+        for row, (draw, (number, spread, shared)) in enumerate(self.draws.items()):
+            rng = generator(self.seed, condition, first + 1, number)
+            given[row] = draws.sample(draw.data, spread, shared, count, self.passes, rng)
         names = structure.response.names if structure.response else ()
         right: Any = names.index(condition.correct) if condition.correct in names else -2
         if not condition.starts:
@@ -149,7 +162,7 @@ class Trials:
         items = count // self.passes
         starts = condition.starts(generator(self.seed, condition, first + 1), items)
         states = finite_array(starts.states, (items, structure.size), "The starting states")
-        given[len(kinds) :] = np.repeat(states, self.passes, axis=0).T
+        given[len(self.draws) :] = np.repeat(states, self.passes, axis=0).T
         if starts.correct is not None and names:
             matches = np.asarray(starts.correct, str)[:, None] == np.array(names)
             for name in np.asarray(starts.correct)[~matches.any(axis=1)]:
@@ -158,7 +171,7 @@ class Trials:
         return given, right, {k: np.repeat(v, self.passes) for k, v in starts.columns.items()}
 
     def _explain_blow_up(self, given: Floats, trial: int) -> NoReturn:
-        lowering = Lowering(self.structure, self.condition, split=False)
+        lowering = self._lowering(split=False)
         program = lowering.watching([])
         _, blown = watch(program, self.row, given, self.key, trial, self.ticks, self.substeps)
         refuse_blow_up(lowering, blown, self.substeps)

@@ -244,9 +244,9 @@ class Passage:
     ) -> Samples:
         drive = self._drive
         if self._trajectories:
-            timing = self._clock.timing(rows).repeat(members)
+            timing = self._clock.timing(rows.repeat(members, axis=0))
             trajectories = self._trajectories(rows).repeat(members, axis=0)
-            grids = np.column_stack([-timing["lead"], timing["step"]])
+            grids = np.column_stack([-timing.lead, timing.step])
             drive = drive._replace(trajectories=trajectories, grids=grids)
         if self.selector:
             drive = drive._replace(selector=self.selector.solve(rows.repeat(members, axis=0))[0])

@@ -1,6 +1,6 @@
 """A solved model: the distribution of its responses and their times."""
 
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from .tape import Floats
 _PIECES_PER_KNOT = 32
 
 
-@dataclass(frozen=True)
-class Solution:
+class Solution(NamedTuple):
     """The defective distribution of the response time, for each row of inputs and outcome."""
 
     method: str
@@ -28,10 +27,18 @@ class Solution:
         return isinstance(self.family, Curves) or bool(self.timing[..., 1].all())
 
     def evaluate(
-        self, rows: Integers, outcomes: Integers, starts: Integers, times: Floats, cumulative: bool
+        self, rows: Any, outcomes: Any, starts: Integers, times: Floats, cumulative: bool
     ) -> Floats:
-        """Densities or CDFs as [set, time]. Group g of set s is `outcomes[g]` of `rows[s, g]`."""
-        arguments = self.ids[rows, outcomes], self.timing[rows, outcomes], starts, times, cumulative
+        """Densities or CDFs as [set, time]. Group g of set s is `outcomes[g]` of `rows[s, g]`.
+
+        A single row and outcome may be plain numbers.
+        """
+        at = (
+            np.s_[rows : rows + 1, outcomes : outcomes + 1]
+            if isinstance(rows, int)
+            else (rows, outcomes)
+        )
+        arguments = self.ids[at], self.timing[at], starts, times, cumulative
         if isinstance(self.family, Lattice):
             return self.family.evaluate(*arguments)
         return curves.evaluate(self.family, *arguments)

@@ -77,38 +77,41 @@ def solve(
     clock, response = clock_of(structure, conditions[0]), response_of(structure)
     solver, timing = exact_solver(structure, conditions[0]), clock.timing(rows)
     outcomes = _Outcomes(response.names, coding)
-    keys = [row.tobytes() for row in rows[:, deciding_inputs(structure)]]
+    deciding = rows.take(deciding_inputs(structure), axis=1)
+    keys = [deciding[row].tobytes() for row in range(len(rows))]
     chosen, twin = _distinct(keys if solver else list(zip(conditions, keys, strict=True)))
-    placed = np.empty((len(rows), outcomes.count, 3))
-    placed.T[0], placed.T[1], placed.T[2] = timing["delay"], timing["width"], np.inf
+    placed = (
+        np.array([timing.delay, timing.width, timing.limit]).T[:, None].repeat(outcomes.count, 1)
+    )
     spacings = overreach = np.zeros(len(rows))
     family: Curves | Lattice
     if isinstance(solver, Passage):
-        family, overreach = solver.solve(rows[chosen])
-        overreach = np.maximum(overreach[twin], timing["width"] / 2 - timing["delay"])
-        ids = np.full(placed.shape[:2], -1)
-        for row, condition in enumerate(conditions):
+        family, overreach = solver.solve(rows.take(chosen, axis=0))
+        overreach = overreach.take(twin)
+        listed = [[-1] * outcomes.count for _ in conditions]
+        for own, condition, kind in zip(listed, conditions, twin, strict=True):
             upper, lower = outcomes.of_responses(condition)
-            ids[row, upper], ids[row, lower] = 2 * twin[row], 2 * twin[row] + 1
-        if not clock.is_endless:
-            placed.T[2] = timing["steps"] * timing["step"] - timing["lead"]
+            own[upper], own[lower] = 2 * kind, 2 * kind + 1
+        ids = np.array(listed)
     else:
         if solver:
-            lattice = solver.solve(rows[chosen], timing[chosen])
+            lattice = solver.solve(rows[chosen], timing.of(chosen))
             meanings = [outcomes.of_responses(condition) for condition in conditions]
         else:
             runs = [(conditions[k], keys[k]) for k in chosen]
             lattice = histograms(structure, runs, rows[chosen], trials, seed, memory)
             meanings = [outcomes.of_channels()] * len(rows)
-        family = _merge(lattice, twin, np.array(meanings), outcomes.count, timing["scale"])
+        family = _merge(lattice, twin, np.array(meanings), outcomes.count, timing.scale)
         ids = np.arange(len(family.masses)).reshape(len(rows), -1)
         spacings = family.spacings[ids[:, 0]]
         ids[~family.masses.any(axis=1).reshape(ids.shape)] = -1
         if response.accumulator or not clock.separable:  # Its lattice is only that of the counting.
-            placed.T[1] = np.maximum(timing["width"], spacings)
-        spacings[timing["sd"] + placed[:, 0, 1] > 0] = 0
-    if timing["sd"].any() and ids.max() >= 0:
-        family, ids, placed = _with_normal_delay(family, ids, placed, timing["sd"])
+            placed.T[1] = np.maximum(timing.width, spacings)
+        spacings[timing.sd + placed[:, 0, 1] > 0] = 0
+    soonest = timing.delay if response.accumulator else timing.delay + timing.step * timing.scale
+    overreach = np.maximum(overreach, timing.width / 2 - soonest)
+    if any(timing.sd.tolist()) and ids.max() >= 0:
+        family, ids, placed = _with_normal_delay(family, ids, placed, timing.sd)
     method = solver.method if solver else MONTE_CARLO
     return Solution(method, family, ids, placed, spacings, overreach)
 

@@ -83,19 +83,20 @@ def _choose(outputs: Indices, memory: Floats, k: int) -> int:
 @kernel
 def race(
     program: Program, row: Floats, given: Floats, key: np.uint64, first_trial: int,
-    ticks: int, substeps: int, width: int, responses: Indices, times: Floats,
+    ticks: int, substeps: int, width: int, pool: Floats, responses: Indices, times: Floats,
 ) -> int:  # fmt: skip
     """Step trials until each responds. Return the first that blew up, or else -1.
 
     All the trials move through time together, `width` of them at once, so what they share is
     computed once a tick. After each chunk the pool closes ranks, which keeps the lanes full.
+    It needs a row for each kept register, and room for the trials and `width` more.
     """
     own, shared, live = program.own, program.shared, len(times)
     kept, carried = program.kept, program.carried
     memory, common = np.empty((len(own.initial), width)), np.empty((len(shared.initial), LANES))
     words, feeds = np.empty((WORDS, width), np.uint32), np.empty((_CHUNK, 1 + len(program.feeds)))
-    size = live + width + LANES
-    pool, pool_words = np.empty((len(kept), size)), np.empty((4, size), np.uint32)
+    size = pool.shape[1]
+    pool_words = np.empty((4, size), np.uint32)
     trials, alive = np.empty(size, np.int32), np.empty(size)
     for k in range(size):
         trials[k], alive[k] = k, k < live
@@ -172,8 +173,9 @@ def _advance(
 
 @inlined
 def _ended(program: Program, memory: Floats, alive: Floats, at: int) -> Lanes:
-    signal, level = program.signal * memory.shape[1], program.level * memory.shape[1]
-    return (load(memory, signal + at) >= load(memory, level + at)) & (load(alive, at) > 0.0)
+    signal = load(memory, program.signal * memory.shape[1] + at)
+    signal = absolute(signal) if program.sides == 2 else signal
+    return (signal >= load(memory, program.level * memory.shape[1] + at)) & (load(alive, at) > 0.0)
 
 
 @helper

@@ -11,6 +11,7 @@ from ..describe.responses import Response
 from ..describe.structure import Structure
 from ..errors import ModelError
 from ..limits import RECORDED_VALUES, check_limit
+from .clock import Timing
 from .lattice import Lattice
 from .lowering import Lowering
 from .montecarlo import refuse_blow_up
@@ -39,7 +40,7 @@ class Trajectories:
         return watch(self.program, rows, no_draws, np.uint64(0), 0, steps, 1)
 
     def __call__(self, rows: Floats) -> Floats:
-        seen, blown = self._run(rows, int(self.lowering.clock.timing(rows)["steps"].max()))
+        seen, blown = self._run(rows, int(self.lowering.clock.timing(rows).steps.max()))
         refuse_blow_up(self.lowering, blown)
         return seen
 
@@ -57,17 +58,17 @@ class SurvivalProduct(Trajectories):
         timing = [self.lowering.decision_time, self.lowering.chance(self.response)]
         return timing + super()._outputs(watched)
 
-    def solve(self, rows: Floats, timing: np.ndarray) -> Lattice:
+    def solve(self, rows: Floats, timing: Timing) -> Lattice:
         """A curve for each row and response."""
-        steps, most = _FIRST_TRY_STEPS, int(timing["steps"].max())
+        steps, most = _FIRST_TRY_STEPS, int(timing.steps.max())
         while True:
             seen, blown = self._run(rows, steps := min(steps, most))
-            is_running = np.arange(steps) < timing["steps"][:, None]
+            is_running = np.arange(steps) < timing.steps[:, None]
             is_sound = (blown[:, :1] < 0) | (np.arange(1, steps + 1) < blown[:, :1])
             chances = np.where(is_running & is_sound, seen[:, 1:, 1], 0)
             survival = np.cumprod(1 - chances, axis=1)
             is_open = ~(survival[:, -1] < 1e-15)
-            refuse_blow_up(self.lowering, blown[is_open & (blown[:, 0] <= timing["steps"])])
+            refuse_blow_up(self.lowering, blown[is_open & (blown[:, 0] <= timing.steps)])
             if steps == most or not is_open.any():
                 break
             steps *= 8
@@ -77,10 +78,10 @@ class SurvivalProduct(Trajectories):
             raise ModelError("The response rule gave a chance that is negative or not a number.")
         masses = weights * (chances / np.maximum(weights.sum(axis=2), 1e-300))[..., None]
         if self.response.tolerance is None:
-            origins = timing["step"] - timing["lead"]
+            origins = timing.step - timing.lead
         else:  # Settling is certain, and timed by the steps that changed something.
             origins, masses = (
                 seen[np.arange(len(rows)), chances.argmax(axis=1) + 1, 0],
                 masses.sum(1, keepdims=True),
             )
-        return Lattice.of_rows(masses.transpose(0, 2, 1), origins, timing["step"])
+        return Lattice.of_rows(masses.transpose(0, 2, 1), origins, timing.step)

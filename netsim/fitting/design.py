@@ -118,7 +118,7 @@ class Design:
         rows = self.rows(values)
         clock = clock_of(self.model.structure, self.conditions[0])
         inputs = rows.reshape(len(rows) * len(values), -1).copy()
-        delays = clock.timing(inputs)["delay"].reshape(len(rows), -1)
+        delays = clock.timing(inputs).delay.reshape(len(rows), -1)
         return np.flatnonzero(np.isclose(delays[:, 1:] - delays[:, :1], 1e-3).any(axis=0))
 
     def model_at(self, values: Floats) -> Network:

@@ -245,11 +245,10 @@ class Prediction:
     ) -> Any:  # fmt: skip
         _, solution, row = self._find(condition)
         flat = times.ravel()
-        values, starts = np.where(np.isnan(flat), np.nan, 0.0), np.array([0, len(flat)])
+        values, starts = np.zeros(len(flat)), np.array([0, len(flat)])
         for outcome in self._outcomes(condition, correct, response):
-            values += solution.evaluate(
-                np.array([[row]]), np.array([outcome]), starts, flat, cumulative
-            )[0]
+            values += solution.evaluate(row, outcome, starts, flat, cumulative)[0]
+        values[np.isnan(flat)] = np.nan
         return values.reshape(times.shape)[()]
 
     def _mean_and_sd(

@@ -58,7 +58,7 @@ def record(
     tables = []
     for condition in chosen:
         batch = checked_trials(model, condition, seed)
-        lead, tick = batch.timing["lead"], batch.timing["step"] / batch.substeps
+        lead, tick = batch.timing.lead, batch.timing.step / batch.substeps
         end = _SECONDS_OF_AN_ENDLESS_TRIAL if until is None and model.duration is None else until
         ticks = batch.ticks if end is None else int((end + lead) / tick + 1e-6)
         if until is None:
