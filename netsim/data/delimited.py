@@ -4,7 +4,6 @@ import csv
 import io
 import itertools
 
-import clevercsv
 import pandas as pd
 
 from ..errors import DataError
@@ -68,6 +67,8 @@ def _sniff(lines: list[str]) -> str:
     if filled[0].startswith("#") and {"response", "time"} <= set(filled[0].lower().split()[1:]):
         return " "
     sample = "\n".join(filled)[:_SNIFFED_CHARACTERS]
+    import clevercsv  # Slow to import, and not needed for a table that is already in memory.
+
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=_SEPARATORS)
     return str(dialect.delimiter or ",") if dialect else ","
 

@@ -48,7 +48,9 @@ class Contaminants:
     def survival(self, time: float) -> Floats:
         """Each kind's chance of coming after a time, as [kind, 1]."""
         if self.span:
-            return np.clip([[(self.span[1] - time) / (self.span[1] - self.span[0])]], 0, 1)
+            return np.array(
+                [[min(max((self.span[1] - time) / (self.span[1] - self.span[0]), 0), 1)]], float
+            )
         grid = min(time, 1e6) * np.linspace(0, 1, 2001) ** 2
         return np.maximum(1 - np.trapezoid(self.density(grid), grid), 1e-9)[:, None]
 
