@@ -1,5 +1,7 @@
 """A first look at netsim, on one page."""
 
+from __future__ import annotations
+
 from typing import Any
 
 import click

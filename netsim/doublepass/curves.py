@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike
-from scipy import optimize, special
 
 from ..describe.network import Network
 from ..describe.symbols import Param
@@ -41,12 +41,12 @@ class Curves:
             items.probability(n, True) / (items.probability(n) or 1) for n in items.conditions
         ]
         # The log odds are nearly straight in the drift, so they interpolate well.
-        self._log_odds = special.logit(np.clip(chances, 1e-12, 1 - 1e-12))
+        self._log_odds = scipy.special.logit(np.clip(chances, 1e-12, 1 - 1e-12))
 
     def agreement(self, external: float, accuracy: ArrayLike) -> Floats:
         deviates, weights = normal_rule(_NODES)
         drifts = self._drifts[:, None] + external * deviates
-        chances = special.expit(np.interp(drifts, self._drifts, self._log_odds))
+        chances = scipy.special.expit(np.interp(drifts, self._drifts, self._log_odds))
         accuracies = chances @ weights
         excess = chance_agreement(chances) @ weights - chance_agreement(accuracies)
         wanted = np.asarray(accuracy, float)
@@ -63,7 +63,7 @@ class Curves:
             return math.nan
         if overshoot(0) >= 0:
             return 0.0
-        return float(optimize.brentq(overshoot, 0, LARGEST_ETA * self.noise, xtol=1e-5))
+        return float(scipy.optimize.brentq(overshoot, 0, LARGEST_ETA * self.noise, xtol=1e-5))
 
 
 def agreement_curves(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from ..describe.network import Network
 from ..engine.tape import Floats
@@ -57,7 +57,7 @@ def estimate(model: Network, trials: pd.DataFrame, settings: Settings) -> Source
         variances = {"": value, "_low": min(low, value), "_high": max(high, value)}
         estimates |= {column + end: round(math.sqrt(v), 4) for end, v in variances.items()}
     # At a boundary, twice the gain is 0 half the time, and otherwise χ² with one degree of freedom.
-    estimates["p_external"] = float(special.ndtr(-math.sqrt(2 * gain))) if gain else 1.0
+    estimates["p_external"] = float(scipy.special.ndtr(-math.sqrt(2 * gain))) if gain else 1.0
 
     params = {name: round(values[name], 4) for name in plain.names if name != "eta"}
     params["contaminants"] = float(joint(slots.to_values(best.unit)[None]).shares.sum())

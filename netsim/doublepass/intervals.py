@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from ..engine.tape import Floats
 from ..fitting.objectives import Objective
@@ -53,7 +53,7 @@ class Profile:
             "fun": lambda x: np.append(1e3 * (room + walls @ x), RISE - rise(x)[0]),
             "jac": lambda x: np.vstack([1e3 * walls, -rise(x)[1]]),
         }
-        found = optimize.minimize(
+        found = scipy.optimize.minimize(
             lambda x: (-heading @ x, -heading), start, jac=True, method="SLSQP",
             constraints=inside, options={"ftol": 0.03, "maxiter": 30},
         )  # fmt: skip

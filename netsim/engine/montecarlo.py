@@ -85,7 +85,8 @@ class Trials:
         values = zip(draws_of(structure), spreads(self.row).reshape(-1, 2).tolist(), strict=True)
         # A draw with no spread is left out of the program. The others keep their streams' numbers.
         self.draws = {d: (k, size, part) for k, (d, (size, part)) in enumerate(values, 1) if size}
-        fit_in = max(32, _MOST_VALUES_IN_A_BLOCK // (32 * structure.size + 1) * 32)
+        work = structure.size + sum(len(block.scales) for block in structure.links) // 4
+        fit_in = max(32, _MOST_VALUES_IN_A_BLOCK // (32 * work + 1) * 32)
         self.block = -(-min(fit_in, _MOST_TRIALS_IN_A_BLOCK) // passes) * passes
 
     def respond(

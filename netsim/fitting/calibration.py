@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import least_squares
+import scipy
 
 from ..describe.network import Network
 from ..engine.solving import MONTE_CARLO
@@ -79,7 +79,7 @@ def calibrate(
 
     is_exact = all(MONTE_CARLO not in each.method for each in wanted.predictions(given).values())
     # The search runs on [1, 2], as scipy scales its nudges and its first step by the position.
-    found = least_squares(
+    found = scipy.optimize.least_squares(
         lambda x: gaps(x - 1),
         slots.to_unit(slots.start) + 1,
         bounds=(1, 2),

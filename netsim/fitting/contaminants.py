@@ -38,7 +38,7 @@ class Contaminants:
         """As [kind, time]."""
         if self.span:
             low, high = self.span
-            return ((times >= low) & (times <= high))[None] / (high - low)
+            return np.where((times >= low) & (times <= high), 1 / (high - low), 0)[None]
         scaled, (early, late) = times / self.median, _GUESSES_FADE
         guesses = np.interp(scaled, _GUESSES_FADE, (2 / (early + late), 0))
         fading = np.maximum(scaled / _LAPSES_FADE, 1) ** (-1 / _LATE_LAPSES)
@@ -48,9 +48,7 @@ class Contaminants:
     def survival(self, time: float) -> Floats:
         """Each kind's chance of coming after a time, as [kind, 1]."""
         if self.span:
-            return np.array(
-                [[min(max((self.span[1] - time) / (self.span[1] - self.span[0]), 0), 1)]], float
-            )
+            return np.array([[np.interp(time, self.span, (1, 0))]])
         grid = min(time, 1e6) * np.linspace(0, 1, 2001) ** 2
         return np.maximum(1 - np.trapezoid(self.density(grid), grid), 1e-9)[:, None]
 

@@ -8,7 +8,7 @@ noise then averages out of the steps, and cancels in the product of the two sets
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import lsq_linear
+import scipy
 
 from ..engine.tape import Floats
 from .objectives import Objective
@@ -40,7 +40,7 @@ def settle(objective_for: Callable[[int], Objective], unit: Floats) -> tuple[Flo
         noises.append(noise)
         basis = whitening(_information(signals[-_RECENT:], noises[-_RECENT:]))
         room = np.maximum(-unit, -_LONGEST_STEP), np.minimum(1 - unit, _LONGEST_STEP)
-        move = lsq_linear(np.linalg.inv(basis), -basis.T @ gradient, room, "bvls").x
+        move = scipy.optimize.lsq_linear(np.linalg.inv(basis), -basis.T @ gradient, room, "bvls").x
         path.append(unit := np.clip(unit + move / 2, 0, 1))
     late = _STEPS // 2
     information = _information(signals[late:], noises[late:])

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from ..engine.passage import WIENER
 from ..engine.solving import MONTE_CARLO, deciding_inputs
@@ -125,7 +125,7 @@ def _round(
         return here.loss - slope.loss, here.gradient @ basis
 
     with suppress(StopIteration):
-        optimize.minimize(
+        scipy.optimize.minimize(
             loss_and_gradient, np.zeros(len(origin)), jac=True, method="SLSQP",
             constraints={"type": "ineq", "fun": lambda x: room + walls @ x, "jac": lambda x: walls},
             options={"ftol": tolerance},

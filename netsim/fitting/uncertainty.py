@@ -4,7 +4,7 @@ import itertools
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from ..describe.expressions import find
 from ..describe.network import Network
@@ -129,7 +129,9 @@ def remarks(slots: Slots, unit: Floats, covariance: Floats) -> list[str]:
         )
     scales = np.where(errors > 0, errors, np.inf)
     ties = np.triu(covariance / scales / scales[:, None], 1)
-    count, group_of = connected_components(np.abs(ties) > _CLOSE_TIE, directed=False)
+    count, group_of = scipy.sparse.csgraph.connected_components(
+        np.abs(ties) > _CLOSE_TIE, directed=False
+    )
     for members in (np.flatnonzero(group_of == group) for group in range(count)):
         *others, last = (slots.names[k] for k in members)
         if others:

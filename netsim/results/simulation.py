@@ -1,5 +1,6 @@
 """Simulated trials."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -18,6 +19,7 @@ from .prediction import predict
 from .ranges import refuse_impossible
 
 _METHODS = ("auto", "steps")
+_categories = functools.lru_cache(pd.CategoricalDtype)
 
 
 def simulate(
@@ -72,8 +74,8 @@ def simulate(
 
     codes = np.arange(len(chosen), dtype=np.min_scalar_type(-len(chosen) - 2)).repeat(count)
     columns: dict[str, Any] = {
-        "condition": pd.Categorical.from_codes(codes, [c.name for c in chosen], validate=False),
-        "response": pd.Categorical.from_codes(outcomes.responses, list(names), validate=False),
+        "condition": _labelled(codes, tuple(c.name for c in chosen)),
+        "response": _labelled(outcomes.responses, names),
         "correct": outcomes.correct,
         "rt": outcomes.times,
     }
@@ -86,6 +88,10 @@ def simulate(
     table = pd.DataFrame(columns, copy=False)
     table.attrs.update(method=" and ".join(sorted(methods)), unit=model.unit)
     return table
+
+
+def _labelled(codes: np.ndarray, names: tuple[str, ...]) -> pd.Categorical:
+    return pd.Categorical.from_codes(codes, dtype=_categories(names), validate=False)
 
 
 def checked_trials(model: Network, condition: Condition, seed: int, passes: int = 1) -> Trials:

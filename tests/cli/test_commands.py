@@ -175,7 +175,7 @@ def test_help_loads_nothing_heavy():
     code = (
         "import sys; from netsim.cli import main; main(['--help'], standalone_mode=False); "
         "main(['fit', '--help'], standalone_mode=False); "
-        "sys.exit(bool({'numba', 'pandas'} & set(sys.modules)))"
+        "sys.exit(bool({'numba', 'numpy', 'pandas'} & set(sys.modules)))"
     )
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.returncode == 0
