@@ -19,7 +19,7 @@ from .subjects import (
 from .tables import Row, attempt, duration, heading
 from .timing import timed
 
-SUBJECTS = 10
+SUBJECTS = 20
 _COMMON = {"a": (0.08, 0.2), "ter": (0.2, 0.45)}
 _DISPLAY = {"p": (0.2, 0.7), "sd_a": (0.8, 3)}
 RANGES = {

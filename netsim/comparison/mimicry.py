@@ -20,7 +20,8 @@ from ..fitting.design import Design
 from ..fitting.objectives import Binned, Bins
 from ..fitting.problem import Settings
 from ..fitting.result import Tabled
-from ..fitting.search import descend, search
+from ..fitting.descent import descend
+from ..fitting.search import search
 from ..fitting.uncertainty import at_bounds, reported_values
 from ..results.prediction import Prediction, predict
 from ..studies import Failure, Study

@@ -9,8 +9,9 @@ import scipy
 
 from ..describe.network import Network
 from ..engine.tape import Floats
+from ..fitting.descent import Optimum, descend
 from ..fitting.problem import Problem, Settings
-from ..fitting.search import Optimum, descend, search
+from ..fitting.search import search
 from ..fitting.slots import Slots
 from .intervals import RISE, Profile
 from .likelihood import EXTERNAL, INTERNAL, VARIANCES, PairLikelihood

@@ -6,8 +6,8 @@ import numpy as np
 import scipy
 
 from ..engine.tape import Floats
+from ..fitting.descent import nudges, slope_at, whitening
 from ..fitting.objectives import Objective
-from ..fitting.search import nudges, slope_at, whitening
 from ..fitting.uncertainty import Z95
 
 RISE = Z95**2 / 2

@@ -1,9 +1,8 @@
-"""Reading from a model's structure whether an accumulator can be solved exactly, and how."""
+"""Solving an accumulator exactly: choosing the solver, and integrating over its draws."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -11,11 +10,7 @@ import numpy as np
 from ..describe.accumulators import Accumulator
 from ..describe.conditions import Condition
 from ..describe.expressions import (
-    ACCUMULATOR,
-    ACTIVATION,
-    COMPARISONS,
     DRAW,
-    NOISE,
     TIME,
     Expr,
     Value,
@@ -24,7 +19,6 @@ from ..describe.expressions import (
     is_affine,
     rewriter,
     substitute,
-    walk,
 )
 from ..describe.functions import clip, minimum, sqrt
 from ..describe.structure import Structure, formulas
@@ -36,7 +30,7 @@ from .clock import affine_parts, clock_of, is_draw
 from .curves import Curves, Samples, mix, tabulate
 from .drive import Drive
 from .formulas import Formulas
-from .netlowering import is_deterministic
+from .solvability import at_first, breaks_in, is_solvable, reach_of
 from .tape import SETUP, TICK, Floats
 from .trajectories import Trajectories
 from .wiener import solve_constant
@@ -47,7 +41,6 @@ WIENER = "Wiener series"
 # draw's spread and reach.
 _LEAST, _OVERREACH, _SPREADS = range(3)
 _CLOSEST = 1e-6
-_MOST_QUADRATURE_DRAWS = 3
 _NO_CURVES = Curves(np.zeros(1, np.intp), np.zeros((0, 0)))
 
 
@@ -56,44 +49,15 @@ def plan_passage(
 ) -> Passage | None:
     """A solver for the named accumulator, or None if its structure allows none."""
     node = next(each for each in structure.accumulators if each.name == name)
-    parts = list(formulas(node))
     switches = {each.data for each in find("outcome", node.drift)}
-    first_bounds = substitute(node.start * node.separation, {t: 0})
-    is_solvable = not (
-        any(part.depends & NOISE for part in parts)
-        or find("evidence", *parts)
-        or (node.separation + node.noise).depends & ACCUMULATOR
-        or node.separation.depends & ACTIVATION
-        or first_bounds.depends & ~DRAW
-        or any(
-            n.op in (*COMPARISONS, "floor") and n.depends & TIME for n in walk([node.separation])
-        )
-        or (find("activation", *parts) and not is_deterministic(structure, condition))
-        or len(find("draw", *parts)) > _MOST_QUADRATURE_DRAWS + 1
-        or len(switches) > may_switch
-        or any(map(_is_too_abrupt, walk(parts)))
-    )
-    if not is_solvable:
+    if len(switches) > may_switch or not is_solvable(structure, condition, node):
         return None
     selector = None
     for other in switches:
         selector = plan_passage(structure, condition, other, may_switch=False)
-        if selector is None or set(selector.draws).intersection(find("draw", *parts)):
+        if selector is None or set(selector.draws).intersection(find("draw", *formulas(node))):
             return None
     return Passage(structure, condition, node, selector)
-
-
-def _is_too_abrupt(node: Expr) -> bool:
-    """A jump or a bend that falls between quadrature nodes, or a jump at an unknown time."""
-    if node.depends == DRAW:
-        return node.op in (*COMPARISONS, "floor", "minimum", "maximum", "absolute")
-    if not node.depends & TIME or node.depends & ACTIVATION:
-        return False
-    return node.op == "floor" or (node.op in COMPARISONS and not all(map(_is_line, node.args)))
-
-
-def _is_line(formula: Expr) -> bool:
-    return not formula.depends & ACTIVATION and is_affine(formula, lambda leaf: leaf is t)
 
 
 class Passage:
@@ -136,13 +100,13 @@ class Passage:
     def _surveyed(self, drift: Expr, separation: Expr, noise: Expr, start: Expr) -> list[Value]:
         """What the choice of nodes rests on: see _LEAST, _OVERREACH and _SPREADS."""
         at_rest: dict[Expr, Value] = dict.fromkeys(self.outer + self.inner, 0.0)
-        separation, noise = _at_first(separation), _at_first(noise)
+        separation, noise = at_first(separation), at_first(noise)
         overreach = abs(substitute(start, at_rest) - 0.5) - 0.5
         spreads: list[Value] = []
         for draw in self.outer:
-            spreads += [draw.args[0], _reach(drift * separation / noise**2, draw, at_rest)]
+            spreads += [draw.args[0], reach_of(drift * separation / noise**2, draw, at_rest)]
         for draw in self.inner:
-            spread, reach = draw.args[0], _reach(start, draw, at_rest)
+            spread, reach = draw.args[0], reach_of(start, draw, at_rest)
             spreads += [spread, reach]
             overreach += {"uniform": reach / 2, "beta": reach / (2 * spread + 1e-300)}.get(
                 draw.data, 0
@@ -162,7 +126,7 @@ class Passage:
         ]
         outputs = [separation, growth if separation.depends & TIME else as_expr(0), noise, *drifts]
         translate = rewriter(leaves.get)
-        breaks = assembler.hold(SETUP, list(map(translate, _breaks(outputs[:1] + outputs[2:]))))
+        breaks = assembler.hold(SETUP, list(map(translate, breaks_in(outputs[:1] + outputs[2:]))))
         registers = assembler.hold(TICK, list(map(translate, outputs)))
         self._drive = Drive(
             assembler.finish(),
@@ -265,46 +229,3 @@ class Passage:
                 "solver. Use ns.simulate(model, method='steps')."
             )
         return samples
-
-
-def _at_first(formula: Expr) -> Expr:
-    return rewriter(lambda node: {"t": 0, "activation": 1}.get(node.op))(formula)
-
-
-def _reach(formula: Expr, draw: Expr, at_rest: dict[Expr, Value]) -> Expr:
-    """How far a draw of its usual size moves a formula, or 0 if that is not one fixed number."""
-
-    def slope(node: Expr) -> Expr | float | None:
-        if node is draw:
-            return draw.args[0]
-        is_term = node.op in ("add", "subtract")
-        if is_term and sum(draw in set(walk([arg])) for arg in node.args) == 1:
-            return rewrite(next(arg for arg in node.args if draw in set(walk([arg]))))
-        return at_rest.get(node)
-
-    rewrite = rewriter(slope)
-    moved = rewrite(formula)
-    return (
-        abs(moved) if is_affine(formula, lambda n: n is draw) and not moved.depends else as_expr(0)
-    )
-
-
-def _breaks(outputs: Sequence[Expr]) -> list[Expr]:
-    """The times at which straight lines cross, or at which a smooth pulse made of one is centred.
-
-    The solver lands on each of them, so it cannot step over a brief event.
-    """
-    lines = []
-    for node in walk(outputs):
-        if node.op in (*COMPARISONS, "minimum", "maximum"):
-            lines.append(node.args[0] - node.args[1])
-        elif node.op in ("absolute", "exp", "normal_cdf", "power") or (
-            node.op == "multiply" and node.args[1].depends & TIME
-        ):
-            lines.append(node.args[0])
-    ends = [
-        (substitute(line, {t: 0}), substitute(line, {t: 1}))
-        for line in lines
-        if line.depends & TIME and _is_line(line)
-    ]
-    return [first / (first - second) for first, second in ends if not first.is_number(0)]

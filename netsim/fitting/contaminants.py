@@ -43,7 +43,7 @@ class Contaminants:
         guesses = np.interp(scaled, _GUESSES_FADE, (2 / (early + late), 0))
         fading = np.maximum(scaled / _LAPSES_FADE, 1) ** (-1 / _LATE_LAPSES)
         lapses = np.maximum(fading * (1 - _LATE_LAPSES) / _LAPSES_FADE, 1e-6 / (1 + scaled) ** 2)
-        return np.stack([guesses, lapses]) / self.median
+        return np.stack([guesses / self.median, lapses / self.median])
 
     def survival(self, time: float) -> Floats:
         """Each kind's chance of coming after a time, as [kind, 1]."""

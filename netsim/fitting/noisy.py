@@ -11,8 +11,8 @@ import numpy as np
 import scipy
 
 from ..engine.tape import Floats
+from .descent import nudges, whitening
 from .objectives import Objective
-from .search import nudges, whitening
 
 _STEPS, _RECENT = 16, 4
 _LONGEST_STEP = 0.08  # As a share of each range.

@@ -25,13 +25,14 @@ from .cells import (
     sort_into_cells,
 )
 from .contaminants import MOST_CONTAMINANTS, Contaminants
+from .descent import Optimum, descend
 from .design import Design
 from .freedom import Freedom
 from .noisy import settle
 from .objectives import Likelihood, Objective
 from .quantile_bins import quantile_objective
 from .result import METHODS, Fit
-from .search import Optimum, descend, search
+from .search import search
 from .uncertainty import covariance_at, estimates_at, remarks
 
 _FEWEST_TRIALS = 10

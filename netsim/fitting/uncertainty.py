@@ -10,8 +10,8 @@ from ..describe.expressions import find
 from ..describe.network import Network
 from ..describe.structure import definer
 from ..engine.tape import Floats
+from .descent import nudges, slope_at, whitening
 from .objectives import Objective
-from .search import nudges, slope_at, whitening
 from .slots import Slots
 
 Z95 = 1.959964

@@ -7,9 +7,9 @@ from scipy import stats
 import netsim as ns
 from netsim.doublepass.intervals import RISE, Profile
 from netsim.doublepass.likelihood import PairLikelihood
+from netsim.fitting.descent import descend
 from netsim.fitting.freedom import Freedom
 from netsim.fitting.problem import Problem, Settings
-from netsim.fitting.search import descend
 
 
 @pytest.mark.parametrize("deadline", [np.inf, 0.7])
