@@ -26,9 +26,9 @@ def cohen_stroop() -> ns.Network:
 
     settling = 6 / rate * step
     net = ns.Network("cohen-stroop", step=step, duration=settling + LONGEST_DECISION)
-    ink = net.module("ink", COLOURS, clamped, level=0)
-    task = net.module("task", ["naming", "reading"], clamped, level=0)
-    text = net.module("text", COLOURS, clamped, level=0)
+    ink = net.module("ink", COLOURS, _clamped, level=0)
+    task = net.module("task", ["naming", "reading"], _clamped, level=0)
+    text = net.module("text", COLOURS, _clamped, level=0)
     colour = net.module("colour", COLOURS, ns.logistic(rate, bias=bias), level=1)
     word = net.module("word", COLOURS, ns.logistic(rate, bias=bias), level=1)
     output = net.module("output", COLOURS, ns.logistic(rate), level=2)
@@ -53,5 +53,5 @@ def cohen_stroop() -> ns.Network:
     return net
 
 
-def clamped(state: ns.Expr, net: ns.Expr) -> ns.Expr:
+def _clamped(state: ns.Expr, net: ns.Expr) -> ns.Expr:
     return net
