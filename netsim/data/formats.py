@@ -20,7 +20,7 @@ from .names import roles_among
 from .options import Options, option
 from .table import Account
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 
 
 class NoTableError(DataError):
@@ -34,7 +34,8 @@ def read_file(path: Path, options: Options, account: Account) -> pd.DataFrame:
     try:
         if path.suffix.lower() in WORKBOOKS and size:
             return _read_workbook(path, options, account)
-        content = _decode(path.read_bytes(), options, account)
+        # A crash can leave a file padded with NULs.
+        content = _decode(path.read_bytes(), options.encoding).replace("\0", "")
         if not content or content.isspace():
             raise NoTableError("The file is empty.")
         if content.startswith("*** Header Start ***"):
@@ -52,17 +53,13 @@ def read_file(path: Path, options: Options, account: Account) -> pd.DataFrame:
         raise DataError(f"Cannot read {path}. {str(error).strip()}") from None
 
 
-def _decode(data: bytes, options: Options, account: Account) -> str:
-    if options.encoding:
-        content = data.decode(options.encoding)
-    else:
-        match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
-        if match is None:
-            raise DataError(f"If it is text, name its encoding with {option('encoding')}.")
-        if match.encoding == "cp1252":
-            account.say(f"Text is read as Windows-1252; {option('encoding')} names another.")
-        content = str(match)
-    return content.removeprefix("\ufeff").replace("\0", "")
+def _decode(data: bytes, encoding: str | None) -> str:
+    if encoding:
+        return data.decode(encoding)
+    match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
+    if match is None:
+        raise DataError(f"If it is text, name its encoding with {option('encoding')}.")
+    return str(match)
 
 
 def _read_workbook(path: Path, options: Options, account: Account) -> pd.DataFrame:

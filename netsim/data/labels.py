@@ -32,7 +32,7 @@ _OPPOSITES = ("congruent", "incongruent")
 _WHOLE = re.compile(r"-?\d+([.,]0+)?|")
 
 
-def as_labels(column: pd.Series) -> pd.Series:
+def _as_labels(column: pd.Series) -> pd.Series:
     """A column as text. Whole numbers lose a `.0`, which only a blank beside them put there."""
     codes, cells = distinct(column)
     names = [text(cell) for cell in cells]
@@ -59,7 +59,7 @@ def read_conditions(table: Table, columns: list[str], labels: dict[str, str]) ->
         return pd.Series("default", index=range(len(table)), dtype="str")
     factors = []
     for name in columns:
-        factor = as_labels(table[name])
+        factor = _as_labels(table[name])
         counts = Counter(factor.value_counts(sort=False).to_dict())
         usual = _usual_names(name, counts)
         renamed = {old: labels.get(key(old), usual[old]) for old in counts}
@@ -77,7 +77,7 @@ def read_subjects(table: Table, column: str | None, collection: bool) -> pd.Seri
     if column in (None, "file") and collection:
         table.account.say("Subjects are named after their files.")
         return _from_files(index)
-    subjects = as_labels(table[str(column)])
+    subjects = _as_labels(table[str(column)])
     blank = (subjects == "").to_numpy()
     if blank.any():
         # An ID that was entered once, or never, stands for the whole file.

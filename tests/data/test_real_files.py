@@ -1,15 +1,11 @@
 """Other people's files, where a copy lies beside the checkout."""
 
 import json
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import netsim as ns
-
-DATA = Path(__file__).parents[3] / "shared" / "data"
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the data are not part of the project")
 
 OPTIONS = {
     "psychopy2023_stroop.csv": {"rt": "keyResp_test_run.rt"},
@@ -33,16 +29,16 @@ RENAMED = {
     "incomp": "incongruent",
     "all": "default",
 }
-# The Gorilla file has three wrong trials with an RT of 0 or -1. Its reference answer counts them
-# as responses, and netsim as timeouts.
+# The Gorilla file has three trials scored "No/Other Sound" with an RT of 0 or -1. Its reference
+# answer counts them as responses. No response takes such a time, so netsim has them as timeouts.
 CODED_TIMEOUTS = {"Incongruent": 2, "Neutral": 1}
 
 
 @pytest.mark.parametrize("name", OPTIONS)
-def test_raw_files_give_the_reference_answer(name):
-    answers = json.loads((DATA / "raw" / "expected.json").read_text())
+def test_raw_files_give_the_reference_answer(shared_data, name):
+    answers = json.loads((shared_data / "raw" / "expected.json").read_text())
     answer = next(each["answer"] for each in answers if each["file"] == name)
-    trials = ns.read_trials(DATA / "raw" / name, **OPTIONS[name])
+    trials = ns.read_trials(shared_data / "raw" / name, **OPTIONS[name])
     assert trials.condition.nunique() == len(answer)
     for label, expected in answer.items():
         rows = trials[trials.condition == RENAMED.get(label, label.lower())]
@@ -63,14 +59,14 @@ def test_raw_files_give_the_reference_answer(name):
         ("stroop_no_accuracy.xlsx", "no accuracy"),
     ],
 )
-def test_without_options_the_others_name_the_cause(name, cause):
+def test_without_options_the_others_name_the_cause(shared_data, name, cause):
     with pytest.raises(ns.DataError, match=cause):
-        ns.read_trials(DATA / "raw" / name)
+        ns.read_trials(shared_data / "raw" / name)
 
 
 @pytest.mark.parametrize("task", ["flanker", "simon", "stroop", "twochoice", "doublepass"])
-def test_tidy_files_need_no_option(task):
-    paths = list(DATA.glob(f"{task}_*.csv"))
+def test_tidy_files_need_no_option(shared_data, task):
+    paths = list(shared_data.glob(f"{task}_*.csv"))
     assert paths
     for path in paths:
         plain = pd.read_csv(path, dtype={"subject": "str", "condition": "str"})
