@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..describe.accumulators import Accumulator
+from ..describe.expressions import walk
 from ..describe.network import Network
 from ..errors import ModelError, unknown
 from ..results.recording import record
@@ -42,10 +43,7 @@ def drift(
         until = ends.quantile(0.8) if len(ends) else None
     ax = axes(ax)
     for name, hue in hues.items():
-        course = record(
-            network, {"drift": node.drift}, name, trials=_TRIALS_IN_A_MEAN, until=until, seed=0
-        )
-        ax.plot(course.groupby("time")["drift"].mean(), color=hue, linewidth=1.6)
+        ax.plot(*_mean_drift(network, node, name, until), color=hue, linewidth=1.6)
     return _finished(ax, network, "Drift", hues)
 
 
@@ -66,6 +64,7 @@ def paths(
     network, node, hues = _chosen(model, accumulator, conditions)
     watched = {"evidence": node.evidence, "outcome": node.outcome, "bound": node.separation / 2}
     table = record(network, watched, list(hues), trials=trials, until=until, seed=seed)
+    table = table[table["time"] >= 0]
     ax, latest = axes(ax), 0.0
     for (name, _), trial in table.groupby(["condition", "trial"], sort=False):
         times, evidence, outcome, bound = trial[["time", *watched]].to_numpy().T
@@ -82,6 +81,20 @@ def paths(
         for side in (1, -1):
             ax.plot(side * bounds[name].dropna(), color=NEUTRAL if is_shared else hues[name])
     return _finished(ax, network, "Evidence", hues)
+
+
+def _mean_drift(
+    network: Network, node: Accumulator, condition: str, until: float | None
+) -> tuple[Any, Any]:
+    """Times from 0 and the drift. Activations hold for a step, so they give a point a step."""
+    watched = {"drift": node.drift, "step": network.step}
+    course = record(network, watched, condition, trials=_TRIALS_IN_A_MEAN, until=until, seed=0)
+    course = course[course["time"] >= 0]
+    moments = course["time"]
+    if any(read.op == "activation" for read in walk([node.drift])):
+        moments = np.ceil(moments / course["step"] - 1e-6)
+    points = course.groupby(moments.to_numpy()).agg({"time": "max", "drift": "mean"})
+    return points["time"], points["drift"]
 
 
 def _chosen(

@@ -8,18 +8,19 @@ from matplotlib.axes import Axes
 
 from ..errors import DataError
 from .key import condition_colours, legend
-from .style import axes, literal
+from .style import DASHES, axes, literal
 
 _LABELS = ["condition", "trial", "time"]
-_DASHES = ("-", "--", ":", "-.")
 _MOST_LINES, _MOST_ROWS_NAMED = 42, 60
 
 
 def time_courses(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """A line for each recorded thing and condition, averaged over trials."""
     means = _means(recording)
+    recorded = recording.columns.drop(_LABELS)
+    label = "{0}" if len(means) == 1 else "{1}" if len(recorded) == 1 else "{0}, {1}"
     lines = {
-        f"{name}, {condition}" if len(means) > 1 else name: course
+        label.format(name, condition): course
         for condition, table in means.items()
         for name, course in table.items()
     }
@@ -29,9 +30,9 @@ def time_courses(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     drawn: list[pd.Series] = []
     for name, course in lines.items():
         twins = sum(course.equals(other) for other in drawn)  # Dashes let a tie show.
-        ax.plot(course, color=hues[name], linestyle=_DASHES[twins % len(_DASHES)])
+        ax.plot(course, color=hues[name], linestyle=DASHES[twins % len(DASHES)])
         drawn.append(course)
-    ylabel = literal(next(iter(lines))) if len(lines) == 1 else "Activation"
+    ylabel = literal(recorded[0]) if len(recorded) == 1 else "Activation"
     ax.set(xlabel=_time_label(recording), ylabel=ylabel)
     legend(ax, hues)
     return ax

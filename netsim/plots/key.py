@@ -11,11 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from .layers import Layer
-from .style import PALETTE, colours, literal
+from .style import DASHES, PALETTE, colours, literal
 
 NEUTRAL = "0.25"
 _POINTS = {"linestyle": "none", "marker": "o", "markersize": 4, "markeredgewidth": 0.9}
-_DASHES = ("-", "--", ":", "-.", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
 _MARKERS = ("x", "+", "1", "2", "3", "4")
 _MOST_ENTRIES_INSIDE = 7
 _ENTRIES_A_COLUMN = 14
@@ -35,7 +34,7 @@ def styled(layers: Sequence[Layer], marked: bool = False) -> list[tuple[Layer, d
     """Each layer with the keywords that draw it. `marked` gives each model a marker too."""
     lines = (
         {"linestyle": dashes, "linewidth": 1.4, "marker": marker if marked else "none"}
-        for dashes, marker in zip(itertools.cycle(_DASHES), itertools.cycle(_MARKERS))
+        for dashes, marker in zip(itertools.cycle(DASHES), itertools.cycle(_MARKERS))
     )
     # With no model's line to follow, the eye needs the points joined.
     points = _POINTS | {"linestyle": "-", "linewidth": 0.6} if len(layers) == 1 else _POINTS

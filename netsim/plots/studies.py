@@ -1,6 +1,7 @@
 """Figures of whole studies: comparisons, recoveries and sweeps."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,10 @@ from matplotlib.axes import Axes
 from ..comparison.contest import Comparison
 from ..comparison.recovery import Recovery
 from ..errors import ModelError, unknown
-from .style import PALETTE, axes, colours, literal, panels
+from .style import DASHES, PALETTE, axes, colours, literal, panels
 
 _SWEEP_COLUMNS = ("model", "condition", "measure", "value", "note", "failure")
 _WIDEST_LINEAR = 100
-_DASHES = ("-", "--", ":", "-.")
 
 
 def criteria(comparison: Comparison, criterion: str = "bic", *, ax: Axes | None = None) -> Axes:
@@ -89,14 +89,14 @@ def sweep(
     variants = pd.Series("", table.index)
     for name in others:
         variants += table[name].map(f", {name} {{:g}}".format)
-    hues, dashes = colours(series), dict(zip(variants.unique(), _DASHES * len(table), strict=False))
+    hues, dashes = colours(series), dict(zip(variants.unique(), DASHES * len(table), strict=False))
     grid, named = _grid(ax, len(measures), (3.2, 2.6)), set()
     for panel, measure in zip(grid, measures, strict=True):
         own = table[table["measure"] == measure]
         for (name, variant), part in own.groupby([series, variants], sort=False):
             label = None if (name, variant) in named else literal(f"{name}{variant}")
-            line = f"o{dashes[variant]}"
-            panel.plot(part[swept], part["value"], line, color=hues[name], ms=3, label=label)
+            look: dict[str, Any] = {"color": hues[name], "linestyle": dashes[variant]}
+            panel.plot(part[swept], part["value"], marker="o", ms=3, label=label, **look)
             named.add((name, variant))
         panel.set(xlabel=literal(swept), ylabel=literal(measure))
         if panel.get_legend_handles_labels()[0]:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 EXCITATORY, INHIBITORY = PALETTE[:2]
+DASHES = ("-", "--", ":", "-.", (0, (6, 1.5, 1, 1.5, 1, 1.5)))
 
 
 def axes(ax: Axes | None = None, size: tuple[float, float] = (5.5, 3.8)) -> Axes:

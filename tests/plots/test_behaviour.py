@@ -177,6 +177,14 @@ def test_drift_follows_the_model():
     np.testing.assert_allclose(drift[times > 0.07], 0.372, atol=1e-6)
 
 
+def test_a_networks_drift_has_a_point_a_step_from_the_display_on():
+    model = ns.load("cohen-stroop", step=0.025)
+    times, drift = plots.drift(model, "congruent", until=0.2).lines[0].get_data()
+    outputs = ns.record(model, "output", "congruent", until=0.2).set_index("time").loc[times]
+    np.testing.assert_allclose(times, np.arange(9) * 0.025)
+    np.testing.assert_allclose(drift, 0.817 * (outputs["output:red"] - outputs["output:green"]))
+
+
 def test_paths_end_on_a_collapsing_bound():
     ax = plots.paths(ns.load("ddm").set(a=0.2 * ns.exp(-2 * ns.t)), trials=6)
     assert len(marked(ax, "o")) == 6

@@ -59,6 +59,13 @@ def test_time_courses_are_the_recording():
     assert np.array_equal(ax.lines[3].get_ydata(), expected)
 
 
+def test_one_signal_names_the_axis_and_its_conditions_name_the_lines():
+    conditions = ["congruent", "neutral"]
+    ax = ns.plots.time_courses(ns.record(ns.load("botvinick-stroop"), "conflict", conditions))
+    assert ax.get_ylabel() == "conflict"
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == conditions
+
+
 def test_a_heat_map_has_a_row_for_each_element_of_one_condition():
     recording = ns.record(ns.load("slam"), conditions="single")
     shown = ns.plots.heat_map(recording).collections[0].get_array()
