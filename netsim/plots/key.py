@@ -16,7 +16,7 @@ from .style import DASHES, PALETTE, colours, literal
 NEUTRAL = "0.25"
 _POINTS = {"linestyle": "none", "marker": "o", "markersize": 4, "markeredgewidth": 0.9}
 _MARKERS = ("x", "+", "1", "2", "3", "4")
-_MOST_ENTRIES_INSIDE = 7
+_MOST_ENTRIES_INSIDE, _MOST_COLOURS_INSIDE = 7, 5
 _ENTRIES_A_COLUMN = 14
 
 
@@ -56,7 +56,7 @@ def legend(
             for layer, style in styles
         ]
     place: dict[str, Any] = {"loc": "best"}
-    if len(entries) > _MOST_ENTRIES_INSIDE:
+    if len(entries) > _MOST_ENTRIES_INSIDE or len(hues) > _MOST_COLOURS_INSIDE:
         columns = -(-len(entries) // _ENTRIES_A_COLUMN)
         place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": columns}
     if entries:

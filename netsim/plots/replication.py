@@ -1,5 +1,7 @@
 """Figures of tables of results."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -42,7 +44,8 @@ def against_published(
     for place in places[::2]:
         ax.axhspan(place - 0.5, place + 0.5, color="0.95", zorder=0)
     ax.set_yticks(places, labels)
-    ax.set(xlabel=literal(f"{measure} ({units[0]})"), ylim=(len(rows) - 0.5, -0.5))
+    quantity = re.sub(r"\brt\b", "RT", measure.replace("_", " ").capitalize())
+    ax.set(xlabel=literal(f"{quantity} ({units[0]})"), ylim=(len(rows) - 0.5, -0.5))
     ax.legend(frameon=False, fontsize="small", ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
     return ax
 
