@@ -38,8 +38,8 @@ def botvinick_stroop() -> ns.Report:
 
     report = ns.Report("Conflict monitoring in the Stroop task (Botvinick et al., 2001)")
     report.text(
-        "The weights and the `published` energies are those of PsyNeuLink's re-implementation, "
-        "not the paper's. The energies are taken after 50 settling cycles and 100 with the "
+        "The weights and the published column come from PsyNeuLink's re-implementation, not "
+        "from the paper. The energies are taken after 50 settling cycles and 100 with the "
         "stimulus. PsyNeuLink updates layer by layer, and we update all units at once."
     )
     report.table("botvinick-stroop", ns.results_table("botvinick-stroop", energies))
@@ -47,8 +47,8 @@ def botvinick_stroop() -> ns.Report:
     report.text(
         "That re-implementation has no response rule, so our threshold is a stand-in. With its "
         "weights the network gets incongruent naming wrong: the word switches the reading unit "
-        f"on, and wins. With `word_weight` recalibrated to {WEAKER_WORD:g} it names the colour. "
-        "`step` and `ter` are recalibrated at that weight to the human means (Dunbar & MacLeod, "
+        f"on, and wins. With word_weight recalibrated to {WEAKER_WORD:g} it names the colour. "
+        "The step and ter are recalibrated at that weight to the human means (Dunbar & MacLeod, "
         "1984, as quoted in PsyNeuLink), and it still overstates facilitation."
     )
     report.table("botvinick-rts", ns.results_table("botvinick-stroop", rows))

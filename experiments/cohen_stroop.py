@@ -13,13 +13,13 @@ def cohen_stroop() -> ns.Report:
 
     report = ns.Report("The Stroop network of Cohen, Dunbar & McClelland (1990)")
     report.text(
-        "Exact predictions. The weights come from public re-implementations. `step`, `gain` and "
-        "`ter` are recalibrated to these six human means (Dunbar & MacLeod, 1984, as quoted in "
-        "PsyNeuLink), so the agreement is in-sample. Means say little about the noise: `a` is a "
-        "stand-in that keeps errors rare. The paper's learning is not modelled."
+        "Exact predictions. The weights come from public re-implementations. The parameters step, "
+        "gain and ter are recalibrated to these six human means (Dunbar & MacLeod, 1984, as quoted "
+        "in PsyNeuLink), so the agreement is in-sample. Means say little about the noise: the "
+        "bounds are a stand-in that keeps errors rare. The paper's learning is not modelled."
     )
     report.table("cohen-stroop", main)
-    report.figure("cohen-means", lambda: ns.plots.against_published(main, "mean_correct_rt"))
+    report.figure("cohen-means", lambda: ns.plots.against_published(main))
     report.figure("cohen-network", lambda: ns.plots.diagram(model))
     report.figure(
         "cohen-drift",

@@ -39,7 +39,7 @@ def binomial() -> ns.Report:
     report.table("binomial", ns.results_table("ratcliff.binomial", rows))
     report.text("Appendix B prints 0.9 for an accuracy of 0.9, but 0.9² + 0.1² is 0.82.")
     return report.figure(
-        "fig-1d",
+        "ratcliff-fig-1d",
         lambda: ns.plots.accuracy_agreement(curves, by="correlation"),
         "Each curve is labelled with the correlation between the two responses.",
     )
@@ -75,7 +75,9 @@ def fits(subjects: int = 2, trials: int | None = None, seed: int = 0) -> ns.Repo
     caption = f"Means over {subjects} simulated subjects a task, beside the values that made them."
     report.table("fits", ns.results_table("ratcliff.fits", rows), caption)
     report.text("G² is twice the sum in Appendix C, as a comparison with χ² needs.")
-    return report.figure("fig-3", draw, "Simulated subjects and their fits, averaged alike.")
+    return report.figure(
+        "ratcliff-fig-3", draw, "Simulated subjects and their fits, averaged alike."
+    )
 
 
 def agreement() -> ns.Report:
@@ -110,7 +112,7 @@ def agreement() -> ns.Report:
     report.table("points", ns.results_table("ratcliff.agreement", rows))
     report.table("curves", grids.reset_index(), "Agreement at seven accuracies and external etas.")
     return report.figure(
-        "fig-4",
+        "ratcliff-fig-4",
         draw,
         "Each curve is labelled with its external eta, and the heavy one is nearest the total eta. "
         "The squares are the model with both sources, not the paper's people.",
@@ -136,7 +138,7 @@ def correlation(trials: int = 10_000, seed: int = 0) -> ns.Report:
         "passes. As in the paper, all of the drift variability is external.",
     )
     return report.figure(
-        "fig-4f",
+        "ratcliff-fig-4f",
         lambda: ns.plots.rt_pairs(ns.simulate(shown, trials, seed, "medium", passes=2)),
         "Numerosity, medium difficulty, with half of the non-decision variance shared.",
     )
@@ -172,4 +174,4 @@ def internal() -> ns.Report:
         "The paper says that the points move down their curve but not off it. That is exact only "
         "with no external variability. Otherwise they move towards chance, and read too low."
     )
-    return report.figure("internal", draw, "The curves have no internal variability.")
+    return report.figure("ratcliff-internal", draw, "The curves have no internal variability.")

@@ -27,7 +27,7 @@ def eriksen(trials: int = 20_000, seed: int | None = 0) -> ns.Report:
     report = ns.Report("The Eriksen flanker network (Cohen, Servan-Schreiber & McClelland, 1992)")
     report.text(
         f"{trials:,} trials a condition, with the values of Yeung's implementation. That counts "
-        "cycles: 20 ms a cycle and a `ter` of 250 ms are our stand-ins, chosen to bring the mean "
+        "cycles: 20 ms a cycle and a ter of 250 ms are our stand-ins, chosen to bring the mean "
         "RTs near those of White, Ratcliff & Starns (2011), Experiment 1. Accuracy owes nothing to "
         "them, and is lower than people's on incongruent trials. The neutral condition, a target "
         "without flankers, is our own."

@@ -62,7 +62,7 @@ def hopfield_stroop(
     report = ns.Report("The Hopfield Stroop net (Yusoff, Grüning & Browne)")
     report.text(
         f"Means of {replications} replications of the paper's design, each with new memories. "
-        "`sd` is how much one replication varies. Nothing is recalibrated, but the paper leaves "
+        "The sd is how much one replication varies. Nothing is recalibrated, but the paper leaves "
         "much open, and no reading of it that we know gives all twelve of its numbers.\n\n"
         f"RTs agree with the paper's in shape only (r = {r:.3f}). At its sizes ours count more "
         "flips, and incongruent naming is less accurate.\n\n"
@@ -82,9 +82,10 @@ def hopfield_stroop(
     for measure, label in {"accuracy": "Accuracy", "mean_correct_rt": "Correct RT (flips)"}.items():
         table = by_level.pivot(index="attention", columns="condition", values=measure)
         report.table(f"{measure}-by-attention", table, f"{label} at each level of attention.")
-        report.figure(f"{measure}-by-attention", partial(_draw_levels, by_level, measure, label))
+        draw = partial(_draw_levels, by_level, measure, label)
+        report.figure(f"hopfield-{measure}-by-attention", draw)
     return report.figure(
-        "energy",
+        "hopfield-energy",
         lambda: _draw_energy(load(memory_set=sets[0]), seed),
         "Mean energy with one memory set. It never rises within a trial.",
     )
@@ -138,7 +139,8 @@ def _anovas(rts: pd.Series) -> pd.DataFrame:
 
 def _draw_levels(by_level: pd.DataFrame, measure: str, label: str) -> Any:
     table = by_level.rename(columns={measure: label, "attention": "Attention"})
-    return ns.plots.curves(table, "Attention", label, by="condition")
+    ax = ns.plots.style.axes(size=(7.5, 3.8))
+    return ns.plots.curves(table, "Attention", label, by="condition", ax=ax)
 
 
 def _draw_energy(model: ns.Network, seed: int | None) -> Any:

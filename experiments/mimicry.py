@@ -41,7 +41,7 @@ def slam_parameters() -> ns.Report:
         report.table(name, wide[[*SPOTLIGHT, "divergence"]], f"The {meaning}, in {network}.")
         for point in swept.reindex(columns=[name, "note"]).dropna().drop_duplicates().itertuples():
             report.text(f"At {point[1]:g}, {_brief(point.note)}")
-        report.figure(name, partial(_draw_sweep, fitted))
+        report.figure(f"sweep-{name}", partial(_draw_sweep, fitted))
     ends = [
         _row(f"{name}={value:g}", measure, table.loc[value, measure])
         for name, table in report.tables.items()

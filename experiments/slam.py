@@ -76,9 +76,10 @@ def soa(trials: int | None = None, seed: int | None = None) -> ns.Report:
         rts = report.tables["table-12"].query("measure == 'mean_correct_rt'")
         parts = rts["condition"].str.split("_soa", expand=True)
         table = {"kind": parts[0], "SOA (ms)": parts[1].astype(int), "RT (ms)": rts["model"]}
-        return ns.plots.curves(pd.DataFrame(table), "SOA (ms)", "RT (ms)", by="kind")
+        kinds = pd.DataFrame(table).set_index("kind").loc[["congruent", "incongruent", "control"]]
+        return ns.plots.curves(kinds.reset_index(), "SOA (ms)", "RT (ms)", by="kind")
 
-    return report.figure("fig-10", curves, "As Fig. 10a: mean correct RT by SOA.")
+    return report.figure("slam-fig-10", curves, "As Fig. 10a: mean correct RT by SOA.")
 
 
 def stroop(trials: int | None = None, seed: int | None = None) -> ns.Report:
@@ -130,7 +131,7 @@ def _rerun(part: str, number: int, title: str, trials: int | None, seed: int | N
     if main["published"].notna().any():
         measure = "mean_correct_rt" if number > tables.LAST_IN_ITERATIONS else "mean_rt"
         report.figure(
-            f"table-{number}",
+            f"slam-table-{number}",
             lambda: ns.plots.against_published(main, measure),
             "Mean RTs. Bars are the standard errors as the paper computes them.",
         )
@@ -147,7 +148,7 @@ def _inside(
         watched = {f"{code} ({e})": model.modules[m][e] for code, (m, e) in places.items()}
         return ns.plots.time_courses(ns.record(model, watched, key, until=until))
 
-    report.figure(f"fig-{figure}", draw, f"As Fig. {figure}. {caption}")
+    report.figure(f"slam-fig-{figure}", draw, f"As Fig. {figure}. {caption}")
 
 
 def _portrait(report: ns.Report, name: str, figure: str) -> ns.Report:

@@ -52,7 +52,7 @@ def calibration() -> ns.Report:
         .table("by-table", by_table.reset_index(), "Gaps in the paper's sampling errors.")
         .table("held-out", results, "Model values come from the fit without that table.")
         .figure(
-            "held-out",
+            "slam-held-out",
             lambda: ns.plots.against_published(results.query("unit == 'ms'"), "mean_rt"),
             "Held-out mean RTs, for the tables in ms.",
         )

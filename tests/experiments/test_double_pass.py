@@ -20,7 +20,7 @@ def test_fits_are_adequate_and_find_the_non_decision_time(tmp_path):
     assert len(g2) == 5
     assert (g2["model"] < 2 * g2["critical"]).all()
     assert ter["model"].to_numpy() == pytest.approx(ter["stand_in"].to_numpy(), abs=0.03)
-    assert report.write(tmp_path).with_name("fig-3.png").exists()
+    assert report.write(tmp_path).with_name("ratcliff-fig-3.png").exists()
 
 
 def test_the_curves_are_seven_by_seven():
@@ -35,7 +35,7 @@ def test_rt_correlations_match_an_independent_implementation(tmp_path):
     report, table = results("correlation")
     letter = table["model"][["letter, none shared", "letter, half shared"]]
     assert letter.tolist() == pytest.approx([0.071, 0.101], abs=0.001)
-    assert report.write(tmp_path).with_name("fig-4f.png").exists()
+    assert report.write(tmp_path).with_name("ratcliff-fig-4f.png").exists()
 
 
 def test_internal_variability_lowers_every_reading_but_zero():

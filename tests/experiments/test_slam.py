@@ -91,7 +91,7 @@ def test_every_variant_does_its_task(report):
 def test_the_report_is_written_with_its_caveat(tmp_path):
     page = ns.run("slam.competing").extend(ns.run("slam.soa")).write(tmp_path).read_text()
     assert "recalibrated" in page
-    assert {"fig-6", "fig-7", "fig-8", "fig-10"} <= {path.stem for path in tmp_path.glob("*.png")}
+    assert all((tmp_path / f"slam-fig-{number}.png").exists() for number in (6, 7, 8, 10))
 
 
 def test_the_calibration_targets_are_the_printed_numbers():
