@@ -37,7 +37,6 @@ def eriksen() -> ns.Network:
             rule,
             inhibition=inhibition,
             noise=sd,
-            start=-0.1,
             sends=lambda activation: ns.maximum(activation, 0),
             level=row,
         )

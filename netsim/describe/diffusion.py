@@ -2,6 +2,7 @@
 
 import math
 
+from ..errors import ModelError
 from .expressions import Value
 from .network import Network
 from .responses import bounds
@@ -37,6 +38,11 @@ def diffusion(
         start_shift: Added to `z`.
         delay: Added to the non-decision time.
     """
+    if callable(drift):
+        raise ModelError(
+            "The drift is a formula, not a function. Call your function with ns.t for the time, "
+            "and an ns.Param for each number to fit: ns.diffusion(my_drift(ns.t, ...))."
+        )
     net = name if isinstance(name, Network) else Network(name)
     s = Param("s", 0.1, (0.01, 0.5), free=False, valid=_POSITIVE)
     separation = Param("a", a, (0.2 * s, 5 * s), valid=_POSITIVE)

@@ -140,7 +140,7 @@ def refuse_foreign(modules: Mapping[str, Module], name: str, indices: ArrayLike 
 
 def name_elements(module: str, elements: int | Iterable[Meaning]) -> dict[str, Meaning]:
     """Each element's meaning by its name. A tuple is named by its parts, joined with spaces."""
-    if isinstance(elements, str | float):
+    if isinstance(elements, str | float | set | frozenset):  # A set has no fixed order.
         raise ModelError(f"The elements of {module} must be a count or a list, not {elements!r}.")
     if isinstance(elements, int | np.integer):
         check_limit("elements", elements, ELEMENTS)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import html
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -20,7 +20,7 @@ from .parameters import Parameterised
 from .printing import description
 from .responses import Response
 from .structure import Structure, definer, formulas, rewritten
-from .wiring import Links, Wiring
+from .wiring import Links, Wiring, as_inhibition
 
 if TYPE_CHECKING:
     import networkx
@@ -72,9 +72,9 @@ class Network(Parameterised):
         rule: rules.Rule | Callable[..., Any],
         *,
         inhibition: Value = 0,
-        bias: Value = 0,
+        bias: symbols.ByElement = 0,
         noise: Value = 0,
-        start: Value | Mapping[str, float] = 0,
+        start: symbols.ByElement | None = None,
         sends: Callable[[Any], Any] | None = None,
         level: int | None = None,
     ) -> Module:
@@ -85,9 +85,10 @@ class Network(Parameterised):
             elements: A count, or a list of names or of tuples such as ("red", "left").
             rule: A built-in rule, or a function of the state and net input. See `ns.rule`.
             inhibition: How strongly each element inhibits the others, as a positive number.
-            bias: Added to every element's net input.
+            bias: Added to the net input: a value, or numbers by element (others 0).
             noise: The standard deviation of noise in the net input.
-            start: The state when a trial starts: a value, or numbers by element (others 0).
+            start: The state when a trial starts: a value, or numbers by element. By default,
+                the rule's resting level.
             sends: A function of the activation that gives what links carry, if not all of it.
             level: Its row in a diagram, from 0 at the bottom.
         """
@@ -95,14 +96,15 @@ class Network(Parameterised):
         meanings = name_elements(name, elements)
         check_limit("elements", len(meanings) + sum(map(len, self.modules.values())), ELEMENTS)
         traced = rule if isinstance(rule, rules.Rule) else rules.rule(rule)
-        net = rules.NET + as_expr(bias, "bias") + as_expr(noise, "noise") * symbols.noise()
+        net = rules.NET + symbols.by_element(bias, "bias")
+        net += as_expr(noise, "noise") * symbols.noise()
         module = Module(
             name,
             tuple(meanings),
             tuple(meanings.values()),
             dataclasses.replace(traced, update=substitute(traced.update, {rules.NET: net})),
-            as_expr(inhibition, "inhibition"),
-            symbols.each(start) if isinstance(start, Mapping) else as_expr(start, "start"),
+            as_inhibition(inhibition, "inhibition"),
+            traced.rest if start is None else symbols.by_element(start, "start", traced.rest),
             as_expr(sends(rules.STATE)) if sends else rules.STATE,
             level,
         )
@@ -123,7 +125,10 @@ class Network(Parameterised):
             both_ways: Whether each link also runs back, with the same weight.
         """
         if not callable(wiring):
-            raise ModelError(f"Say how to wire them: ns.all_to_all({wiring}), ns.matrix(...), ...")
+            raise ModelError(
+                "Say how to wire them: put a weight in ns.all_to_all, ns.one_to_one or "
+                "ns.compatible, and a table of weights in ns.matrix."
+            )
         groups = as_group(source), as_group(target)
         for group in groups:
             refuse_foreign(self.modules, group.module.name, group.indices)
@@ -217,7 +222,10 @@ class Network(Parameterised):
         self.conditions[name] = Condition(name, stimuli, answer, values, starts)
 
     def lesion(
-        self, source: str, target: str, sign: Literal["excitatory", "inhibitory"] | None = None
+        self,
+        source: str | Module,
+        target: str | Module,
+        sign: Literal["excitatory", "inhibitory"] | None = None,
     ) -> Self:
         """A copy without the links from one module to another, or without those of one sign.
 
@@ -225,6 +233,7 @@ class Network(Parameterised):
         """
         from .graph import without_links
 
+        source, target = (m.name if isinstance(m, Module) else m for m in (source, target))
         for name in (source, target):
             refuse_foreign(self.modules, name)
         if sign not in (None, "excitatory", "inhibitory"):

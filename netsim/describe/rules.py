@@ -1,8 +1,8 @@
 """Update rules: an element's state and net input in, its next state out."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import ModelError
@@ -17,11 +17,15 @@ STIMULUS = Symbol("stimulus", ELEMENT)
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """A traced update rule. Call it as `rule(state, net)` to use it inside another."""
+    """A traced update rule. Call it as `rule(state, net)` to use it inside another.
+
+    A module starts at its rule's `rest`, unless it is given a `start`.
+    """
 
     name: str
     update: Expr
     activation: Expr
+    rest: Expr
 
     def __call__(self, state: Value, net: Value) -> Expr:
         return substitute(self.update, {STATE: state, NET: net})
@@ -40,6 +44,8 @@ def rule(update: Callable[..., Any], activation: Callable[[Any], Any] | None = N
     name = getattr(update, "__name__", "custom").replace("<lambda>", "custom")
     if not callable(update):
         raise ModelError(f"A rule must be a function of the state and net input, not {update!r}.")
+    if update in (grossberg, sign, logistic, leaky):
+        raise ModelError(f"Call ns.{name} to make the rule: write ns.{name}(...).")
     wanted = sum(
         each.default is each.empty for each in inspect.signature(update).parameters.values()
     )
@@ -49,17 +55,35 @@ def rule(update: Callable[..., Any], activation: Callable[[Any], Any] | None = N
         name,
         as_expr(update(*(STATE, NET, STIMULUS)[:wanted]), f"What the {name} rule returns"),
         as_expr(activation(STATE), f"The {name} rule's activation") if activation else STATE,
+        as_expr(0),
     )
 
 
-def grossberg(decay: Value, *, rest: Value = 0, floor: Value = 0, ceiling: Value = 1) -> Rule:
-    """Interactive activation: input pushes towards the ceiling or the floor, decay towards rest."""
+def grossberg(
+    decay: Value, *, rest: symbols.ByElement = 0, floor: Value = 0, ceiling: Value = 1
+) -> Rule:
+    """Interactive activation: input pushes towards the ceiling or the floor, decay towards rest.
+
+    Args:
+        decay: The share of the way to rest that an element moves each step.
+        rest: The resting level, where elements also start: a value, or numbers by element
+            (others 0).
+        floor: The lowest activation.
+        ceiling: The highest activation.
+    """
+    resting = symbols.by_element(rest, "rest")
+    for level in rest.values() if isinstance(rest, Mapping) else [rest]:
+        if as_expr((level < floor) | (level > ceiling)).is_number(1):
+            raise ModelError(
+                f"A resting level of {level} is outside the range from floor={floor} to "
+                f"ceiling={ceiling}. Give ns.grossberg a wider range."
+            )
 
     def grossberg(a: Expr, net: Expr) -> Any:
         push = net * where(net > 0, ceiling - a, a - floor)
-        return clip(a - decay * (a - rest) + push, floor, ceiling)
+        return clip(a - decay * (a - resting) + push, floor, ceiling)
 
-    return rule(grossberg)
+    return replace(rule(grossberg), rest=resting)
 
 
 def sign() -> Rule:

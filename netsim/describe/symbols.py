@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from numbers import Real
+from typing import TypeAlias
 
 from ..errors import ModelError
 from .expressions import DRAW, ELEMENT, NOISE, TIME, Expr, Symbol, Value, as_expr
@@ -12,6 +13,9 @@ t = Symbol("t", TIME)
 
 dt = Symbol("dt")
 """The length of the network's step, in seconds."""
+
+ByElement: TypeAlias = Value | Mapping[str, float]
+"""One value for a whole module, or numbers by element."""
 
 _LONGEST_PLAUSIBLE_SECONDS = 10.0
 
@@ -115,3 +119,11 @@ def each(values: Sequence[float] | Mapping[str, float], default: float = 0.0) ->
     """
     given = {str(k): v for k, v in values.items()} if isinstance(values, Mapping) else list(values)
     return Expr("each", data=(given, default), depends=ELEMENT)
+
+
+def by_element(values: ByElement, what: str, others: Value = 0) -> Expr:
+    """`values` as a formula. The elements that a mapping leaves out get `others`."""
+    if not isinstance(values, Mapping):
+        return as_expr(values, what)
+    left_out = each(dict.fromkeys(values, 0), default=1)
+    return each(values) + left_out * others

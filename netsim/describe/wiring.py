@@ -35,6 +35,16 @@ class Links:
 Wiring: TypeAlias = Callable[[Group, Group], list[Links]]
 
 
+def as_inhibition(strength: Value, what: str) -> Expr:
+    """Refuse a negative number, which papers often print but which would excite."""
+    formula = as_expr(strength, what)
+    if formula.op == "number" and formula.data < 0:
+        raise ModelError(
+            f"{what}={formula} would excite, as it is subtracted. Write {what}={-formula}."
+        )
+    return formula
+
+
 def _links(source: Group, target: Group, pairs: Any, scales: Any, weight: Value) -> Links:
     return Links(
         source.module.name,
@@ -116,6 +126,7 @@ def compatible(
         when: Your own test in place of that one. It takes what a source and a target element
             stand for, and returns True (compatible), False (incompatible) or None (no link).
     """
+    strength = as_inhibition(inhibit, "inhibit")
 
     def wire(source: Group, target: Group) -> list[Links]:
         distinct = _distinct_pairs(source, target)
@@ -129,7 +140,7 @@ def compatible(
             )
         return [
             _links(source, target, np.nonzero(distinct & (verdicts == 1)), 1, excite),
-            _links(source, target, np.nonzero(distinct & (verdicts == 0)), -1, inhibit),
+            _links(source, target, np.nonzero(distinct & (verdicts == 0)), -1, strength),
         ]
 
     return wire

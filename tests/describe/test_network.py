@@ -118,3 +118,12 @@ def test_a_mistake_is_named(message):
     with pytest.raises(ns.NetsimError, match=message):
         MISTAKES[message](net, m)
         ns.predict(net)
+
+
+def test_a_lesion_takes_modules_as_well_as_their_names():
+    net = ns.Network()
+    low, high = net.module("low", 2, ns.sign()), net.module("high", 2, ns.sign())
+    net.connect(low, high, ns.one_to_one(1), both_ways=True)
+    assert [(block.source, block.target) for block in net.lesion(high, low).links] == [
+        ("low", "high")
+    ]

@@ -96,3 +96,43 @@ def test_noise_has_its_stated_size_and_is_each_elements_own(rule, options, varia
     net.module("m", 3, rule, **options)
     last = course(net, trials=20_000, seed=1)[10::11]
     np.testing.assert_allclose(np.cov(last.T) / variance, np.eye(3), atol=0.04)
+
+
+@pytest.mark.parametrize(
+    ("rest", "start", "first"),
+    [
+        (-0.1, None, [-0.1, -0.1]),
+        (ns.Param("rest", -0.1), {"a": 0.5}, [0.5, -0.1]),
+        ({"b": -0.1}, None, [0, -0.1]),
+        ({"b": -0.1}, 0, [0, 0]),
+    ],
+)
+def test_elements_start_at_rest_unless_told_otherwise(rest, start, first):
+    net = ns.Network(duration=0.2)
+    net.module("m", ["a", "b"], ns.grossberg(0.5, rest=rest, floor=-0.2), start=start)
+    states = course(net)
+    np.testing.assert_allclose(states[0], first)
+    assert states[-1, 1] == pytest.approx(-0.1)
+
+
+def test_a_bias_may_differ_by_element():
+    net = ns.Network(duration=0.001)
+    net.module("m", ["a", "b"], lambda a, net: net, bias={"b": 0.25})
+    assert course(net)[-1].tolist() == [0, 0.25]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: ns.grossberg(0.1, rest=-0.1), "outside the range from floor=0"),
+        (lambda: ns.grossberg(0.1, rest={"a": -0.3}, floor=-0.2), "resting level of -0.3"),
+        (lambda: ns.Network().module("m", 2, ns.grossberg), r"write ns.grossberg\(...\)"),
+        (lambda: ns.Network().module("m", {"a", "b"}, ns.sign()), "a count or a list"),
+        (lambda: ns.Network().module("m", 2, ns.sign(), inhibition=-0.2), "Write inhibition=0.2"),
+        (lambda: ns.compatible(0.07, -0.04), "Write inhibit=0.04"),
+        (lambda: ns.diffusion(lambda t: t), "Call your function with ns.t"),
+    ],
+)
+def test_a_likely_slip_is_refused_with_its_fix(mistake, message):
+    with pytest.raises(ns.ModelError, match=message):
+        mistake()
