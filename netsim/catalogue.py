@@ -19,6 +19,7 @@ from .errors import ModelError, UnknownNameError, unknown
 if TYPE_CHECKING:
     from .describe.network import Network
 
+_UNNAMED = ("network", "diffusion")
 _KINDS: dict[type, tuple[Any, str]] = {
     bool: (Integral, "true or false"),
     int: (Real, "a number"),
@@ -77,7 +78,10 @@ def load(name: str, /, **settings: Any) -> Network:
         raise ModelError(f"{name} must be a network or return one, but gives {model!r}.")
     for key in settings.keys() - {*model.declared, "deadline"}:
         raise unknown(f"parameter or option of {name} named", key, [*model.declared, *options])
-    return model.set(**settings)
+    model = model.set(**settings)
+    if ".py" in name and model.name in _UNNAMED:
+        model.name = Path(name).name
+    return model
 
 
 def settings_of(name: str) -> list[str]:
@@ -108,6 +112,8 @@ def _find(name: str) -> Any:
     if ".py" in name:
         return _from_file(name)
     models = registered("architectures")
+    if name not in models and ":" in name:
+        raise UnknownNameError(f"There is no model {name!r}. Write your own as my_file.py:model.")
     if name not in models:
         raise unknown("model", name, models)
     return models[name].load()

@@ -86,3 +86,12 @@ def test_changing_a_loaded_model_does_not_change_the_next():
 def test_what_cannot_be_loaded_is_named(file, name, message):
     with pytest.raises(ns.NetsimError, match=message):
         ns.load(name.format(file=file))
+
+
+def test_a_model_with_no_name_is_called_after_its_file(tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text("import netsim as ns\nbare, named = ns.diffusion(1), ns.diffusion(1, 'own')")
+    assert ns.load(f"{file}:bare").name == "mine.py:bare"
+    assert ns.load(f"{file}:named").name == "own"
+    with pytest.raises(ns.NetsimError, match=r"my_file\.py:model"):
+        ns.load("mine:bare")

@@ -10,7 +10,8 @@ from ..describe.network import Network
 from ..errors import DataError, ModelError
 from ..fitting.fit import by_subject
 from ..fitting.problem import Problem, Settings
-from ..fitting.result import Fit, Fits, Tabled
+from ..fitting.result import Fit, Fits, Tabled, tally
+from ..fitting.uncertainty import TRADE_OFF
 from ..studies import Failure, Study
 
 _MEASURES = ["loglik", "aic", "bic", "cv_loglik"]
@@ -61,8 +62,13 @@ class Comparison(Tabled):
             sums[f"{criterion}_weight"] = _weights(sums[criterion])
         return sums.sort_values("bic").reset_index()
 
+    def footnotes(self) -> list[str]:
+        """The notes on the fits that bear on the comparison."""
+        notes = (n for label, fits in self.fits.items() for n in tally(fits, f" with {label}"))
+        return [note for note in notes if TRADE_OFF not in note]
+
     def _shown(self) -> pd.DataFrame:
-        return self.group()
+        return self.group().dropna(axis="columns", how="all")
 
 
 def _weights(criteria: pd.Series) -> pd.Series:

@@ -14,7 +14,7 @@ from ..describe.network import Network
 from ..engine.curves import Integers
 from ..engine.montecarlo import response_of
 from ..engine.tape import Floats
-from ..errors import DataError, ModelError, unknown
+from ..errors import DataError, ModelError, UnknownNameError, unknown
 
 NO_RESPONSE = -1
 
@@ -73,7 +73,10 @@ def factor_columns(model: Network, trials: pd.DataFrame) -> list[str]:
     factors = [name for name in model.structure.inputs if name not in {*model.params, *given}]
     for name in factors:
         if name not in trials and name not in model.values:
-            raise unknown("column for the factor", name, trials.columns)
+            missing = unknown("column for the factor", name, trials.columns)
+            raise UnknownNameError(
+                f"{missing} Or give it in each condition: model.condition(NAME, {name}=...)."
+            )
     return [name for name in factors if name in trials]
 
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import html
 import math
 import os
+import re
 import textwrap
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +23,7 @@ from .cells import cell_name, label, sort_into_cells
 from .uncertainty import Estimate
 
 METHODS = {"ml": "maximum likelihood", "chi2": "quantile χ²", "g2": "quantile G²"}
+_UNCONVERGED = "The search did not converge. Try more starts."
 
 
 @dataclass(frozen=True, repr=False)
@@ -152,11 +155,17 @@ class Tabled(ABC):
     @abstractmethod
     def _shown(self) -> pd.DataFrame: ...
 
+    def footnotes(self) -> list[str]:
+        """What to know when reading the table."""
+        return []
+
     def __repr__(self) -> str:
-        return str(self._shown().to_string(index=False, float_format="%.5g", na_rep=""))
+        table = self._shown().to_string(index=False, float_format="%.5g", na_rep="")
+        return "\n".join([table, *(textwrap.fill(note, 100) for note in self.footnotes())])
 
     def _repr_html_(self) -> str:
-        return str(self._shown().to_html(index=False, float_format="%.5g", na_rep=""))
+        table: str = self._shown().to_html(index=False, float_format="%.5g", na_rep="")
+        return table + "".join(f"<p>{html.escape(note)}</p>" for note in self.footnotes())
 
 
 class Fits(Tabled, Mapping[str, Fit]):
@@ -208,4 +217,16 @@ class Fits(Tabled, Mapping[str, Fit]):
         fixed -= {name for fit in self.values() for name in fit.estimates}
         return self.table().drop(columns=list(fixed))
 
+    def footnotes(self) -> list[str]:
+        """Each kind of note on the fits, with how many subjects have it."""
+        return tally(self)
+
     _shown = brief
+
+
+def tally(fits: Fits, label: str = "") -> list[str]:
+    """Count notes as one kind if they differ only in a subject's own figures, in brackets."""
+    notes = [note for fit in fits.values() for note in fit.notes]
+    notes += [_UNCONVERGED for fit in fits.values() if not fit.converged]
+    kinds = Counter(re.sub(r" \((r = )?[-\d.,%]+\)", "", note) for note in notes).most_common()
+    return [f"For {n} of {len(fits)}{label}: {note}" for note, n in kinds]

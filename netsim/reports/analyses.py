@@ -1,7 +1,5 @@
 """The report of each kind of result."""
 
-import re
-from collections import Counter
 from functools import partial, singledispatch
 from typing import Any
 
@@ -15,7 +13,6 @@ from ..errors import DataError, ModelError
 from ..fitting.cells import natural_order
 from ..fitting.result import METHODS, Fit, Fits
 from ..fitting.saving import to_json
-from ..fitting.uncertainty import TRADE_OFF
 from ..results.prediction import Prediction
 from ..results.summaries import quantiles, summarise
 from .double_pass import double_pass_report
@@ -25,7 +22,6 @@ from .tables import to_csv
 
 _MOST_DRAWN_CONDITIONS = 30
 _LARGEST_DRAWN_NETWORK = 2000
-_UNCONVERGED = "The search did not converge. Try more starts."
 
 
 @singledispatch
@@ -100,17 +96,9 @@ def _fits(result: Fits, trials: pd.DataFrame | None = None) -> Report:
     values = estimates.astype({"value": float}).groupby("parameter", sort=False)["value"]
     spread = values.agg(mean="mean", sd="std", min="min", median="median", max="max")
     page.table("group", spread.reset_index(), "Over subjects.")
-    page.text("\n\n".join(_tally(result)))
+    page.text("\n\n".join(result.footnotes()))
     page.attach("intervals.csv", lambda: to_csv(estimates.set_index("subject")))
     return _with_fit(page, result, first, trials)
-
-
-def _tally(fits: Fits, label: str = "") -> list[str]:
-    """Each kind of note with how many subjects have it. Their own figures are in brackets."""
-    notes = [note for fit in fits.values() for note in fit.notes]
-    notes += [_UNCONVERGED for fit in fits.values() if not fit.converged]
-    kinds = Counter(re.sub(r" \((r = )?[-\d.,%]+\)", "", note) for note in notes).most_common()
-    return [f"For {n} of {len(fits)}{label}: {note}" for note, n in kinds]
 
 
 def _with_fit(page: Report, result: Fit | Fits, first: Fit, trials: pd.DataFrame | None) -> Report:
@@ -133,7 +121,7 @@ def _comparison(result: Comparison, trials: None = None) -> Report:
         raise DataError(f"No subject could be fitted: {reasons[0]}")
     for number, (label, fits) in enumerate(fitted.items(), 1):
         page.attach(f"fits-{number}-{label}.csv", partial(to_csv, fits.table()))
-        page.text("\n\n".join(n for n in _tally(fits, f" with {label}") if TRADE_OFF not in n))
+    page.text("\n\n".join(result.footnotes()))
     page.figure("criteria", later("criteria", result), "Each point is a subject.")
     if "subject" not in result.trials:
         fitted = {label: next(iter(fits.values())) for label, fits in fitted.items()}

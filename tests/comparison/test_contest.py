@@ -89,3 +89,12 @@ def test_a_condition_that_one_model_lacks(trials):
     odd = pd.concat([trials, trials[-20:].assign(condition="odd")])
     with pytest.raises(ns.UnknownNameError, match="spotlight named 'odd'"):
         ns.compare(["ddm", "spotlight"], odd)
+
+
+def test_printed_results_say_when_a_parameter_is_at_its_bound():
+    trials = ns.simulate(ns.load("ddm", a=0.15), 200, seed=1).assign(subject=["x", "y"] * 100)
+    result = ns.compare("ddm", trials, folds=0, bounds={"a": (0.05, 0.08)})
+    for shown in (repr(result), result._repr_html_()):
+        assert "For 2 of 2 with ddm: a is at its upper bound" in shown
+        assert "cv_loglik" not in shown
+    assert "For 2 of 2: a is at its upper bound" in repr(result.fits["ddm"])

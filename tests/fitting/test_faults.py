@@ -96,3 +96,9 @@ def test_a_users_drift_survives_pickling(simple):
     model = ns.diffusion(ns.Param("gain", 0.3, (0, 1)) * ns.tanh(40 * ns.t))
     twin = pickle.loads(pickle.dumps(model))
     assert ns.fit(twin, simple, starts=1).params == ns.fit(model, simple, starts=1).params
+
+
+def test_a_factor_with_no_values_points_to_columns_and_to_conditions():
+    trials = ns.simulate(ns.load("ddm"), 50, seed=1)
+    with pytest.raises(ns.NetsimError, match=r"no column.*model\.condition\(NAME, flanker="):
+        ns.fit(ns.diffusion(ns.Factor("flanker")), trials)
