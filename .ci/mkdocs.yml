@@ -5,6 +5,7 @@ use_directory_urls: false
 exclude_docs: "*.py"
 theme:
   name: readthedocs
+extra_css: [manual.css]
 plugins:
   - search
   - mkdocstrings:
@@ -12,6 +13,9 @@ plugins:
         python:
           paths: [..]
           options:
+            heading_level: 3
+            members_order: source
+            show_bases: false
             show_source: false
             show_root_heading: true
             show_root_full_path: false
