@@ -51,6 +51,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     ),
     "where": ("Keep only such rows; repeat for more values.", _ROWS),
     "exclude": ("Leave out such rows; repeat for more values.", _ROWS),
+    "keep_practice": ("Keep the practice loops of PsychoPy.", {"is_flag": True, "default": None}),
     "min_rt": ("Leave out faster responses.", _SECONDS),
     "max_rt": ("Leave out slower responses.", _SECONDS),
     "columns": (

@@ -1,5 +1,6 @@
 """Which files to read, and whose they are."""
 
+import glob
 import os
 import re
 from collections.abc import Iterable
@@ -13,6 +14,12 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _SUFFIXES = (".csv", ".tsv", *WORKBOOKS, ".iqdat", ".dat", ".jsonl", ".json", ".txt")  # best first
 _BIDS_SUBJECT = re.compile(r"sub-[A-Za-z0-9]+(?=_(ses|task)-)")
 _SITTING = re.compile(r"(?<=\d)([ _-]+(run|ses|sess|session|block|day)[ _-]?\d+)+$", re.IGNORECASE)
+
+
+def expand(path: Path) -> list[Path]:
+    """The matches of a pattern such as `data/*.csv`, unless a file has that very name."""
+    matches = [] if path.exists() else sorted(glob.glob(str(path), recursive=True))
+    return [Path(match) for match in matches] or [path]
 
 
 def find_files(paths: Iterable[Path], account: Account) -> dict[str, Path]:

@@ -4,6 +4,8 @@ import functools
 import re
 import unicodedata
 
+MEASURES = frozenset(["rt", "correct", "error", "response"])
+
 _UNITS = {
     **dict.fromkeys(["ms", "msec", "msecs", "millis", "milliseconds"], "ms"),
     **dict.fromkeys(["s", "sec", "secs", "seconds"], "s"),

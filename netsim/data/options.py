@@ -26,6 +26,7 @@ class Options:
     labels: Mapping[Any, object] | None = None
     where: Mapping[str, object] | None = None
     exclude: Mapping[str, object] | None = None
+    keep_practice: bool = False
     min_rt: float | None = None
     max_rt: float | None = None
     columns: Iterable[str] | None = None

@@ -13,7 +13,7 @@ from .columns import Roles, assign_roles
 from .labels import read_conditions, read_subjects
 from .names import is_exactly
 from .options import Options, check_options, option
-from .rows import leave_out_non_trials, remark_on_practice, select
+from .rows import leave_out_non_trials, leave_out_practice, remark_on_practice, select
 from .sources import Source, load
 from .table import Account, Table, count
 from .times import at_deadline, in_seconds, read_times
@@ -28,7 +28,7 @@ def read_trials(source: Source, **options: Any) -> pd.DataFrame:
 
     Args:
         source: A path (CSV, TSV, a whitespace table, JSON or a workbook), several paths, a
-            folder, or a DataFrame, which is not changed.
+            folder, a pattern such as "data/*.csv", or a DataFrame, which is not changed.
         **options: Needed only where the data leave something open.
 
     Keyword Args:
@@ -45,6 +45,7 @@ def read_trials(source: Source, **options: Any) -> pd.DataFrame:
         labels (dict): New names for conditions, such as `{0: "congruent"}`.
         where (dict): Keep only rows with this value, or one of these values, in each column.
         exclude (dict): Leave out rows with this value, or one of these values, in any column.
+        keep_practice (bool): Keep the rows of PsychoPy loops that are named practice.
         min_rt (float): Leave out responses faster than this many seconds.
         max_rt (float): Leave out responses slower than this many seconds.
         columns (list[str]): The names of all columns, for a file with no header.
@@ -67,6 +68,8 @@ def read_trials(source: Source, **options: Any) -> pd.DataFrame:
     cast = [(table, assign_roles(table, chosen)) for table in tables if len(table)]
     for table, roles in cast:
         account.say(f"Columns: {roles}.")
+        if not chosen.keep_practice:
+            leave_out_practice(table)
         leave_out_non_trials(table, roles)
     cast = [(table, roles) for table, roles in cast if len(table)]
     _check_conditions(cast, chosen)

@@ -8,6 +8,7 @@ from .cells import MISSING, TIMEOUTS, Mask, among, key, keys_of, listing, recode
 from .columns import Roles
 from .names import unit_in, words
 from .options import Options, option, several
+from .psychopy import loops, practice_loops
 from .table import Table, count
 from .times import flagged_timeouts
 
@@ -62,8 +63,21 @@ def leave_out_non_trials(table: Table, roles: Roles) -> None:
         table.leave_out(unscored, f"with no accuracy, where {marker!r} is {kinds}")
 
 
+def leave_out_practice(table: Table) -> None:
+    """Drop the rows of PsychoPy's practice loops."""
+    kept = np.ones(len(table), bool)
+    for name, rows in practice_loops(table.frame).items():
+        table.leave_out(
+            rows[kept], f"of the practice loop {name!r}; {option('keep_practice')} keeps them"
+        )
+        kept &= ~rows
+
+
 def remark_on_practice(table: Table) -> None:
-    """Point out practice trials, which are kept like any others."""
+    """Point out trials that may be practice, and are kept like any others."""
+    for name, rows in loops(table.frame).items():
+        if rows.any() and _mentions_practice(name):
+            table.account.say(f"Kept the trials of the loop {name!r}, which may be practice.")
     for name in _categories(table):
         if _PRACTICE & set(words(name).split()) and len(words(name).split()) <= 2:
             practice = among(table[name], ["1", "true", "yes"])

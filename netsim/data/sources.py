@@ -10,11 +10,12 @@ import pandas as pd
 
 from ..errors import DataError
 from .cells import listing
-from .files import find_files
+from .files import expand, find_files
 from .formats import NoTableError, read_file
 from .header import unique_names
-from .names import roles_among
+from .names import MEASURES, roles_among
 from .options import Options, several
+from .psychopy import ended_before_trials
 from .table import Account, Table, count
 
 Source: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | pd.DataFrame
@@ -35,7 +36,7 @@ def load(source: Source, options: Options, account: Account) -> tuple[list[Table
         raise DataError(
             f"Trials come from a path, several paths or a DataFrame, not {source!r:.60}."
         )
-    paths = [Path(each).expanduser() for each in given]
+    paths = [path for each in given for path in expand(Path(each).expanduser())]
     files = find_files(paths, account)
     collection = len(files) > 1 or paths[0].is_dir()
     by_header: defaultdict[tuple[str, ...], dict[str, pd.DataFrame]] = defaultdict(dict)
@@ -49,7 +50,7 @@ def load(source: Source, options: Options, account: Account) -> tuple[list[Table
             frame = pd.DataFrame()
         if len(files) > 1 and not _may_hold_trials(frame, options):
             skipped.append(name)
-            account.left_out["in files with neither RTs nor accuracy"] += len(frame)
+            account.left_out["in files with no trials"] += len(frame)
         else:
             by_header[tuple(frame.columns)][name] = _with_file(frame, name) if collection else frame
     if skipped:
@@ -61,11 +62,11 @@ def load(source: Source, options: Options, account: Account) -> tuple[list[Table
 
 
 def _may_hold_trials(frame: pd.DataFrame, options: Options) -> bool:
+    if frame.empty or ended_before_trials(frame, options.keep_practice):
+        return False
     names = list(frame.columns)
     named = options.rt is not None and options.rt.casefold() in map(str.casefold, names)
-    return not frame.empty and (
-        named or bool(roles_among(names) & {"rt", "correct", "error", "response"})
-    )
+    return named or bool(roles_among(names) & MEASURES)
 
 
 def _with_file(frame: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -68,3 +68,12 @@ def test_a_participant_who_differs_is_not_lost(save, tmp_path, other, message):
 def test_a_misspelt_path_gets_a_suggestion(save):
     with pytest.raises(ns.UnknownNameError, match=r"Did you mean .*trials\.csv"):
         ns.read_trials(save(SECONDS).with_name("trails.csv"))
+
+
+def test_a_pattern_is_expanded_unless_a_file_has_that_name(save, tmp_path):
+    for name in ("p2.csv", "p1.csv", "p[1].csv", "p3.txt"):
+        save(SECONDS if "[" not in name else "rt,correct\n0.9,1\n", name)
+    assert ns.read_trials(str(tmp_path / "p?.csv")).subject.unique().tolist() == ["p1", "p2"]
+    assert ns.read_trials(tmp_path / "p[1].csv").rt.tolist() == [0.9]
+    with pytest.raises(ns.UnknownNameError, match=r"\*\.tsv"):
+        ns.read_trials(tmp_path / "*.tsv")
