@@ -80,4 +80,10 @@ def results_of(report: Report) -> pd.DataFrame:
     import pandas as pd
 
     tables = [table for table in report.tables.values() if holds_results(table)]
-    return pd.concat(tables or [results_table("", [])], ignore_index=True)
+    joined = pd.concat(tables or [results_table("", [])], ignore_index=True)
+    # The gaps that joining leaves would turn whole numbers into floats.
+    for name in joined.select_dtypes(float):
+        filled = [table[name] for table in tables if name in table and table[name].notna().any()]
+        if filled and all(map(pd.api.types.is_integer_dtype, filled)):
+            joined[name] = joined[name].astype("Int64")
+    return joined
