@@ -15,26 +15,21 @@ _MOST_LINES, _MOST_ROWS_NAMED = 42, 60
 
 
 def time_courses(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """A line for each recorded thing and condition, averaged over trials."""
+    """A line for each recorded thing and condition, averaged over trials.
+
+    With several of both, a colour is a thing and a line style is a condition.
+    """
     means = _means(recording)
     recorded = recording.columns.drop(_LABELS)
-    label = "{0}" if len(means) == 1 else "{1}" if len(recorded) == 1 else "{0}, {1}"
-    lines = {
-        label.format(name, condition): course
-        for condition, table in means.items()
-        for name, course in table.items()
-    }
-    if len(lines) > _MOST_LINES:
-        raise DataError(f"{len(lines)} lines are too many to read. Record fewer, or use heat_map.")
-    ax, hues = axes(ax), condition_colours(list(lines))
-    drawn: list[pd.Series] = []
-    for name, course in lines.items():
-        twins = sum(course.equals(other) for other in drawn)  # Dashes let a tie show.
-        ax.plot(course, color=hues[name], linestyle=DASHES[twins % len(DASHES)])
-        drawn.append(course)
+    if (lines := len(means) * len(recorded)) > _MOST_LINES:
+        raise DataError(f"{lines} lines are too many to read. Record fewer, or use heat_map.")
+    ax = axes(ax)
+    if len(recorded) > 1 and 1 < len(means) <= len(DASHES):
+        _style_by_condition(ax, means, list(recorded))
+    else:
+        _colour_each_line(ax, means, list(recorded))
     ylabel = literal(recorded[0]) if len(recorded) == 1 else "Activation"
     ax.set(xlabel=_time_label(recording), ylabel=ylabel)
-    legend(ax, hues)
     return ax
 
 
@@ -67,6 +62,33 @@ def heat_map(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set(xlabel=_time_label(recording), ylim=(len(names) - 0.5, -0.5))
     ax.figure.colorbar(mesh, ax=ax, label="Activation", aspect=35)
     return ax
+
+
+def _style_by_condition(ax: Axes, means: dict[str, pd.DataFrame], recorded: list[str]) -> None:
+    hues, dashes = condition_colours(recorded), dict(zip(means, DASHES, strict=False))
+    for condition, table in means.items():
+        for place, name in enumerate(recorded):
+            # A line that another will cover is wider, which lets the tie show.
+            covered = any(table[name].equals(table[later]) for later in recorded[place + 1 :])
+            width = 3 if covered else 1.5
+            ax.plot(table[name], color=hues[name], linestyle=dashes[condition], linewidth=width)
+    legend(ax, hues, [(condition, {"linestyle": each}) for condition, each in dashes.items()])
+
+
+def _colour_each_line(ax: Axes, means: dict[str, pd.DataFrame], recorded: list[str]) -> None:
+    label = "{0}" if len(means) == 1 else "{1}" if len(recorded) == 1 else "{0}, {1}"
+    lines = {
+        label.format(name, condition): course
+        for condition, table in means.items()
+        for name, course in table.items()
+    }
+    hues = condition_colours(list(lines))
+    drawn: list[pd.Series] = []
+    for name, course in lines.items():
+        twins = sum(course.equals(other) for other in drawn)  # Dashes let a tie show.
+        ax.plot(course, color=hues[name], linestyle=DASHES[twins % len(DASHES)])
+        drawn.append(course)
+    legend(ax, hues)
 
 
 def _means(recording: pd.DataFrame) -> dict[str, pd.DataFrame]:

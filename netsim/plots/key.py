@@ -42,9 +42,9 @@ def styled(layers: Sequence[Layer], marked: bool = False) -> list[tuple[Layer, d
 
 
 def legend(
-    ax: Axes, hues: Mapping[Any, Any], styles: Sequence[tuple[Layer, dict[str, Any]]] = ()
+    ax: Axes, hues: Mapping[Any, Any], styles: Sequence[tuple[Layer | str, dict[str, Any]]] = ()
 ) -> None:
-    """Name the colours, and the layers if there are several. A long list goes beside the axes."""
+    """Name the colours, and the styles if there are several. A long list goes beside the axes."""
     entries = [
         Line2D([], [], color=hue, linewidth=5, solid_capstyle="butt", label=literal(name))
         for name, hue in hues.items()
@@ -52,8 +52,8 @@ def legend(
     ]
     if len(styles) > 1:
         entries += [
-            Line2D([], [], color=NEUTRAL, label=literal(layer.label), **style)
-            for layer, style in styles
+            Line2D([], [], color=NEUTRAL, label=literal(getattr(owner, "label", owner)), **style)
+            for owner, style in styles
         ]
     place: dict[str, Any] = {"loc": "best"}
     if len(entries) > _MOST_ENTRIES_INSIDE or len(hues) > _MOST_COLOURS_INSIDE:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -24,7 +25,8 @@ def panels(count: int, columns: int = 3, size: tuple[float, float] = (3.8, 3.2))
     """New axes in a grid, each of `size` inches."""
     columns = min(columns, count)
     rows = -(-count // columns)
-    figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    layout = ConstrainedLayoutEngine(wspace=0.08)  # Keeps a y label clear of the panel before.
+    figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout=layout)
     return [axes(figure.add_subplot(rows, columns, k + 1)) for k in range(count)]
 
 

@@ -59,6 +59,15 @@ def test_time_courses_are_the_recording():
     assert np.array_equal(ax.lines[3].get_ydata(), expected)
 
 
+def test_colour_is_the_element_and_line_style_the_condition():
+    ax = ns.plots.time_courses(ns.record(ns.load("slam"), "colour", ["single", "incongruent"]))
+    hues = [line.get_color() for line in ax.lines]
+    assert hues[0] == hues[2] != hues[1] == hues[3]
+    assert [line.get_linestyle() for line in ax.lines] == ["-", "-", "--", "--"]
+    named = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert named == ["colour:red", "colour:blue", "single", "incongruent"]
+
+
 def test_one_signal_names_the_axis_and_its_conditions_name_the_lines():
     conditions = ["congruent", "neutral"]
     ax = ns.plots.time_courses(ns.record(ns.load("botvinick-stroop"), "conflict", conditions))
