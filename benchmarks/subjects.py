@@ -42,5 +42,5 @@ def best_loglik(name: str, trials: pd.DataFrame, quick: bool, **options: Any) ->
             for t_s in np.geomspace(0.01, 0.4, 2 if quick else 25)
         ]
         peak = max(profile, key=lambda fit: fit.loglik)
-        fits += [peak, ns.fit(model.set(**peak.params), trials, starts=1, **options)]
+        fits += [peak, ns.fit(peak.model, trials, starts=1, **options)]
     return float(max(fit.loglik for fit in fits))

@@ -16,11 +16,11 @@ from ..describe.network import Network
 from ..engine.tape import Floats
 from ..errors import ModelError
 from ..fitting.continuous import continuous, in_seconds, is_exact
+from ..fitting.descent import descend
 from ..fitting.design import Design
 from ..fitting.objectives import Binned, Bins
 from ..fitting.problem import Settings
 from ..fitting.result import Tabled
-from ..fitting.descent import descend
 from ..fitting.search import search
 from ..fitting.uncertainty import at_bounds, reported_values
 from ..results.prediction import Prediction, predict

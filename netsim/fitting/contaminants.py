@@ -1,6 +1,7 @@
 """Responses that do not come from the model: fast guesses, lapses and recording faults."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -9,10 +10,9 @@ from ..engine.tape import Floats
 
 MOST_CONTAMINANTS = 0.5
 
-# In median RTs. Both are set by the median alone, so that one wild RT cannot move them.
-_GUESSES_FADE = (0.3, 0.9)
-_LAPSES_FADE = 6.0
-_LATE_LAPSES = 0.25
+_GUESSES_FADE, _LAPSES_END_WITHIN = (0.3, 0.9), (4, 20)  # In median RTs.
+_SLOWEST = 0.995  # A quantile, since the slowest RT of all may be a wild one.
+_LATE_LAPSES = 0.06
 _USUAL_PARTS = np.array([0.2, 0.8])
 
 
@@ -21,18 +21,27 @@ class Contaminants:
     """Trials that give any outcome alike. They are of two kinds, guesses and lapses.
 
     Guesses are evenly spread at first and fade out before the `median` RT. Lapses are evenly
-    spread over several times the median, and then have so long a tail that no RT is a surprise.
+    spread up to about the `slowest` RTs, and then have so long a tail that no RT is a surprise.
     With one shape for both, lapses would pass for drift variability, or guesses pull down `ter`.
 
     Attributes:
         share: Of all trials, or of each kind, or None to estimate that of each kind.
         median: The median RT.
+        slowest: Where lapses begin to fade.
         span: If given, there is only one kind, which is uniform over these times.
     """
 
     share: float | Floats | None
     median: float
-    span: tuple[float, float] | None = None
+    slowest: float
+    span: tuple[float, float] | None
+
+    @classmethod
+    def among(cls, rts: Floats, share: float | None, span: tuple[float, float] | None) -> Self:
+        """With their shapes scaled to these RTs."""
+        median, slowest = np.quantile(rts, [0.5, _SLOWEST]).tolist()
+        least, most = (median * times for times in _LAPSES_END_WITHIN)
+        return cls(share, median, min(max(1.1 * slowest, least), most), span)
 
     def density(self, times: Floats) -> Floats:
         """As [kind, time]."""
@@ -41,9 +50,12 @@ class Contaminants:
             return np.where((times >= low) & (times <= high), 1 / (high - low), 0)[None]
         scaled, (early, late) = times / self.median, _GUESSES_FADE
         guesses = np.interp(scaled, _GUESSES_FADE, (2 / (early + late), 0))
-        fading = np.maximum(scaled / _LAPSES_FADE, 1) ** (-1 / _LATE_LAPSES)
-        lapses = np.maximum(fading * (1 - _LATE_LAPSES) / _LAPSES_FADE, 1e-6 / (1 + scaled) ** 2)
-        return np.stack([guesses / self.median, lapses / self.median])
+        fading = np.maximum(times / self.slowest, 1) ** (-1 / _LATE_LAPSES)
+        lapses = np.maximum(
+            fading * (1 - _LATE_LAPSES) / self.slowest,
+            1e-3 / (self.median + times) ** 2 * self.median,
+        )
+        return np.stack([guesses / self.median, lapses])
 
     def survival(self, time: float) -> Floats:
         """Each kind's chance of coming after a time, as [kind, 1]."""

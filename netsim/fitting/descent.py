@@ -77,11 +77,16 @@ def whitening(information: Floats) -> Floats:
 
 
 def descend(
-    objective: Objective, unit: Floats, tolerance: float = _FINE, known: Sequence[Optimum] = ()
+    objective: Objective,
+    unit: Floats,
+    tolerance: float = _FINE,
+    known: Sequence[Optimum] = (),
+    held: Floats | None = None,
 ) -> Optimum:
     """Rounds of a quasi-Newton method, each in coordinates in which the loss looks round.
 
     It stops early on reaching the foot of an optimum that is `known`, and returns that one.
+    It keeps the sums that the rows of `held` make of the parameters' values as they are.
     """
     steps = nudges(objective)
     if not len(unit):
@@ -89,6 +94,10 @@ def descend(
     tolerance = max(tolerance, 0.05 * objective.design.is_simulated)
     for _ in range(4 if objective.design.is_simulated else 12):
         slope = slope_at(objective, unit, steps)
+        if held is not None:
+            values = objective.design.slots.to_values(np.array([unit + 1e-6, unit - 1e-6]))
+            normals = held * (values[0] - values[1]) / 2e-6
+            slope.information[:] += 1e13 * normals.T @ normals
         loss, unit = _round(objective, unit, steps, slope, tolerance, known)
         for optimum in known:
             if optimum.is_just_below(loss, unit):

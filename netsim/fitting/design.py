@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..describe.conditions import DEFAULT, Condition
+from ..describe.expressions import COMPARISONS, TIME, find, walk
 from ..describe.network import Network
+from ..describe.structure import formulas
 from ..engine.clock import clock_of
 from ..engine.curves import Integers
 from ..engine.solution import Solution
@@ -120,6 +122,13 @@ class Design:
         inputs = rows.reshape(len(rows) * len(values), -1).copy()
         delays = clock.timing(inputs).delay.reshape(len(rows), -1)
         return np.flatnonzero(np.isclose(delays[:, 1:] - delays[:, :1], 1e-3).any(axis=0))
+
+    def switch_slots(self) -> list[int]:
+        """The slots that set a time at which an accumulator's drive jumps."""
+        nodes = walk(formulas(self.model.structure.accumulators))
+        switches = [node for node in nodes if node.op in COMPARISONS and node.depends == TIME]
+        names = {node.data for node in find("input", *switches)}
+        return [k for k, slot in enumerate(self.slots.slots) if slot.param in names]
 
     def model_at(self, values: Floats) -> Network:
         """The model with these values. If cells differ in any, they become its conditions."""

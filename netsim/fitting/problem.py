@@ -99,8 +99,10 @@ class Problem:
         )
         for name in set(freedom.freed) - {slot.param for slot in self.design.slots.slots}:
             raise ModelError(f"{name} cannot be fitted: each condition gives it a value.")
-        median = float(np.median(self.trials.rts[self.trials.outcomes != NO_RESPONSE]))
-        self.contaminants = Contaminants(settings.contaminants, median, settings.contaminant_range)
+        rts = self.trials.rts[self.trials.outcomes != NO_RESPONSE]
+        self.contaminants = Contaminants.among(
+            rts, settings.contaminants, settings.contaminant_range
+        )
 
     def objective(self, which: np.ndarray | None = None, design: Design | None = None) -> Objective:
         """The loss of all the trials, or of those that `which` picks."""

@@ -14,7 +14,7 @@ from .objectives import Objective
 
 _CANDIDATES_PER_START = {MONTE_CARLO: 2, SurvivalProduct.method: 16}
 _SAME_OPTIMUM, _HOPELESS = 0.05, 200.0
-_LEAST_RIDGE = 0.02
+_LEAST_RIDGE, _LONGEST_STRIDE = 0.02, 0.015
 _MOST_HOPS, _MOST_SCANNED_SLOTS = 5, 16
 _ROUGH = 5e-3
 
@@ -36,16 +36,48 @@ def search(objective: Objective, starts: int | None, seed: int) -> tuple[Optimum
         found.append(descend(objective, start, _ROUGH, found))
         losses = np.sort([each.loss for each in found])
         agreeing = (losses < losses[0] + _SAME_OPTIMUM).sum()
-        rivals = (np.diff(losses[losses < losses[0] + _HOPELESS]) > _SAME_OPTIMUM).sum()
-        if starts is None and agreeing >= 2 and len(found) >= enough + rivals:
+        others = (np.diff(losses[losses < losses[0] + _HOPELESS]) > _SAME_OPTIMUM).sum()
+        if starts is None and agreeing >= 2 and len(found) >= enough + others:
             break
     best = descend(objective, _best(found).unit)
-    for _ in range(0 if design.is_simulated else _MOST_HOPS):
+    if not design.is_simulated:
+        best = _hop(objective, best)
+        for slot in design.switch_slots():
+            best = _along_creases(objective, best, slot)
+    return best, [each.loss for each in found]
+
+
+def _hop(objective: Objective, best: Optimum) -> Optimum:
+    for _ in range(_MOST_HOPS):
         hops = [descend(objective, dip, _ROUGH) for dip in _nearby_dips(objective, best)]
         if not hops or _best(hops).loss > best.loss - _ROUGH:
             break
         best = descend(objective, _best(hops).unit)
-    return best, [each.loss for each in found]
+    return best
+
+
+def _along_creases(objective: Objective, best: Optimum, switch: int) -> Optimum:
+    """Walk along the time of a switch, refitting the rest at each stop, and polish the best few.
+
+    The loss has a crease wherever the switch plus the non-decision time equals a trial's RT, and
+    a free descent stalls on one. With that sum held, the loss is smooth.
+    """
+    axes, delays = np.eye(len(best.unit)), objective.design.delay_slots()
+    held = axes[switch] + (axes[delays] if len(delays) else 0 * axes[:1])
+    stops = [descend(objective, best.unit, held=held)]
+    error = np.linalg.norm(_basis_at(objective, best.unit)[switch])
+    for stride in np.array([-1, 1]) * min(0.3 * error, _LONGEST_STRIDE):
+        here, walked = stops[0], 0.0
+        while here.loss < stops[0].loss + 2 and 0 < here.unit[switch] + stride < 1 and walked < 1:
+            stops.append(
+                here := descend(objective, here.unit + stride * axes[switch], 1e-2, held=held)
+            )
+            walked += abs(stride) + 0.005
+    for stop in sorted(stops, key=lambda stop: stop.loss)[:3]:
+        if stop.loss < best.loss + 0.5:
+            hopped = _hop(objective, descend(objective, stop.unit, 1e-3))
+            best = _best([best, descend(objective, hopped.unit, held=held)])
+    return best
 
 
 def _best(optima: list[Optimum]) -> Optimum:

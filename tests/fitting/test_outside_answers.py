@@ -60,7 +60,9 @@ def test_log_likelihood_and_share_of_contaminants(simple):
     rts, median = trials["rt"].to_numpy(), trials["rt"].median()
     model = wiener(rts, trials["correct"], *(fit.params[name] for name in ("v", "a", "ter")))
     guesses = np.clip((0.9 - rts / median) / 0.6, 0, 1) / (0.6 * median)
-    lapses = np.minimum(1, (6 * median / rts) ** 4) / (8 * median)
+    end = np.clip(1.1 * np.quantile(rts, 0.995), 4 * median, 20 * median)
+    lapses = 0.94 / end * np.minimum(1, (end / rts) ** (1 / 0.06))
+    lapses = np.maximum(lapses, 1e-3 * median / (median + rts) ** 2)
 
     def loss(shares):
         return -np.log((1 - sum(shares)) * model + shares @ np.array([guesses, lapses]) / 2).sum()
