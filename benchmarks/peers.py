@@ -91,7 +91,7 @@ def judge_mean_rt(answer: Answer) -> tuple[str, bool]:
 
 
 def distribution(quick: bool) -> Iterator[Row]:
-    job = spotlight_job() | {"repeats": 5 if quick else 300}
+    job = spotlight_job() | {"repeats": 5 if quick else 10_000}
     yield same_job("A spotlight distribution", 30, judge_cdfs, "pyddm", "distribution", **job)
 
 

@@ -26,13 +26,13 @@ def main(quick: bool) -> None:
 def stepping(quick: bool) -> Iterator[Row]:
     trials = 50_000 if quick else 2_000_000
     one, two = (
-        ask("netsim", "step", n, trials=trials, repeats=3, **spotlight_job()) for n in (1, 2)
+        ask("netsim", "step", n, trials=trials, repeats=6, **spotlight_job()) for n in (1, 2)
     )
     yield _speed_up(f"Step {trials:,} spotlight paths", one, two, "mean_rt")
 
 
 def study(quick: bool) -> Iterator[Row]:
-    subjects, repeats = (2, 1) if quick else (60, 2)
+    subjects, repeats = (2, 1) if quick else (60, 3)
     one, two = (ask("netsim", "study", subjects=subjects, jobs=n, repeats=repeats) for n in (1, 2))
     yield _speed_up(f"Fit the spotlight to {subjects} subjects", one, two, "loglik")
 

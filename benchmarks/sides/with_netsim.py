@@ -21,7 +21,7 @@ def distribution(params: Params, times: list[float], repeats: int) -> Answer:
         prediction = ns.predict(model.set(**fresh), "incongruent")
         return [prediction.cdf(times, correct=correct) for correct in (True, False)]
 
-    seconds, cdfs = best_of(repeats, solve)
+    seconds, cdfs = best_of(repeats, solve, patience=4)
     return {"seconds": seconds, "cdfs": cdfs}
 
 

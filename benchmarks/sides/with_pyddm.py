@@ -50,7 +50,7 @@ def distribution(params: Params, times: list[float], repeats: int) -> Answer:
         solution = model.solve({"flanker": -1})
         return [np.interp(times, grid, solution.cdf(choice)) for choice in ("correct", "error")]
 
-    seconds, cdfs = best_of(repeats, solve)
+    seconds, cdfs = best_of(repeats, solve, patience=4)
     return {"seconds": seconds, "cdfs": cdfs}
 
 
