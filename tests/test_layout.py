@@ -36,4 +36,6 @@ def test_every_public_name_exists_and_is_in_the_reference():
     reference = (ROOT / "docs" / "api.md").read_text("utf-8").splitlines()
     for name in ns.__all__:
         assert getattr(ns, name) is not None
-        assert f"::: netsim.{name}" in reference
+        members = [m for m in dir(ns.plots) if callable(getattr(ns.plots, m))]
+        for entry in [f"plots.{member}" for member in members] if name == "plots" else [name]:
+            assert f"::: netsim.{entry}" in reference

@@ -70,6 +70,11 @@ def slope_at(
     return Slope(float(loss[0]), gradient, information)
 
 
+def information_at(objective: Objective, unit: Floats) -> Floats:
+    """From wide differences, which see past small kinks."""
+    return slope_at(objective, unit, np.maximum(nudges(objective), 2e-3)).information
+
+
 def whitening(information: Floats) -> Floats:
     """Columns that each raise the loss by about a half."""
     curvatures, directions = np.linalg.eigh(information)

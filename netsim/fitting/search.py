@@ -9,7 +9,7 @@ from ..engine.passage import WIENER
 from ..engine.solving import MONTE_CARLO
 from ..engine.tape import Floats
 from ..engine.trajectories import SurvivalProduct
-from .descent import Optimum, descend, nudges, slope_at, whitening
+from .descent import Optimum, descend, information_at, whitening
 from .objectives import Objective
 
 _CANDIDATES_PER_START = {MONTE_CARLO: 2, SurvivalProduct.method: 16}
@@ -85,8 +85,7 @@ def _best(optima: list[Optimum]) -> Optimum:
 
 
 def _basis_at(objective: Objective, unit: Floats) -> Floats:
-    """From wide differences, which see past small kinks."""
-    return whitening(slope_at(objective, unit, np.maximum(nudges(objective), 2e-3)).information)
+    return whitening(information_at(objective, unit))
 
 
 def _nearby_dips(objective: Objective, best: Optimum) -> list[Floats]:

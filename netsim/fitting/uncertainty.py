@@ -10,13 +10,14 @@ from ..describe.expressions import find
 from ..describe.network import Network
 from ..describe.structure import definer
 from ..engine.tape import Floats
-from .descent import nudges, slope_at, whitening
+from .descent import information_at, whitening
 from .objectives import Objective
 from .slots import Slots
 
 Z95 = 1.959964
 TRADE_OFF = "trade off"
 
+_MOST_CURVATURE_RATIO = 3.0
 _AT_A_BOUND = 2e-3
 _CLOSE_TIE = 0.95
 
@@ -43,12 +44,15 @@ def covariance_at(objective: Objective, unit: Floats, known: Floats | None = Non
     if known is not None:
         curvature, basis = known[block], np.eye(len(inside))
     else:
-        information = slope_at(objective, unit, nudges(objective)).information[block]
-        basis = whitening(information) * 0.3
+        information = information_at(objective, unit)[block]
+        basis = whitening(information) * 0.6
         room = np.minimum(unit, 1 - unit)[inside, None]
         basis /= np.maximum((np.abs(basis) / (room / 2)).max(axis=0), 1)
         curvature = _second_differences(objective, unit, inside, basis)
-        if np.linalg.eigvalsh(curvature)[0] <= 0:
+        # At a kink, second differences are far too large, and would make intervals too narrow.
+        in_errors = np.linalg.solve(basis, whitening(information))
+        ratios = np.linalg.eigvalsh(in_errors.T @ curvature @ in_errors)
+        if ratios[0] <= 0 or ratios[-1] > _MOST_CURVATURE_RATIO:
             curvature = basis.T @ information @ basis
     flat = 1e-4 * basis.T @ basis  # Gives a direction with no curvature a huge, finite error.
     covariance[block] = basis @ np.linalg.solve(curvature + flat, basis.T)
