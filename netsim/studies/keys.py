@@ -103,6 +103,8 @@ def _describe_code(value: Any) -> tuple[Any, ...] | None:
             return "class", value.__module__, value.__qualname__, _version(value.__module__)
         case type():
             return "class", value.__qualname__, value.__bases__, _members(value)
+        case FunctionType() if value.__name__ == "__annotate__":  # Python 3.14's lazy hints
+            return ("hints",)
         case FunctionType():
             module = value.__globals__.get("__name__", "")
             names = sorted(set(_names(value.__code__)) & value.__globals__.keys())
