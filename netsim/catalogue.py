@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from .errors import ModelError, UnknownNameError, unknown
 
 if TYPE_CHECKING:
-    from .describe.network import Network
+    from .model import Network
 
 _UNNAMED = ("network", "diffusion")
 _KINDS: dict[type, tuple[Any, str]] = {
@@ -65,7 +65,7 @@ def load(name: str, /, **settings: Any) -> Network:
             of a function that returns one.
         **settings: Values of parameters, options of the builder, or `deadline`.
     """
-    from .describe.network import Network
+    from .model import Network
 
     found = _find(name)
     options = options_of(found) if callable(found) else []

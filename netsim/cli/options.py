@@ -12,7 +12,7 @@ import click
 from ..errors import unknown
 
 if TYPE_CHECKING:
-    from ..describe.network import Network
+    from ..model import Network
 
 Command = Callable[..., Any]
 

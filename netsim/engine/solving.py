@@ -7,20 +7,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..describe.conditions import Condition
-from ..describe.expressions import ACCUMULATOR, DRAW, NOISE
-from ..describe.structure import Structure, formulas
-from . import smoothing
-from .clock import clock_of
-from .curves import Curves, Integers
-from .histograms import histograms
-from .lattice import Lattice
-from .montecarlo import response_of
-from .netlowering import is_deterministic
-from .passage import Passage, plan_passage
-from .solution import Solution
-from .tape import Floats
-from .trajectories import SurvivalProduct
+from ..arrays import Floats, Integers
+from ..model import ACCUMULATOR, DRAW, NOISE, Condition, Structure, formulas
+from .distributions import smoothing
+from .distributions.curves import Curves
+from .distributions.lattice import Lattice
+from .distributions.solution import Solution
+from .solvers.histograms import histograms
+from .solvers.passage import Passage, plan_passage
+from .solvers.trajectories import SurvivalProduct
+from .stepping.clock import clock_of
+from .stepping.montecarlo import response_of
+from .stepping.netlowering import is_deterministic
 
 MONTE_CARLO = "Monte Carlo"
 _LEAST_SD = 2e-4  # A narrower normal would need very many knots, and change nothing.

@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..describe.accumulators import Accumulator
-from ..describe.expressions import walk
-from ..describe.network import Network
 from ..errors import ModelError, unknown
+from ..model import Accumulator, Network, walk
 from ..results.recording import record
 from .key import NEUTRAL, condition_colours, legend
 from .layers import network_of

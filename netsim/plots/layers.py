@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from ..data import as_trials
-from ..describe.network import Network
 from ..errors import ModelError
+from ..model import Network
 from ..results.prediction import Prediction, predict
 from ..results.summaries import Behaviour, Subjects, conditions_of, is_prediction, subjects_of
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..comparison.contest import Comparison
-from ..comparison.recovery import Recovery
+from ..analyses.contest import Comparison
+from ..analyses.recovery import Recovery
 from ..errors import ModelError, unknown
 from .style import DASHES, PALETTE, axes, colours, literal, panels
 

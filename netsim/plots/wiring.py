@@ -13,9 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Arc, FancyBboxPatch
 
-from ..describe.expressions import Expr, walk
-from ..describe.network import Network
-from ..describe.structure import definer
+from ..model import Expr, Network, definer, walk
 from ..results.checks import checked_model
 from .style import EXCITATORY, INHIBITORY, axes, literal
 

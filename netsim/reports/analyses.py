@@ -5,14 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from ..comparison.contest import Comparison
-from ..comparison.mimicry import Mimicry
-from ..comparison.recovery import Recovery
-from ..doublepass.result import DoublePass
+from ..analyses.contest import Comparison
+from ..analyses.doublepass.result import DoublePass
+from ..analyses.mimicry import Mimicry
+from ..analyses.recovery import Recovery
 from ..errors import DataError, ModelError
-from ..fitting.cells import natural_order
-from ..fitting.result import METHODS, Fit, Fits
-from ..fitting.saving import to_json
+from ..inference.result import METHODS, Fit, Fits
+from ..inference.saving import to_json
+from ..likelihood.cells import natural_order
 from ..results.prediction import Prediction
 from ..results.summaries import quantiles, summarise
 from .double_pass import double_pass_report

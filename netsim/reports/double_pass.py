@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from ..doublepass.pairs import MEASURES, averaged
-from ..doublepass.result import ESTIMATES, DoublePass
+from ..analyses.doublepass.pairs import MEASURES, averaged
+from ..analyses.doublepass.result import ESTIMATES, DoublePass
 from .figures import later
 from .report import Report
 

@@ -4,8 +4,8 @@ from numbers import Integral
 
 import numpy as np
 
-from ..describe.network import Network
 from ..errors import ModelError
+from ..model import Network
 
 
 def checked_model(model: object) -> Network:

@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..describe.conditions import Condition
-from ..describe.network import Network
-from ..engine.montecarlo import response_of
-from ..engine.solution import Solution
-from ..engine.solving import MONTE_CARLO, by_program, solve
-from ..engine.tape import Floats
+from ..arrays import Floats
+from ..engine import MONTE_CARLO, Solution, by_program, response_of, solve
 from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit
+from ..model import Condition, Network
 from . import QUANTILES
 from .checks import checked_count, checked_model, checked_seed, latest_time
 from .ranges import refuse_impossible

@@ -6,14 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..describe.conditions import Condition
-from ..describe.expressions import DRAW, Expr, Value, find, substitute
-from ..describe.network import Network
-from ..describe.structure import Structure, declared_in
-from ..describe.symbols import dt, t
-from ..engine.formulas import Formulas
-from ..engine.tape import Floats
+from ..arrays import Floats
+from ..engine import Formulas
 from ..errors import ModelError
+from ..model import (
+    DRAW,
+    Condition,
+    Expr,
+    Network,
+    Structure,
+    Value,
+    declared_in,
+    dt,
+    find,
+    substitute,
+    t,
+)
 
 _OVERSTEP = 1e-3  # A fit at the very edge may pass a limit by this much.
 _MOST_DRAWS_VARIED = 4

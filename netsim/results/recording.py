@@ -6,15 +6,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..describe.accumulators import Accumulator
-from ..describe.expressions import Expr, Value, as_expr, find, substitute, walk
-from ..describe.modules import Elements, as_group
-from ..describe.network import Network
-from ..describe.structure import declared_in, definer
-from ..describe.symbols import Param
-from ..engine.lowering import draws_of
+from ..engine import draws_of
 from ..errors import ModelError, unknown
 from ..limits import STEPS, check_limit
+from ..model import (
+    Accumulator,
+    Elements,
+    Expr,
+    Network,
+    Param,
+    Value,
+    as_expr,
+    as_group,
+    declared_in,
+    definer,
+    find,
+    substitute,
+    walk,
+)
 from .checks import checked_count, checked_model, checked_seed
 from .simulation import checked_trials
 

@@ -7,13 +7,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..describe.conditions import Condition
-from ..describe.network import Network
-from ..engine.montecarlo import Outcomes, Trials, response_of
-from ..engine.sampling import sample
-from ..engine.solving import exact_solver
+from ..engine import Outcomes, Trials, exact_solver, response_of, sample
 from ..errors import unknown
 from ..limits import TRIALS, check_limit
+from ..model import Condition, Network
 from .checks import checked_count, checked_model, checked_seed, latest_time
 from .prediction import predict
 from .ranges import refuse_impossible

@@ -1,0 +1,1 @@
+"""Analyses that are built on fits."""

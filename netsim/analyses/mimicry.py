@@ -1,0 +1,180 @@
+"""Which diffusion model a network is, in effect.
+
+Both are put in the same bins of time, and the model's parameters are chosen to minimise its
+Kullback-Leibler divergence from the network. Nothing is sampled if the network is exact.
+"""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..errors import ModelError
+from ..inference.intervals.uncertainty import at_bounds, reported_values
+from ..inference.optimise.descent import descend
+from ..inference.optimise.search import search
+from ..inference.problem import Settings
+from ..inference.result import Tabled
+from ..likelihood.continuous import continuous, in_seconds, is_exact
+from ..likelihood.design import Design
+from ..likelihood.objectives import Binned, Bins
+from ..model import Network
+from ..results.prediction import Prediction, predict
+from ..studies import Failure, Study
+from .contenders import shared_conditions
+
+_NOMINAL_TRIALS = 3000  # Puts the loss on the scale for which the search's tolerances are set.
+_SIMULATED_TRIALS = 100_000
+_MOST_BINS = 100
+_INDISTINGUISHABLE = 1e-7
+_Z_ONE_SIDED_95 = 1.644854
+
+
+class Mimic(NamedTuple):
+    """One model's best imitation of a network."""
+
+    model: Network
+    params: dict[str, float]
+    divergence: float
+    trials_to_tell: float
+    notes: list[str]
+
+
+class Mimicry(Tabled):
+    """How well each model can imitate a network.
+
+    Attributes:
+        network: The network's prediction, in the conditions that all share.
+        mimics: By label, each fitted `model` with its `params`, `divergence`, `trials_to_tell`
+            and `notes`.
+        failures: The reason for each model that could not be fitted.
+    """
+
+    def __init__(self, network: Prediction, outcomes: dict[str, Mimic | Failure]) -> None:
+        self.network = network
+        self.mimics = {k: o for k, o in outcomes.items() if isinstance(o, Mimic)}
+        self.failures = {k: o.message for k, o in outcomes.items() if isinstance(o, Failure)}
+
+    def table(self) -> pd.DataFrame:
+        """A row for each model, with its parameters.
+
+        `divergence` is in nats a trial, averaged over the conditions. `trials_to_tell` is about
+        how many of the network's trials make it the likelier of the two, 19 times in 20.
+        """
+        rows: list[dict[str, Any]] = [
+            {"model": label, "divergence": m.divergence, "trials_to_tell": m.trials_to_tell}
+            | m.params
+            for label, m in self.mimics.items()
+        ]
+        return pd.DataFrame(
+            rows + [{"model": k, "failure": why} for k, why in self.failures.items()]
+        )
+
+    def _shown(self) -> pd.DataFrame:
+        return self.table()
+
+
+def mimicry(
+    models: dict[str, Network], network: Network, conditions: Sequence[str] | None,
+    settings: Settings, study: Study,
+) -> Mimicry:  # fmt: skip
+    shared = shared_conditions([network, *models.values()]) if conditions is None else conditions
+    target = target_of(network, shared, settings.seed)
+    bins = binned(target)
+    tasks = [(model, target.conditions, bins, settings) for model in models.values()]
+    for model in models.values():
+        _design(model, target.conditions, settings)  # A mistake in the call is an error.
+    outcomes = study.map(imitate, tasks, "mimicking")
+    return Mimicry(target, dict(zip(models, outcomes, strict=True)))
+
+
+def timed(network: Network) -> Network:
+    """A network that counts flips or iterations is timed as a fit would start it."""
+    return network if network.unit == "s" else in_seconds(network)
+
+
+def as_mimic(model: Network) -> Network:
+    """A lattice spread over its own steps keeps its bins' masses. Simulations need smoothing."""
+    return continuous(model, smooth=not is_exact(model))
+
+
+def target_of(network: Network, conditions: Sequence[str], seed: int) -> Prediction:
+    return predict(network, conditions, trials=_SIMULATED_TRIALS, seed=seed)
+
+
+def binned(target: Prediction) -> list[Bins]:
+    """The chance of each outcome in each bin."""
+    bins = []
+    for cell, name in enumerate(target.conditions):
+        condition, solution, row = target.solved[name]
+        if not target.probability(name) > 0:
+            raise ModelError(f"{target.model.name} never responds in the condition {name!r}.")
+        if condition.correct is None and not condition.starts:
+            raise ModelError(
+                f"The condition {name!r} of {target.model.name} names no correct response."
+            )
+        if solution.spacings[row]:
+            edges = _thinned(target, name, target.masses(name)[0] + solution.spacings[row] / 2)
+        else:
+            shares = np.linspace(0, 1, _MOST_BINS // 2 + 1)[1:-1]
+            edges = target.quantiles([0.001, 0.005, *shares, 0.995, 0.999], name)
+            edges = np.append(np.unique(edges), target.model.deadline)
+        for outcome in (0, 1):
+            below = target.cdf(edges, name, correct=bool(outcome))
+            bins.append(Bins(cell, outcome, edges, np.maximum(np.diff(below, prepend=0), 0)))
+    return bins
+
+
+def _thinned(target: Prediction, name: str, edges: Floats) -> Floats:
+    """Bins are the lattice's own steps, or runs of them where it is very fine."""
+    low, high = np.searchsorted(edges, target.quantiles([1e-4, 1 - 1e-4], name))
+    if len(edges) <= _MOST_BINS:
+        return edges
+    stride = math.ceil((high + 1 - low) / _MOST_BINS)
+    return np.unique([*edges[max(low - 1, 0) : high + 1 : stride], edges[-1]])
+
+
+def _design(model: Network, conditions: list[str], settings: Settings) -> Design:
+    freedom = settings.freedom.for_model(model)
+    model, free = freedom.apply(model)
+    for name, columns in free.items():
+        if set(columns) - {"condition"}:
+            raise ModelError(f"A network has no columns, so {name} can vary only by condition.")
+    cells = [{"condition": name} for name in conditions]
+    return Design(
+        model, free, freedom.bounds, cells, "accuracy", settings.simulations, settings.seed
+    )
+
+
+def imitate(model: Network, conditions: list[str], bins: list[Bins], settings: Settings) -> Mimic:
+    """The parameters with which the model's chances in the bins come nearest to the network's."""
+    design, size = _design(model, conditions, settings), _NOMINAL_TRIALS / len(conditions)
+    answered = np.bincount([each.cell for each in bins], [each.counts.sum() for each in bins])
+    scaled = [dataclasses.replace(each, counts=each.counts * size) for each in bins]
+    objective = Binned(design, scaled, np.maximum(1 - answered, 0) * size, "g2")
+    best, own = search(objective, settings.starts, settings.seed)[0], design.slots.start
+    if objective(own[None]).loss[0] < best.loss:  # As when a network mimics itself.
+        best = descend(objective, design.slots.to_unit(own))
+    values = design.slots.to_values(best.unit)
+
+    if design.is_simulated:  # The search has fitted its own random numbers too.
+        objective.design = design.reseeded(1, _SIMULATED_TRIALS)
+    ratios = objective.observed_terms - objective(values[None]).terms[0]
+    divergence, needed = _separation(ratios, objective.weights / _NOMINAL_TRIALS)
+    params = dict(zip(design.slots.names, values.tolist(), strict=True))
+    params |= reported_values(design.model, design.slots, values)
+    notes = at_bounds(design.slots, best.unit)
+    return Mimic(design.model_at(values), params, divergence, needed, notes)
+
+
+def _separation(log_ratios: Floats, chances: Floats) -> tuple[float, float]:
+    """The mean log ratio, and how many trials make their sum positive 19 times in 20."""
+    mean = float(chances @ log_ratios)
+    if mean < _INDISTINGUISHABLE:
+        return 0.0, math.inf
+    variance = float(chances @ (log_ratios - mean) ** 2)
+    return mean, max(math.ceil(_Z_ONE_SIDED_95**2 * variance / mean**2), 1)

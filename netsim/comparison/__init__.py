@@ -1,1 +1,0 @@
-"""Setting models beside each other."""

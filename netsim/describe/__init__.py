@@ -1,1 +1,0 @@
-"""Declaring a model: expressions, rules, wiring, accumulators and responses."""

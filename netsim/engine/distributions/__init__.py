@@ -1,0 +1,1 @@
+"""Distributions of time: holding, shifting, evaluating and sampling them."""

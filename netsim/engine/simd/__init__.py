@@ -1,0 +1,1 @@
+"""Compiling kernels, and arithmetic on eight numbers at once."""

@@ -1,0 +1,1 @@
+"""Ways to find the distribution of responses and their times."""

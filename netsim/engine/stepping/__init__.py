@@ -1,0 +1,1 @@
+"""Stepping trials through time."""

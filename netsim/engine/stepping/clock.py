@@ -1,0 +1,138 @@
+"""A trial's timing: its steps, its length and its non-decision time."""
+
+import math
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, NamedTuple
+
+from ...arrays import Floats
+from ...errors import ModelError
+from ...limits import STEPS, check_limit
+from ...model import (
+    DRAW,
+    Condition,
+    Expr,
+    Structure,
+    as_expr,
+    dt,
+    find,
+    floor,
+    formulas,
+    is_affine,
+    maximum,
+    minimum,
+    sqrt,
+    substitute,
+)
+from ..tape.formulas import Formulas
+
+_LONGEST_TICK = 0.001
+_DEFAULT_STEPS = 5000
+_NEVER = 1e30
+
+
+class Timing(NamedTuple):
+    """The clock's values, as arrays over the rows of inputs or as one row's numbers."""
+
+    step: Any
+    lead: Any
+    steps: Any
+    substeps: Any
+    scale: Any
+    delay: Any
+    width: Any
+    sd: Any
+    limit: Any  # The decision time after which there is no response.
+    least: Any  # Of what must be positive.
+
+    def of(self, rows: Any) -> "Timing":
+        return Timing._make(column[rows] for column in self)
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Modules update once a step. Accumulators update once a tick, `substeps` times a step.
+
+    The trial starts `lead` seconds before time 0. If the non-decision time is `separable`, it is
+    `delay` plus a uniform of some `width` plus a normal of some `sd`, whatever the decision was.
+    """
+
+    step: Expr
+    lead: Expr
+    substeps: Expr
+    separable: bool
+    _timing: Formulas
+
+    @property
+    def tick(self) -> Expr:
+        return self.step / self.substeps
+
+    def timing(self, rows: Floats) -> Timing:
+        values = self._timing(rows).T
+        plain = Timing._make(values.tolist())  # Plain floats are quicker for a handful of rows.
+        if not (min(plain.least) > 0 and math.isfinite(sum(map(sum, plain)))):
+            raise ModelError(
+                "The step and the time scale must be positive, the duration at least a step, and "
+                "the onsets and the non-decision time finite."
+            )
+        check_limit("steps in a trial", max(plain.steps), STEPS)
+        return Timing._make(values)
+
+
+def clock_of(structure: Structure, condition: Condition) -> Clock:
+    return structure.cached(("clock", condition.stimuli), lambda: _clock(structure, condition))
+
+
+def _clock(structure: Structure, condition: Condition) -> Clock:
+    step, duration = structure.step, structure.duration
+    lead = reduce(maximum, [x for x in condition.leads if not x.depends], as_expr(0))
+    substeps = -floor(1e-6 - step / _LONGEST_TICK) if structure.accumulators else as_expr(1)
+    if duration is not None:
+        steps = floor(duration / step + 1e-6)
+    else:
+        steps = as_expr(_DEFAULT_STEPS) if structure.modules else minimum(floor(1000 / step), STEPS)
+    delay = _separate_delay(structure)
+    timing = [
+        step,
+        lead,
+        steps,
+        substeps,
+        *([structure.time_scale, *delay] if delay else map(as_expr, (1, 0, 0, 0))),
+    ]
+    timing.append(
+        as_expr(_NEVER) if duration is None and not structure.modules else steps * step - lead
+    )
+    timing.append(minimum(minimum(step, steps), structure.time_scale))
+    return Clock(
+        step,
+        substitute(lead, {dt: step}),
+        substeps,
+        separable=delay is not None,
+        _timing=Formulas(structure.inputs, [substitute(each, {dt: step}) for each in timing]),
+    )
+
+
+def _separate_delay(structure: Structure) -> list[Expr] | None:
+    delay = structure.nondecision
+    draws = find("draw", delay)
+    elsewhere = set(find("draw", *formulas(structure.without_nondecision())))
+    kinds = [draw.data for draw in draws]
+    if delay.depends & ~DRAW or elsewhere.intersection(draws):
+        return None
+    if "beta" in kinds or kinds.count("uniform") > 1 or not is_affine(delay, is_draw):
+        return None
+    mean, spreads = affine_parts(delay, draws)
+    width = sum((abs(s) for s, kind in zip(spreads, kinds, strict=True) if kind == "uniform"), 0)
+    variance = sum((s * s for s, kind in zip(spreads, kinds, strict=True) if kind == "normal"), 0)
+    return [mean, as_expr(width), as_expr(sqrt(variance))]
+
+
+def is_draw(node: Expr) -> bool:
+    return node.op == "draw"
+
+
+def affine_parts(formula: Expr, draws: list[Expr]) -> tuple[Expr, list[Expr]]:
+    """A formula with its draws at 0, and what each draw adds when it equals its own spread."""
+    zeros: dict[Expr, Expr | float] = dict.fromkeys(draws, 0.0)
+    mean = substitute(formula, zeros)
+    return mean, [substitute(formula, zeros | {draw: draw.args[0]}) - mean for draw in draws]

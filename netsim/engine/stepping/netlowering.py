@@ -1,0 +1,219 @@
+"""Laying a model's modules and links out on the tape."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...errors import ModelError
+from ...limits import LINKS, check_limit
+from ...model import (
+    ACCUMULATOR,
+    DRAW,
+    ELEMENT,
+    NOISE,
+    Condition,
+    Expr,
+    Module,
+    Stimulus,
+    Structure,
+    WeightedSum,
+    as_expr,
+    clip,
+    find,
+    floor,
+    formulas,
+    maximum,
+    minimum,
+    rewriter,
+)
+from ...model.parts import rules
+from ..tape.assembler import CHANGES, TICK_NUMBER, Assembler, register
+from ..tape.machine import NETWORK, ONE, SETUP, Op
+from .clock import Clock
+
+Translate = Callable[[Expr], Expr]
+UNIFORM = Expr("uniform", depends=NOISE)
+
+_SMALLEST_POOLED_MODULE = 8
+
+
+class LinkArrays(NamedTuple):
+    sources: Any  # Registers
+    targets: Any  # Elements
+    weights: Any  # Registers
+    scales: Any
+
+
+def is_deterministic(structure: Structure, condition: Condition) -> bool:
+    """Whether the modules do the same on every trial."""
+    parts = structure.modules, structure.links, condition.stimuli
+    varies = any(f.depends & (NOISE | DRAW | ACCUMULATOR) for p in parts for f in formulas(p))
+    return not (varies or structure.asynchronous or condition.starts)
+
+
+class NetworkLayout:
+    """Three registers stand for an element: its state, its activation and what it sends.
+
+    They are one register wherever they are equal.
+    """
+
+    def __init__(self, structure: Structure, assembler: Assembler, depends: int) -> None:
+        self.structure, self.assembler, self.depends = structure, assembler, depends
+        self.size = structure.size
+        modules = structure.modules
+        self._weights = [b.weight for b in structure.links] + [m.inhibition for m in modules]
+        self.states = assembler.allocate(self.size, keep=depends)
+        self.activations, self.sent = self.states, self.states
+        if any(module.rule.activation is not rules.STATE for module in modules):
+            self.activations = self.sent = assembler.allocate(self.size, keep=depends)
+        if any(module.sends is not rules.STATE for module in modules):
+            self.sent = assembler.allocate(self.size, keep=depends)
+        self.nets = assembler.allocate(self.size, keep=depends * structure.asynchronous)
+        self.stimuli = assembler.allocate(self.size)
+
+    def read(self, summed: WeightedSum) -> Expr:
+        registers = self.activations + self.structure.offsets[summed.module] + summed.indices
+        if len(registers) == 1 and summed.scales[0] == 1:
+            return register(int(registers[0]), self.depends)
+        return Expr("dot", data=(registers, ONE, summed.scales), depends=self.depends)
+
+    def start(self, translate: Translate, is_given: bool) -> None:
+        """Set the states, unless each trial is given its own, and what follows from them."""
+        for module in self.structure.modules:
+            if module.start.depends & ~(ELEMENT | DRAW | NOISE):
+                raise ModelError(f"The start of {module.name} must be known before the trial.")
+            if not is_given:
+                self._for_each(SETUP, module, self.states, translate(module.start))
+            self._derive(SETUP, module, translate)
+
+    def update(
+        self, condition: Condition, clock: Clock, translate: Translate, tolerance: float | None
+    ) -> Expr:
+        """Emit one step. Return whether it moved a state by more than the `tolerance`, if any."""
+        pulses = [self._pulse(each, clock, translate) for each in condition.stimuli]
+        updates = [self._before_step(translate(m.rule.update)) for m in self.structure.modules]
+        return self._step(pulses, updates, clock, translate, tolerance)
+
+    def _step(
+        self, pulses: list[LinkArrays], updates: list[Expr], clock: Clock, translate: Translate,
+        tolerance: float | None,
+    ) -> Expr:  # fmt: skip
+        """Update every element at once."""
+        if find("stimulus", *updates):
+            self._sum(NETWORK, self.stimuli, pulses)
+        self._sum(NETWORK, self.nets, self._links(translate, pooled=True) + pulses)
+        elements = np.arange(self.size)
+        if tolerance is not None:
+            moves = self.assembler.allocate(self.size)
+            self.assembler.emit(NETWORK, Op.COPY, moves + elements, self.states + elements)
+        for module, update in zip(self.structure.modules, updates, strict=True):
+            self._for_each(NETWORK, module, self.states, update)
+            self._derive(NETWORK, module, translate)
+        if tolerance is None:
+            return as_expr(1)
+        before, after = self._run_of(moves), self._run_of(self.states)
+        self.assembler.assign(NETWORK, before, abs(after - before) > tolerance, self.size)
+        return (
+            Expr("dot", data=(moves + elements, ONE, np.ones(self.size)), depends=self.depends) > 0
+        )
+
+    def _run_of(self, first: int) -> Expr:
+        return register(first, self.depends | ELEMENT)
+
+    def _snapshot(self, formula: Expr) -> Expr:
+        held = register(self.assembler.allocate(), self.depends)
+        self.assembler.assign(NETWORK, held, formula)
+        return held
+
+    def _before_step(self, update: Expr) -> Expr:
+        """A rule whose reads of time and of other elements happen once, before anything moves."""
+
+        def snapshot(node: Expr) -> Expr | None:
+            is_common = node.depends & CHANGES and not node.depends & (ELEMENT | NOISE)
+            return self._snapshot(node) if is_common else None
+
+        return rewriter(snapshot)(update)
+
+    def _bind(self, formula: Expr, state: int, fetch: Callable[[int], Expr], offset: int) -> Expr:
+        blocks = {"state": state, "net": self.nets, "stimulus": self.stimuli}
+
+        def bound(node: Expr) -> Expr | None:
+            if node.op == "per_element":
+                return fetch(self.assembler.allocate(len(node.data), node.data))
+            return fetch(blocks[node.op] + offset) if node.op in blocks else None
+
+        return rewriter(bound)(formula)
+
+    def _for_each(self, section: int, module: Module, to: int, formula: Expr, of: int = 0) -> None:
+        offset = self.structure.offsets[module.name]
+        bound = self._bind(formula, of or self.states, self._run_of, offset)
+        self.assembler.assign(section, self._run_of(to + offset), bound, len(module))
+
+    def _derivations(self, module: Module) -> list[tuple[int, Expr, int]]:
+        steps = [
+            (self.activations, module.rule.activation, self.states),
+            (self.sent, module.sends, self.activations),
+        ]
+        return [(to, formula, of) for to, formula, of in steps if to != of]
+
+    def _derive(self, section: int, module: Module, translate: Translate) -> None:
+        for to, formula, of in self._derivations(module):
+            self._for_each(section, module, to, translate(formula), of)
+
+    def _pulse(self, stimulus: Stimulus, clock: Clock, translate: Translate) -> LinkArrays:
+        """A stimulus counts for the share of a step that it covers, so timing acts smoothly."""
+
+        def in_steps(seconds: Expr) -> Any:
+            return floor(translate(seconds) / clock.step * 2**20 + 0.5) / 2**20
+
+        level, now = translate(stimulus.strength), TICK_NUMBER / clock.substeps
+        if not (stimulus.duration is None and (stimulus.onset + clock.lead).is_number(0)):
+            on = in_steps(stimulus.onset + clock.lead)
+            off = now + 1 if stimulus.duration is None else on + in_steps(stimulus.duration)
+            level = level * clip(minimum(now + 1, off) - maximum(now, on), 0, 1)
+        targets = self.structure.offsets[stimulus.module] + stimulus.indices
+        return LinkArrays(self.assembler.hold(NETWORK, [level])[0], targets, ONE, stimulus.scales)
+
+    def _links(self, translate: Translate, pooled: bool) -> list[LinkArrays]:
+        offsets, links = self.structure.offsets, []
+        for block in self.structure.links:
+            (weight,) = self.assembler.hold(NETWORK, [translate(block.weight)])
+            sources = self.sent + offsets[block.source] + block.source_indices
+            targets = offsets[block.target] + block.target_indices
+            links.append(LinkArrays(sources, targets, weight, block.scales))
+        for module in self.structure.modules:
+            if module.inhibition.is_number(0):
+                continue
+            (weight,) = self.assembler.hold(NETWORK, [translate(module.inhibition)])
+            members = offsets[module.name] + np.arange(len(module))
+            if pooled and len(module) >= _SMALLEST_POOLED_MODULE:
+                # Each element gets the module's total less its own share: n links, not n².
+                shares = self.sent + members, weight, np.ones(len(module))
+                total = self._snapshot(Expr("dot", data=shares, depends=self.depends))
+                links.append(LinkArrays(total.data, members, ONE, -1.0))
+                links.append(LinkArrays(self.sent + members, members, weight, 1.0))
+            else:
+                check_limit("links", len(module) ** 2, LINKS)
+                i, j = np.nonzero(~np.eye(len(module), dtype=bool))
+                links.append(LinkArrays(self.sent + members[i], members[j], weight, -1.0))
+        return links
+
+    def _table(self, links: list[LinkArrays], by_source: bool) -> Any:
+        """Add the links to the tape, element by element. Return where each element's start."""
+        sources, targets, weights, scales = (
+            np.concatenate(
+                [np.zeros(0, int), *(np.broadcast_to(b[k], len(b.targets)) for b in links)]
+            )
+            for k in range(4)
+        )
+        keys, ends = (sources - self.sent, targets + self.nets) if by_source else (targets, sources)
+        order = np.argsort(keys.astype(np.min_scalar_type(self.size)), kind="stable")
+        first = self.assembler.add_links(ends[order], weights[order], scales[order])
+        return first + np.concatenate([[0], np.bincount(keys, minlength=self.size).cumsum()])
+
+    def _sum(self, section: int, into: int, links: list[LinkArrays]) -> None:
+        starts = self._table(links, by_source=False)
+        is_common = self.assembler.upstream and not any(w.depends for w in self._weights)
+        op = Op.COMMON_DOT if is_common else Op.DOT
+        self.assembler.emit(section, op, into + np.arange(self.size), starts[:-1], starts[1:])

@@ -1,0 +1,244 @@
+"""The kernels that step a program: many trials until they respond, or a few in full view."""
+
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats
+from ..simd.compiling import helper, inlined, kernel
+from ..simd.lanes import (
+    LANES,
+    Lanes,
+    absolute,
+    any_lane,
+    copies,
+    first_lane,
+    lane,
+    load,
+    store,
+    where,
+)
+from ..simd.random import WORDS, Words, seed_stream
+from ..tape.machine import NETWORK, QUAD, RESPOND, SETUP, TICK, Indices, Tape, reset, run
+from .lowering import Program
+
+# Trials advance this many ticks between sweeps for finished ones.
+_CHUNK = 32
+
+
+@inlined
+def _tick(
+    tape: Tape, memory: Floats, count: int, feeds: Floats, words: Words, spare: int, is_step: bool
+) -> int:  # fmt: skip
+    if is_step and tape.sections[NETWORK] < tape.sections[TICK]:
+        spare = run(tape, NETWORK, memory, 0, count, feeds, words, spare)
+    return run(tape, TICK, memory, 0, count, feeds, words, spare)
+
+
+@helper
+def _begin(
+    program: Program, memory: Floats, words: Words, feeds: Floats,
+    given: Floats, first: int, key: np.uint64, first_trial: int,
+) -> None:  # fmt: skip
+    """Start the trials from `first`, one in each lane."""
+    for k in range(memory.shape[1]):
+        trial = min(first + k, given.shape[1] - 1)
+        seed_stream(words, k, key, first_trial + trial)
+        for row in range(len(program.given)):
+            memory[program.given[row], k] = given[row, trial]
+    run(program.own, SETUP, memory, 0, memory.shape[1], feeds, words, 0)
+
+
+@helper
+def _exchange(
+    kept: Indices, memory: Floats, words: Words, pool: Floats, pool_words: Words,
+    first: int, count: int, to_pool: bool,
+) -> None:  # fmt: skip
+    """Copy the trials' states from the lanes to their place in the pool, or back."""
+    for row in range(len(kept)):
+        _copy_row(memory[kept[row]], pool[row, first:], count, to_pool)
+    for row in range(len(pool_words)):
+        _copy_row(words[row], pool_words[row, first:], count, to_pool)
+
+
+@inlined
+def _copy_row(lanes: Any, pooled: Any, count: int, to_pool: bool) -> None:
+    source, target = (lanes, pooled) if to_pool else (pooled, lanes)
+    for at in range(0, count, LANES):
+        store(target, at, load(source, at))
+
+
+@helper
+def _blown_register(kept: Indices, memory: Floats, at: int) -> Lanes:
+    """For eight lanes, the first kept register that is not finite, or else -1."""
+    found = copies(-1.0)
+    for row in range(len(kept) - 1, -1, -1):
+        value = load(memory, kept[row] * memory.shape[1] + at)
+        found = where(absolute(value) < np.inf, found, float(kept[row]))
+    return found
+
+
+@helper
+def _choose(outputs: Indices, memory: Floats, k: int) -> int:
+    """A response in proportion to its weight, or -1 if the weights make no sense."""
+    total = 0.0
+    for choice in range(2, len(outputs)):
+        total += memory[outputs[choice], k]
+    rest = total * memory[outputs[1], k]
+    for choice in range(2, len(outputs)):
+        rest -= memory[outputs[choice], k]
+        if rest < 0:
+            return choice - 2
+    return -1
+
+
+@kernel
+def race(
+    program: Program, row: Floats, given: Floats, key: np.uint64, first_trial: int,
+    ticks: int, substeps: int, width: int, pool: Floats, responses: Indices, times: Floats,
+) -> int:  # fmt: skip
+    """Step trials until each responds. Return the first that blew up, or else -1.
+
+    All the trials move through time together, `width` of them at once, so what they share is
+    computed once a tick. After each chunk the pool closes ranks, which keeps the lanes full.
+    It needs a row for each kept register, and room for the trials and `width` more.
+    """
+    own, shared, live = program.own, program.shared, len(times)
+    kept, carried = program.kept, program.carried
+    memory, common = np.empty((len(own.initial), width)), np.empty((len(shared.initial), LANES))
+    words, feeds = np.empty((WORDS, width), np.uint32), np.empty((_CHUNK, 1 + len(program.feeds)))
+    size = pool.shape[1]
+    pool_words = np.empty((4, size), np.uint32)
+    trials, alive = np.empty(size, np.int32), np.empty(size)
+    for k in range(size):
+        trials[k], alive[k] = k, k < live
+    reset(own, memory, row, 0)
+    reset(shared, common, row, 0)
+    feeds[0, 0] = 0
+    run(shared, SETUP, common, 0, LANES, feeds[0], words, 0)
+    for first in range(0, live, width):
+        _begin(program, memory, words, feeds[0], given, first, key, first_trial)
+        _exchange(kept, memory, words, pool, pool_words, first, width, True)
+
+    for start in range(0, ticks, _CHUNK):
+        length = min(_CHUNK, ticks - start)
+        for k in range(length):
+            feeds[k, 0] = start + k
+            _tick(shared, common, LANES, feeds[k], words, 0, (start + k) % substeps == 0)
+            for column in range(len(program.feeds)):
+                feeds[k, 1 + column] = common[program.feeds[column], 0]
+        for first in range(0, live, width):
+            left = min(width, live - first)
+            count = (left + QUAD - 1) // QUAD * QUAD
+            _exchange(kept, memory, words, pool, pool_words, first, count, False)
+            left = _advance(
+                program, memory, words, feeds[:length], count, left, start, substeps,
+                alive[first:], trials[first:], responses, times,
+            )  # fmt: skip
+            if not left:
+                continue
+            for at in range(0, count, LANES):
+                blown = where(
+                    load(alive, first + at) > 0.0, _blown_register(carried, memory, at), -1.0
+                )
+                for k in range(LANES if any_lane(blown >= 0.0) else 0):
+                    if lane(blown, k) >= 0:
+                        return int(trials[first + at + k])
+            _exchange(carried, memory, words, pool, pool_words, first, count, True)
+        live = _close_ranks(pool, pool_words, trials, alive, live)
+        if not live:
+            break
+        if lane(_blown_register(program.shared_carried, common, 0), 0) >= 0:
+            return int(trials[0])
+    return -1
+
+
+@helper
+def _advance(
+    program: Program, memory: Floats, words: Words, feeds: Floats, count: int, left: int,
+    start: int, substeps: int, alive: Floats, trials: Indices, responses: Indices, times: Floats,
+) -> int:  # fmt: skip
+    """Take the lanes through one chunk, noting responses. Return how many trials are left."""
+    spare, phase = 0, start % substeps
+    for tick in range(len(feeds)):
+        spare = _tick(program.own, memory, count, feeds[tick], words, spare, phase == 0)
+        phase = phase + 1 if phase + 1 < substeps else 0
+        for quad in range(0, count, QUAD):
+            ended = _ended(program, memory, alive, quad)
+            for offset in range(LANES, QUAD, LANES):
+                ended |= _ended(program, memory, alive, quad + offset)
+            for at in range(quad, quad + QUAD * any_lane(ended), LANES):
+                ended = _ended(program, memory, alive, at)
+                if not any_lane(ended):
+                    continue
+                run(program.own, RESPOND, memory, at, at + LANES, feeds[tick], words, 0)
+                while any_lane(ended):
+                    k = at + first_lane(ended)
+                    responses[trials[k]] = _choose(program.outputs, memory, k)
+                    times[trials[k]] = memory[program.outputs[0], k]
+                    alive[k], left = 0.0, left - 1
+                    ended = _ended(program, memory, alive, at)
+        if not left:
+            break
+    return left
+
+
+@inlined
+def _ended(program: Program, memory: Floats, alive: Floats, at: int) -> Lanes:
+    signal = load(memory, program.signal * memory.shape[1] + at)
+    signal = absolute(signal) if program.sides == 2 else signal
+    return (signal >= load(memory, program.level * memory.shape[1] + at)) & (load(alive, at) > 0.0)
+
+
+@helper
+def _close_ranks(pool: Floats, words: Words, trials: Indices, alive: Floats, live: int) -> int:
+    """Fill the place of each finished trial with the last one. Return how many are left."""
+    for k in range(live - 1, -1, -1):
+        if not alive[k]:
+            live -= 1
+            for row in range(len(pool)):
+                pool[row, k] = pool[row, live]
+            for row in range(4):
+                words[row, k] = words[row, live]
+            trials[k], alive[k], alive[live] = trials[live], alive[live], 0.0
+    return live
+
+
+def watch(
+    program: Program, rows: Floats, given: Floats, key: np.uint64, first_trial: int,
+    ticks: int, substeps: int,
+) -> tuple[Floats, Indices]:  # fmt: skip
+    """Each column of `given` is a run, with its own row of inputs or with the only row.
+
+    Returns the outputs as [run, tick, output], starting before the first tick, and for each run
+    the tick and the register at which it blew up, or -1.
+    """
+    runs = given.shape[1]
+    seen, blown = np.empty((runs, ticks + 1, len(program.outputs))), np.empty((runs, 2), np.int32)
+    _watch(program, rows, given, key, first_trial, substeps, seen, blown)
+    return seen, blown
+
+
+@kernel
+def _watch(
+    program: Program, rows: Floats, given: Floats, key: np.uint64, first_trial: int,
+    substeps: int, seen: Floats, blown: Indices,
+) -> None:  # fmt: skip
+    tape, runs, ticks, feeds = program.own, len(seen), seen.shape[1] - 1, np.empty(1)
+    memory, words = np.empty((len(tape.initial), LANES)), np.empty((WORDS, LANES), np.uint32)
+    for first in range(0, runs, LANES):
+        count, spare, feeds[0] = min(LANES, runs - first), 0, -1.0
+        reset(tape, memory, rows, first)
+        _begin(program, memory, words, feeds, given, first, key, first_trial)
+        for k in range(count):
+            blown[first + k, 0] = -1
+        for tick in range(ticks + 1):
+            run(tape, RESPOND, memory, 0, LANES, feeds, words, 0)
+            bad = _blown_register(program.kept, memory, 0)
+            for k in range(count):
+                for column in range(len(program.outputs)):
+                    seen[first + k, tick, column] = memory[program.outputs[column], k]
+                if lane(bad, k) >= 0 and blown[first + k, 0] < 0:
+                    blown[first + k, 0], blown[first + k, 1] = tick, lane(bad, k)
+            feeds[0], spare = tick, spare if tick % _CHUNK else 0
+            spare = _tick(tape, memory, LANES, feeds, words, spare, tick % substeps == 0)

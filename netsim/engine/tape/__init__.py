@@ -1,0 +1,1 @@
+"""Formulas as a list of instructions, and the loop that runs it."""

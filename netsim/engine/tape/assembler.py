@@ -1,0 +1,185 @@
+"""Turning expression graphs into a tape."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Floats
+from ...model import DRAW, ELEMENT, NOISE, TIME, Expr, Value, as_expr, walk
+from .machine import FIRST_INPUT, ONE, RESPOND, SETUP, ZERO, Indices, Op, Tape
+
+# Two more things that a formula can depend on: a state that all trials share, or a trial's own.
+SHARED_STATE, OWN_STATE = 1 << 8, 1 << 9
+CHANGES = TIME | NOISE | ELEMENT | SHARED_STATE | OWN_STATE
+PER_TRIAL = DRAW | NOISE | OWN_STATE
+
+TICK_NUMBER = Expr("feed", data=0, depends=TIME)
+_ZERO, _ONE = as_expr(0), as_expr(1)
+
+
+def register(number: int, depends: int) -> Expr:
+    """A register as a leaf. With ELEMENT set, it is the first of a run, one for each element."""
+    return Expr("register", data=number, depends=depends)
+
+
+class Assembler:
+    """Collects instructions. Whatever is fixed within a trial is computed once, in SETUP.
+
+    Given an `upstream` assembler, whatever changes but is the same on every trial is computed
+    there and arrives as a feed.
+    """
+
+    def __init__(self, inputs: Sequence[str], upstream: Assembler | None = None) -> None:
+        self.inputs = {name: FIRST_INPUT + position for position, name in enumerate(inputs)}
+        self.upstream = upstream
+        self.initial = [0.0, 1.0] + [0.0] * len(inputs)
+        self._once: list[int] = []
+        self.carried: list[int] = []
+        self.feeds: dict[Expr, int] = {}
+        self.fan_out: Indices = np.zeros(1, np.int32)
+        self._code: list[list[Any]] = [[] for _ in range(RESPOND + 1)]
+        self._links: list[tuple[Any, Any, Any]] = []
+        self._link_count = 0
+        self._fixed: dict[Any, int] = {0.0: ZERO, 1.0: ONE}
+        self._scratch: list[int] = []
+        self._uses: Counter[Expr] = Counter()
+
+    def allocate(self, count: int = 1, initial: float | Floats = 0.0, *, keep: int = 0) -> int:
+        """New registers. If they are part of a trial's state, `keep` is what they depend on."""
+        first = len(self.initial)
+        self.initial += [initial] * count if isinstance(initial, float) else initial.tolist()
+        if keep:
+            (self.carried if keep & CHANGES else self._once).extend(range(first, first + count))
+        return first
+
+    @property
+    def kept(self) -> list[int]:
+        """The registers that make up a trial, with those that change first."""
+        return self.carried + self._once
+
+    def variable(self, start: Value, depends: int) -> Expr:
+        """A register that is set when a trial starts and carried from step to step."""
+        variable = register(self.allocate(keep=depends), depends)
+        self.assign(SETUP, variable, start)
+        return variable
+
+    def add_links(self, far_ends: Any, weights: Any, scales: Any) -> int:
+        """Append to the table of links, and return where these start."""
+        self._links.append((far_ends, weights, scales))
+        self._link_count += len(scales)
+        return self._link_count - len(scales)
+
+    def emit(self, section: int, op: Op, *operands: Any) -> None:
+        """Append one instruction or, given arrays of operands, one for each entry."""
+        lines = np.zeros((np.size(operands[0]), 5), np.int32)
+        for column, operand in enumerate((op, *operands)):
+            lines[:, column] = operand
+        self._code[section].append(lines)
+
+    def hold(self, section: int, formulas: Sequence[Value]) -> list[int]:
+        """Registers that hold the formulas' values from here on."""
+        roots = [as_expr(formula) for formula in formulas]
+        fresh = [root for root in dict.fromkeys(roots) if root.depends & CHANGES]
+        targets = {root: self.allocate() for root in fresh if root.op != "register"}
+        found = self._compile(section, roots, targets)
+        return [found[root][0] for root in roots]
+
+    def assign(self, section: int, target: Expr, formula: Value, repeat: int = 1) -> None:
+        """Set a register or, `repeat` times over, each element's register."""
+        root = as_expr(formula)
+        self._compile(section, [root], {root: target.data}, repeat)
+
+    def finish(self) -> Tape:
+        sections = [np.concatenate([np.zeros((0, 5), np.int32), *code]) for code in self._code]
+        links, scales = np.empty((self._link_count, 2), np.int32), np.empty(self._link_count)
+        at = 0
+        for far_ends, weights, some_scales in self._links:
+            part = slice(at, at := at + len(some_scales))
+            links[part, 0], links[part, 1], scales[part] = far_ends, weights, some_scales
+        starts = np.cumsum([0, *map(len, sections)], dtype=np.int32)
+        initial = np.array(self.initial)
+        return Tape(np.concatenate(sections), starts, links, scales, self.fan_out, initial)
+
+    def _is_fed(self, node: Expr) -> bool:
+        is_shared = node.depends & CHANGES and not node.depends & (PER_TRIAL | ELEMENT)
+        return self.upstream is not None and bool(is_shared) and node is not TICK_NUMBER
+
+    def _parts(self, node: Expr) -> tuple[str, tuple[Expr, ...]]:
+        """The instruction for a node and its operands, with a sum folded in where one can be."""
+        if self._is_fed(node) or node is TICK_NUMBER:
+            return "feed", (node, _ZERO)
+        if node.op == "noise":
+            return "noise", (_ONE, _ZERO)
+        orders = (node.args, node.args[::-1]) if node.op == "add" else ()
+        for term, other in orders:
+            for noise, size in (term.args, term.args[::-1]) if term.op == "multiply" else ():
+                if noise.op == "noise" and self._uses[noise] == self._uses[term] == 1:
+                    return "noise", (size, other)
+        for term, other in orders:
+            if self._is_fed(term):
+                return "feed", (term, other)
+            if term.op == "multiply" and term.depends & CHANGES:
+                return "multiply_add", (*term.args, other)
+        return node.op, node.args
+
+    def _children(self, node: Expr) -> tuple[Expr, ...]:
+        name, args = self._parts(node)
+        return args[1:] if name == "feed" else args
+
+    def _compile(
+        self, section: int, roots: list[Expr], targets: dict[Expr, int], repeat: int = 1
+    ) -> dict[Expr, tuple[int, int]]:
+        """Emit the roots. Return each node's register, and its stride from element to element."""
+        found: dict[Expr, tuple[int, int]] = {}
+        body: list[list[tuple[int, int]]] = []
+        scratch_used = 0
+        self._uses = Counter([*roots, *(arg for node in walk(roots) for arg in node.args)])
+        for node in walk(roots, self._children):
+            name, args = self._parts(node)
+            operands = [found[arg] for arg in args[name == "feed" :]]
+            if name == "feed":
+                feeds = self.feeds
+                fed = 0 if args[0] is TICK_NUMBER else feeds.setdefault(args[0], len(feeds) + 1)
+                operands = [(fed, 0), *operands]
+            elif name == "dot":
+                first = self.add_links(*node.data)
+                operands = [(first, 0), (self._link_count, 0)]
+            elif name == "gather":
+                operands = [(node.data, 0), *operands]
+            if name == "register":
+                found[node] = node.data, int(bool(node.depends & ELEMENT))
+            elif not node.depends & CHANGES:
+                found[node] = self._fixed_register(node, name, [r for r, _ in operands]), 0
+            else:
+                if node in targets:
+                    found[node] = targets[node], 1
+                else:
+                    if scratch_used == len(self._scratch):
+                        self._scratch.append(self.allocate())
+                    found[node], scratch_used = (self._scratch[scratch_used], 0), scratch_used + 1
+                body.append([(Op[name.upper()], 0), found[node], *operands])
+        for root, target in targets.items():
+            if found[root][0] != target:
+                body.append([(Op.COPY, 0), (target, 1), found[root]])
+        if body:
+            table = np.array([line + [(0, 0)] * (5 - len(line)) for line in body], np.int32)
+            elements = np.arange(repeat, dtype=np.int32)[:, None, None]
+            self._code[section].append((table[..., 0] + elements * table[..., 1]).reshape(-1, 5))
+        return found
+
+    def _fixed_register(self, node: Expr, name: str, operands: list[int]) -> int:
+        if name == "input":
+            return self.inputs[node.data]
+        key = node.data if name == "number" else (name, *operands)
+        if key not in self._fixed:
+            if name == "number":
+                self._fixed[key] = self.allocate(1, node.data)
+            else:
+                self._fixed[key] = self.allocate(keep=node.depends & DRAW)
+                line = [Op[name.upper()], self._fixed[key], *operands, 0, 0][:5]
+                self._code[SETUP].append(np.array([line], np.int32))
+        return self._fixed[key]

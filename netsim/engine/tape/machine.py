@@ -1,0 +1,230 @@
+"""The tape: a list of instructions, each applied to a row of lanes.
+
+Every formula of every model runs here, so a new model never needs compiling. A register is one
+row of `memory`, and its lanes are trials, parameter sets or moments, as the caller chooses.
+"""
+
+import math
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...arrays import Floats
+from ..simd import lanes, random
+from ..simd.compiling import helper, inlined
+from ..simd.lanemath import exp, maximum, minimum
+from ..simd.lanes import LANES, Lanes, copies, load, store, where
+
+Indices = NDArray[np.int32]
+
+SETUP, NETWORK, TICK, RESPOND = range(4)
+
+ZERO, ONE, FIRST_INPUT = range(3)  # The first registers.
+QUAD = 4 * LANES
+
+# Adding this rounds a product to a multiple of 2^-44. Sums of such multiples are exact, so net
+# input does not depend on the order of the elements, and symmetric ties stay ties.
+_ROUNDER = 1.5 * 2.0**8
+
+
+class Op(IntEnum):
+    """An instruction is (op, target, a, b, c). The plain ones are named as in `OPERATIONS`."""
+
+    ADD = auto()
+    SUBTRACT = auto()
+    MULTIPLY = auto()
+    DIVIDE = auto()
+    POWER = auto()
+    MINIMUM = auto()
+    MAXIMUM = auto()
+    LESS = auto()
+    LESS_EQUAL = auto()
+    EQUAL = auto()
+    WHERE = auto()
+    ABSOLUTE = auto()
+    FLOOR = auto()
+    SQRT = auto()
+    EXP = auto()
+    LOG = auto()
+    SIN = auto()
+    NORMAL_CDF = auto()
+    MULTIPLY_ADD = auto()
+    COPY = auto()
+    FEED = auto()  # feeds[a] + b
+    NOISE = auto()  # a standard normal, times a, plus b
+    UNIFORM = auto()
+    DOT = auto()  # the sum over links a to b
+    COMMON_DOT = auto()  # the same, where all lanes have the same weights
+    GATHER = auto()  # register a + b[lane]
+    SCATTER = auto()  # a, into register target + b[lane]
+    SPREAD = auto()  # the change from b to c, sent along the links of element a[lane]
+
+
+class Tape(NamedTuple):
+    code: Indices  # A row for each instruction.
+    sections: Indices  # Where each section starts in `code`.
+    links: Indices  # The register at the far end of each link, and its weight's register.
+    scales: Floats
+    fan_out: Indices  # Where each element's outgoing links start, for SPREAD.
+    initial: Floats  # Each register's value before anything runs.
+
+
+@helper
+def reset(tape: Tape, memory: Floats, rows: Floats, first: int) -> None:
+    """Ready the memory for eight rows of inputs, repeating the last if they run out."""
+    width = memory.shape[1]
+    for register in range(len(tape.initial)):
+        for at in range(0, width, LANES):
+            store(memory, register * width + at, tape.initial[register])
+    for k in range(width):
+        row = min(first + k % LANES, len(rows) - 1)
+        for column in range(rows.shape[1]):
+            memory[FIRST_INPUT + column, k] = rows[row, column]
+
+
+@inlined
+def _rounded_product(weight: Lanes, activation: Lanes) -> Lanes:
+    return weight * activation + _ROUNDER - _ROUNDER
+
+
+@inlined
+def _dot(tape: Tape, memory: Floats, first: int, last: int, at: int) -> Lanes:
+    width, total = memory.shape[1], copies(0.0)
+    for k in range(np.uintp(first), np.uintp(last)):
+        weight = load(memory, tape.links[k, 1] * width + at) * tape.scales[k]
+        total += _rounded_product(weight, load(memory, tape.links[k, 0] * width + at))
+    return total
+
+
+@inlined
+def _common_dot(tape: Tape, memory: Floats, first: int, last: int, to: int, at: int) -> None:
+    """Four sets of lanes at once, so that each link is looked up a quarter as often."""
+    one = two = three = four = copies(0.0)
+    for k in range(np.uintp(first), np.uintp(last)):
+        weight = memory[np.uintp(tape.links[k, 1]), 0] * tape.scales[k]
+        source = tape.links[k, 0] * memory.shape[1] + at
+        one += _rounded_product(weight, load(memory, source))
+        two += _rounded_product(weight, load(memory, source + LANES))
+        three += _rounded_product(weight, load(memory, source + 2 * LANES))
+        four += _rounded_product(weight, load(memory, source + 3 * LANES))
+    store(memory, to + at, one)
+    store(memory, to + at + LANES, two)
+    store(memory, to + at + 2 * LANES, three)
+    store(memory, to + at + 3 * LANES, four)
+
+
+@inlined
+def _spread(tape: Tape, memory: Floats, element: int, old: float, new: float, i: int) -> None:
+    for k in range(np.uintp(tape.fan_out[element]), np.uintp(tape.fan_out[element + 1])):
+        weight = memory[np.uintp(tape.links[k, 1]), i] * tape.scales[k]
+        memory[np.uintp(tape.links[k, 0]), i] += (weight * new + _ROUNDER) - (
+            weight * old + _ROUNDER
+        )
+
+
+@helper
+def run(
+    tape: Tape, section: int, m: Floats, lo: int, hi: int,
+    feeds: Floats, words: random.Words, spare: int,
+) -> int:  # fmt: skip
+    """Run a section on lanes `lo` to `hi` of memory `m`. Return whether a normal is left spare."""
+    width, span = m.shape[1], range(lo, hi, LANES)
+    for line in range(np.uintp(tape.sections[section]), np.uintp(tape.sections[section + 1])):
+        op, target, first = tape.code[line, 0], tape.code[line, 1], tape.code[line, 2]
+        second, third = tape.code[line, 3], tape.code[line, 4]
+        to, a, b, c = target * width, first * width, second * width, third * width
+        if op == Op.MULTIPLY_ADD:
+            for i in span:
+                store(m, to + i, load(m, a + i) * load(m, b + i) + load(m, c + i))
+        elif op == Op.ADD:
+            for i in span:
+                store(m, to + i, load(m, a + i) + load(m, b + i))
+        elif op == Op.SUBTRACT:
+            for i in span:
+                store(m, to + i, load(m, a + i) - load(m, b + i))
+        elif op == Op.MULTIPLY:
+            for i in span:
+                store(m, to + i, load(m, a + i) * load(m, b + i))
+        elif op == Op.DIVIDE:
+            for i in span:
+                store(m, to + i, load(m, a + i) / load(m, b + i))
+        elif op == Op.POWER:
+            for i in span:
+                store(m, to + i, lanes.power(load(m, a + i), load(m, b + i)))
+        elif op == Op.MINIMUM:
+            for i in span:
+                store(m, to + i, minimum(load(m, a + i), load(m, b + i)))
+        elif op == Op.MAXIMUM:
+            for i in span:
+                store(m, to + i, maximum(load(m, a + i), load(m, b + i)))
+        elif op == Op.LESS:
+            for i in span:
+                store(m, to + i, where(load(m, a + i) < load(m, b + i), 1.0, 0.0))
+        elif op == Op.LESS_EQUAL:
+            for i in span:
+                store(m, to + i, where(load(m, a + i) <= load(m, b + i), 1.0, 0.0))
+        elif op == Op.EQUAL:
+            for i in span:
+                store(m, to + i, where(load(m, a + i) == load(m, b + i), 1.0, 0.0))
+        elif op == Op.WHERE:
+            for i in span:
+                store(m, to + i, where(load(m, a + i) == 0.0, load(m, c + i), load(m, b + i)))
+        elif op == Op.ABSOLUTE:
+            for i in span:
+                store(m, to + i, lanes.absolute(load(m, a + i)))
+        elif op == Op.FLOOR:
+            for i in span:
+                store(m, to + i, lanes.floor(load(m, a + i)))
+        elif op == Op.SQRT:
+            for i in span:
+                store(m, to + i, lanes.sqrt(load(m, a + i)))
+        elif op == Op.EXP:
+            for i in span:
+                store(m, to + i, exp(load(m, a + i)))
+        elif op == Op.LOG:
+            for i in span:
+                store(m, to + i, lanes.log(load(m, a + i)))
+        elif op == Op.SIN:
+            for i in span:
+                store(m, to + i, lanes.sin(load(m, a + i)))
+        elif op == Op.NORMAL_CDF:
+            known, area = 0.0, 0.5  # Neighbouring lanes often hold the same value.
+            for i in range(lo, hi):
+                if m[first, i] != known:
+                    known, area = m[first, i], math.erfc(m[first, i] * -math.sqrt(0.5)) / 2
+                m[target, i] = area
+        elif op == Op.COPY:
+            for i in span:
+                store(m, to + i, load(m, a + i))
+        elif op == Op.FEED:
+            value = feeds[first]
+            for i in span:
+                store(m, to + i, value + load(m, b + i))
+        elif op == Op.NOISE:
+            if not spare:
+                random.prepare_normals(words, lo, hi)
+            for i in span:
+                store(m, to + i, random.normal(words, spare, i) * load(m, a + i) + load(m, b + i))
+            spare = 1 - spare
+        elif op == Op.UNIFORM:
+            for i in span:
+                store(m, to + i, random.uniform(words, i))
+        elif op == Op.DOT:
+            for i in span:
+                store(m, to + i, _dot(tape, m, first, second, i))
+        elif op == Op.COMMON_DOT:
+            for i in range(lo, hi, QUAD):
+                _common_dot(tape, m, first, second, to, i)
+        elif op == Op.GATHER:
+            for i in range(lo, hi):
+                m[target, i] = m[np.uintp(first + int(m[second, i])), i]
+        elif op == Op.SCATTER:
+            for i in range(lo, hi):
+                m[np.uintp(target + int(m[second, i])), i] = m[first, i]
+        elif op == Op.SPREAD:
+            for i in range(lo, hi):
+                if m[second, i] != m[third, i]:
+                    _spread(tape, m, int(m[first, i]), m[second, i], m[third, i], i)
+    return spare

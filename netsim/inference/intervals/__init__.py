@@ -1,0 +1,1 @@
+"""How uncertain the estimates are."""

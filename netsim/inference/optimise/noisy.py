@@ -1,0 +1,80 @@
+"""Refining the optimum of a simulated loss.
+
+With one set of random numbers the loss has small dips, in which a descent stops, and its slopes
+are noisy, which makes it look more curved than it is. So each step here draws two fresh sets. The
+noise then averages out of the steps, and cancels in the product of the two sets' slopes.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+import scipy
+
+from ...arrays import Floats
+from ...likelihood.objectives import Objective
+from .descent import nudges, whitening
+
+_STEPS, _RECENT = 16, 4
+_LONGEST_STEP = 0.08  # As a share of each range.
+_LARGEST_LOG_RATIO = 1.5  # Tames the few trials that lie beyond all the simulated ones.
+
+
+def settle(objective_for: Callable[[int], Objective], unit: Floats) -> tuple[Floats, Floats, bool]:
+    """Fisher scoring from `unit`, averaged over its second half.
+
+    Args:
+        objective_for: Gives the same loss with other random numbers for each whole number.
+        unit: Where to start, in the unit cube.
+
+    Returns:
+        The optimum, the information there, and whether the steps had stopped heading anywhere.
+    """
+    if not len(unit):
+        return unit, np.empty((0, 0)), True
+    path, signals, noises = [], [], []
+    for step in range(_STEPS):
+        gradient, signal, noise = _slopes(
+            objective_for(2 * step), objective_for(2 * step + 1), unit
+        )
+        signals.append(signal)
+        noises.append(noise)
+        basis = whitening(_information(signals[-_RECENT:], noises[-_RECENT:]))
+        room = np.maximum(-unit, -_LONGEST_STEP), np.minimum(1 - unit, _LONGEST_STEP)
+        move = scipy.optimize.lsq_linear(np.linalg.inv(basis), -basis.T @ gradient, room, "bvls").x
+        path.append(unit := np.clip(unit + move / 2, 0, 1))
+    late = _STEPS // 2
+    information = _information(signals[late:], noises[late:])
+    earlier, later = np.reshape(path[late:], (2, -1, len(unit))).mean(axis=1)
+    drift = (later - earlier) @ information @ (later - earlier)
+    return (earlier + later) / 2, information, bool(drift < len(unit))
+
+
+def _slopes(one: Objective, other: Objective, unit: Floats) -> tuple[Floats, Floats, Floats]:
+    """The gradient, the information that two simulations share, and the rest: their noise."""
+    gradients, (first, second) = zip(_scores(one, unit), _scores(other, unit), strict=True)
+    mean, gap = (first + second) / 2, (first - second) / 2
+    noise = (gap * one.weights) @ gap.T
+    return np.mean(gradients, axis=0), (mean * one.weights) @ mean.T - noise, 2 * noise
+
+
+def _scores(objective: Objective, unit: Floats) -> tuple[Floats, Floats]:
+    """The gradient of the loss, and of each term's log likelihood as [slot, term].
+
+    These are differences of densities, not of their logs. Every density has the same area, so
+    however wide the steps are, such scores average zero at the true values.
+    """
+    steps = np.diag(2 * nudges(objective))
+    ahead, behind = np.minimum(unit + steps, 1), np.maximum(unit - steps, 0)
+    loss, terms, _ = objective(objective.design.slots.to_values(np.vstack([unit, ahead, behind])))
+    widths, (high, low) = np.diag(ahead - behind), np.split(terms[1:], 2)
+    middle = np.maximum(terms[0], np.maximum(high, low) - _LARGEST_LOG_RATIO)
+    changes = np.exp(high - middle) - np.exp(low - middle)
+    rises = np.subtract(*np.split(loss[1:], 2)) + (high - low - changes) @ objective.weights
+    return rises / widths, changes / widths[:, None]
+
+
+def _information(signals: list[Floats], noises: list[Floats]) -> Floats:
+    """A curvature below the noise that is left in the average cannot be told from none."""
+    values, vectors = np.linalg.eigh(np.mean(signals, axis=0))
+    floor = np.diag(vectors.T @ np.mean(noises, axis=0) @ vectors) / (2 * len(noises))
+    return np.asarray(vectors * np.maximum(values, floor) @ vectors.T)

@@ -1,0 +1,1 @@
+"""Trials and parameter sets in, log densities out."""

@@ -1,0 +1,1 @@
+"""Formulas over parameters, time and a model's state."""

@@ -1,0 +1,1 @@
+"""What a model is made of: modules, links, accumulators, responses and conditions."""

@@ -1,0 +1,37 @@
+"""The accumulator node: noisy evidence between two bounds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..expressions.functions import where
+from ..expressions.nodes import ACCUMULATOR, Expr, Value
+
+
+def evidence_of(name: str) -> Expr:
+    return Expr("evidence", data=name, depends=ACCUMULATOR)
+
+
+@dataclass(frozen=True, eq=False)
+class Accumulator:
+    """Evidence that drifts and diffuses until it reaches a bound, where it stays."""
+
+    name: str
+    drift: Expr
+    separation: Expr
+    start: Expr
+    noise: Expr
+
+    @property
+    def evidence(self) -> Expr:
+        """The evidence so far, measured from midway between the bounds."""
+        return evidence_of(self.name)
+
+    @property
+    def outcome(self) -> Expr:
+        """0 while undecided, then 1 for the upper bound or -1 for the lower."""
+        return Expr("outcome", data=self.name, depends=ACCUMULATOR)
+
+    def switch(self, undecided: Value, upper: Value, lower: Value) -> Any:
+        """A value that changes when this accumulator reaches a bound."""
+        outcome = self.outcome
+        return where(outcome, where(outcome > 0, upper, lower), undecided)

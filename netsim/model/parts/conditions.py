@@ -1,0 +1,86 @@
+"""Conditions: what is shown, when, and which response is right."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...errors import ModelError
+from ..expressions.nodes import Expr, Value, as_expr
+from .modules import Elements, as_group, finite_array
+
+DEFAULT = "default"
+
+
+@dataclass(frozen=True, eq=False)
+class Stimulus:
+    """Input to some elements over a stretch of time."""
+
+    module: str
+    indices: NDArray[np.intp]
+    scales: NDArray[np.float64]
+    strength: Expr
+    onset: Expr
+    duration: Expr | None
+
+
+def stimulus(
+    elements: Elements,
+    strength: Value | ArrayLike = 1.0,
+    onset: Value = 0,
+    duration: Value | None = None,
+) -> Stimulus:
+    """Add to the net input of some elements.
+
+    Args:
+        elements: A module, a group or one element.
+        strength: The input: one value for all of them, or a number for each.
+        onset: Seconds after the clock starts. With a negative onset the network runs from that
+            time, but cannot respond before 0.
+        duration: Seconds for which it stays on. By default, to the end of the trial.
+    """
+    group = as_group(elements)
+    what = f"A stimulus to {group.module.name}"
+    if isinstance(strength, Expr):
+        scales, level = np.ones(len(group)), strength
+    else:
+        scales, level = finite_array(strength, (len(group),), what), as_expr(1)
+    length = None if duration is None else as_expr(duration, "A duration")
+    if length is not None and length.op == "number" and length.data < 0:
+        raise ModelError(f"{what} cannot last {duration} seconds.")
+    return Stimulus(
+        group.module.name, group.indices, scales, level, as_expr(onset, "An onset"), length
+    )
+
+
+@dataclass(frozen=True)
+class Starts:
+    """A batch of trials that each start from a state of their own.
+
+    Attributes:
+        states: A row for each trial and a column for each element, in the order declared.
+        correct: Each trial's correct response, if that is not the condition's.
+        columns: Other facts about each trial, which `ns.simulate` adds to its table.
+    """
+
+    states: ArrayLike
+    correct: ArrayLike | None = None
+    columns: Mapping[str, ArrayLike] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """One kind of trial."""
+
+    name: str
+    stimuli: tuple[Stimulus, ...] = ()
+    correct: str | None = None
+    values: Mapping[str, Any] = field(default_factory=dict)
+    starts: Callable[[np.random.Generator, int], Starts] | None = None
+
+    @property
+    def leads(self) -> list[Expr]:
+        """How long before the clock each stimulus comes on."""
+        return [-each.onset for each in self.stimuli]
