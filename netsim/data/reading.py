@@ -8,7 +8,7 @@ import pandas as pd
 from ..errors import DataError, unknown
 from ..notes import note
 from .accuracy import check_named_values, read_accuracy, unscored_responses
-from .cells import key, keys_of, listing, spellings, typed
+from .cells import among, key, keys_of, listing, spellings, typed
 from .columns import Roles, assign_roles
 from .labels import read_conditions, read_subjects
 from .names import is_exactly
@@ -56,7 +56,8 @@ def read_trials(source: Source, **options: Any) -> pd.DataFrame:
 
     Returns:
         A row per trial: `subject` (if any) and `condition` as text, `correct` as bool, `rt` in
-        seconds, then the other columns. With no response, `rt` is NaN and `correct` is False.
+        seconds, then the other columns. With no response, `rt` is NaN and `correct` is False,
+        unless withholding was right.
 
     Raises:
         DataError: The data are unreadable or ambiguous. The message names the option to give.
@@ -107,10 +108,16 @@ def _tidy(
 ) -> pd.DataFrame:
     times = read_times(table, roles, options)
     correct = read_accuracy(table, roles, ~np.isnan(times), options)
+    late = np.zeros(len(table), bool)
     if options.no_response is None:
-        times[at_deadline(table, roles, times, correct)] = np.nan
-    rt = in_seconds(table, roles, times, options)
+        late = at_deadline(table, roles, times, correct)
+    saved = in_seconds(table, roles, times, options)
+    rt = np.where(late, np.nan, saved)
     responded = ~np.isnan(rt)
+    # Withholding is right in a condition where no response ever is. Elsewhere the RT was lost.
+    withheld = np.zeros(len(table), bool)
+    for name in roles.conditions if options.upper is None else []:
+        withheld |= ~among(table[name], keys_of(spellings(table[name][responded & correct])))
 
     unwanted = {"with an RT but no accuracy": unscored_responses(table, roles, responded, correct)}
     if options.min_rt is not None:
@@ -127,12 +134,25 @@ def _tidy(
     columns = {
         "subject": read_subjects(table, roles.subject, collection),
         "condition": read_conditions(table, roles.conditions, labels),
-        "correct": (correct & responded)[kept],
+        "correct": (correct & (responded | withheld))[kept],
         "rt": rt[kept],
     }
     for name, new_name in _other_columns(table, roles).items():
         columns[new_name] = typed(table[name]) if from_file else table[name].reset_index(drop=True)
-    return pd.DataFrame({name: each for name, each in columns.items() if each is not None})
+    trials = pd.DataFrame({name: each for name, each in columns.items() if each is not None})
+    if late.any() and "response_deadline" not in trials:
+        deadline = np.median(saved[late])
+        shared = np.ptp(saved[late]) < 0.02 and not (rt > deadline + 0.02).any()
+        trials["response_deadline"] = np.where(late, saved, deadline if shared else np.nan)[kept]
+    for name, limit, tighter in (
+        ("trimmed_below", options.min_rt, np.fmax),
+        ("trimmed_above", options.max_rt, np.fmin),
+    ):
+        if limit is not None or name in trials:
+            trials[name] = tighter(
+                trials.get(name, np.nan), np.nan if limit is None else float(limit)
+            )
+    return trials
 
 
 def _other_columns(table: Table, roles: Roles) -> dict[str, str]:

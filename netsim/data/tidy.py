@@ -35,7 +35,7 @@ def _is_tidy(table: pd.DataFrame) -> bool:
     if not all(_is_text(table[name]) for name in ("subject", "condition") if name in names):
         return False
     times = rt.to_numpy()
-    if ((times <= 0) | np.isinf(times) | (np.isnan(times) & correct.to_numpy())).any():
+    if ((times <= 0) | np.isinf(times)).any():
         return False
     slow = times >= LEAST_MEDIAN_MS
     if not slow.any():

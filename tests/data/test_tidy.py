@@ -36,7 +36,6 @@ def test_a_tidy_table_passes_silently_with_its_own_labels(dtype, capsys):
         {"correct": [1, -1, -1, 1]},
         {"correct": [1, 0, np.nan, 1]},
         {"correct": pd.array([True, False, None, True])},
-        {"correct": [True, False, True, True]},
         {"subject": [1, 1, 2, 2]},
     ],
 )
