@@ -74,8 +74,11 @@ def test_a_bad_option_is_named(options, message):
 
 
 def test_a_name_in_place_of_a_model_and_a_model_that_cannot_answer():
-    with pytest.raises(ns.ModelError, match=r"ns\.load\('ddm'\)"):
-        ns.predict("ddm")
+    assert ns.predict("ddm").mean_rt() == ns.predict(ns.load("ddm")).mean_rt()
+    assert ns.simulate("ddm", 5, 1).equals(ns.simulate(ns.load("ddm"), 5, 1))
+    assert ns.record("ddm", seed=1).equals(ns.record(ns.load("ddm"), seed=1))
+    with pytest.raises(ns.ModelError, match="its name or its file, not int"):
+        ns.predict(3)
     net = ns.Network()
     net.module("m", 1, ns.leaky())
     with pytest.raises(ns.ModelError, match=r"net\.respond"):

@@ -24,7 +24,7 @@ from .network import Network
 from .parts.accumulators import Accumulator
 from .parts.conditions import DEFAULT, Condition, Stimulus
 from .parts.modules import Elements, Module, WeightedSum, as_group, finite_array
-from .parts.responses import Response
+from .parts.responses import Bounds, Response, Sampling, Settling, Threshold
 from .storage import from_data, to_data
 from .structure import Structure, declared_in, definer, formulas, rewritten
 
@@ -38,6 +38,7 @@ __all__ = [
     "NOISE",
     "TIME",
     "Accumulator",
+    "Bounds",
     "Condition",
     "Elements",
     "Expr",
@@ -46,8 +47,11 @@ __all__ = [
     "Network",
     "Param",
     "Response",
+    "Sampling",
+    "Settling",
     "Stimulus",
     "Structure",
+    "Threshold",
     "Value",
     "WeightedSum",
     "as_expr",

@@ -26,7 +26,7 @@ from .parts.modules import (
     name_elements,
     refuse_foreign,
 )
-from .parts.responses import Response
+from .parts.responses import Bounds, Response
 from .parts.wiring import Links, Wiring, as_inhibition
 from .printing import description
 from .structure import Structure, definer, formulas, rewritten
@@ -194,7 +194,7 @@ class Network(Parameterised):
         if not isinstance(rule, Response):
             raise ModelError(f"Expected a response rule such as ns.threshold(...), not {rule!r}.")
         delay, scale = as_expr(nondecision, "nondecision"), as_expr(time_scale, "time_scale")
-        if rule.accumulator and not scale.is_number(1):
+        if isinstance(rule, Bounds) and not scale.is_number(1):
             raise ModelError("An accumulator runs in seconds, so it takes no time_scale.")
         if not isinstance(nondecision, Expr):
             time = symbols.Param("nondecision", valid=(0, np.inf), seconds=self.unit == "s")
@@ -316,7 +316,7 @@ class Network(Parameterised):
         if not self.modules and not self.accumulators:
             raise ModelError(f"{self.name} is empty: add a module or an accumulator.")
         conditions = list(self.conditions.values()) or [Condition(DEFAULT)]
-        upper = self.response.names[0] if self.response and self.response.accumulator else None
+        upper = self.response.names[0] if isinstance(self.response, Bounds) else None
         structure = Structure(
             tuple(self.modules.values()),
             tuple(self.links),

@@ -85,7 +85,7 @@ def description(net: Network) -> str:
             for node in net.accumulators.values()
         ],
         "response": [
-            f"{net.response.kind} among {_listed(list(net.response.names))}; "
+            f"{net.response.describe()} among {_listed(list(net.response.names))}; "
             f"non-decision time {net.nondecision}"
         ]
         if net.response

@@ -9,19 +9,32 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..errors import ModelError
-from .expressions.nodes import SYMBOLS, Expr, walk
+from .expressions.nodes import SYMBOLS, Expr, find, walk
 from .expressions.symbols import Factor, Param
 from .network import Network
 from .parts.accumulators import Accumulator
 from .parts.conditions import Condition, Stimulus
 from .parts.modules import Module, WeightedSum
-from .parts.responses import Response
+from .parts.responses import Bounds, Hazards, LuceRecovery, Response, Settling, Threshold
 from .parts.rules import Rule
 from .parts.wiring import Links
 
 _PARTS = {
     kind.__name__: kind
-    for kind in (Accumulator, Condition, Links, Module, Response, Rule, Stimulus, WeightedSum)
+    for kind in (
+        Accumulator,
+        Condition,
+        Links,
+        Module,
+        Rule,
+        Stimulus,
+        WeightedSum,
+        Bounds,
+        Hazards,
+        LuceRecovery,
+        Settling,
+        Threshold,
+    )
 }
 _PARAM_FIELDS = ("default", "search", "free", "valid", "seconds", "by")
 
@@ -47,7 +60,9 @@ def to_data(model: Network) -> dict[str, Any]:
                     add_node(node)
             return {"node": numbers[item]}
         if type(item).__name__ in _PARTS:
-            names = getattr(item, "_fields", None) or [f.name for f in dataclasses.fields(item)]
+            names = getattr(item, "_fields", None) or [
+                f.name for f in dataclasses.fields(item) if f.init
+            ]
             return {
                 "part": type(item).__name__,
                 "fields": {n: plain(getattr(item, n)) for n in names},
@@ -76,6 +91,8 @@ def from_data(data: dict[str, Any]) -> Network:
         match item:
             case {"node": number}:
                 return nodes[number]
+            case {"part": "Response", "fields": fields}:
+                return _response(**{name: built(value) for name, value in fields.items()})
             case {"part": kind, "fields": fields}:
                 return _PARTS[kind](**{name: built(value) for name, value in fields.items()})
             case {"integers": values}:
@@ -106,6 +123,26 @@ def from_data(data: dict[str, Any]) -> Network:
     model = Network()
     vars(model).update({k: built(v) for k, v in data["network"].items() if k in vars(model)})
     return model
+
+
+def _response(
+    kind: str, names: tuple[str, ...], chance: Expr, weights: tuple[Expr, ...], is_random: bool,
+    accumulator: str | None, tolerance: float | None,
+) -> Response:  # fmt: skip
+    """Version 1 stored the formulas that a rule derives, so its own are read back out of them."""
+    if accumulator is not None:
+        return Bounds(names, accumulator)
+    if kind == "Luce sampling with recovery":
+        return LuceRecovery(names, tuple(find("activation", chance)))
+    if is_random:
+        return Hazards(names, tuple(w.args[0] if w.op == "maximum" else w for w in weights))
+    scores = tuple(weight.args[1] for weight in weights)
+    if tolerance is None:
+        return Threshold(names, scores, chance.args[0])
+    steps = [round(node.data + 0.5) for node in find("number", chance)]
+    return Settling(
+        names, scores=scores, tolerance=tolerance, max_steps=steps[0] if steps else None
+    )
 
 
 def _unsaved_starts(rng: np.random.Generator, trials: int) -> NoReturn:

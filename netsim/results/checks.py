@@ -1,18 +1,27 @@
 """Checks that every way of running a model shares."""
 
+import os
 from numbers import Integral
+from typing import TypeAlias
 
 import numpy as np
 
+from ..catalogue import load
 from ..errors import ModelError
 from ..model import Network
 
+ModelLike: TypeAlias = Network | str | os.PathLike[str]
+"""A model, or anything that `ns.load` takes: its name or its file."""
+
 
 def checked_model(model: object) -> Network:
-    if not isinstance(model, Network):
-        hint = f"ns.load({model!r})" if isinstance(model, str) else "ns.load or ns.Network"
-        raise ModelError(f"Expected a model, not {type(model).__name__}. Get one from {hint}.")
-    return model
+    """The model itself, or the one that a name or a file stands for."""
+    if isinstance(model, Network):
+        return model
+    if isinstance(model, str | os.PathLike):
+        return load(os.fspath(model))
+    hint = " Its model is `.model`." if isinstance(getattr(model, "model", None), Network) else ""
+    raise ModelError(f"Expected a model, its name or its file, not {type(model).__name__}.{hint}")
 
 
 def checked_count(name: str, value: object, least: int = 1) -> int:

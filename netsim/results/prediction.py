@@ -14,7 +14,7 @@ from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit
 from ..model import Condition, Network
 from . import QUANTILES
-from .checks import checked_count, checked_model, checked_seed, latest_time
+from .checks import ModelLike, checked_count, checked_model, checked_seed, latest_time
 from .ranges import refuse_impossible
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _NEGLIGIBLE = 1e-12
 
 
 def predict(
-    model: Network,
+    model: ModelLike,
     conditions: str | Sequence[str] | None = None,
     *,
     trials: int = 20_000,
@@ -35,12 +35,13 @@ def predict(
     It is exact wherever the model's structure allows, and otherwise estimated by stepping.
 
     Args:
-        model: Any model with a response rule.
+        model: Any model with a response rule, or its name or file.
         conditions: Names of its conditions. By default, all of them.
         trials: How many trials a condition to step, if there is no exact method.
         seed: The seed for those trials.
     """
-    chosen = checked_model(model).select(conditions)
+    model = checked_model(model)
+    chosen = model.select(conditions)
     trials, seed = checked_count("trials", trials), checked_seed(seed)
     check_limit("trials", trials * len(chosen), TRIALS)
     solved: dict[str, tuple[Condition, Solution, int]] = {}

@@ -11,6 +11,7 @@ from ..engine import Formulas
 from ..errors import ModelError
 from ..model import (
     DRAW,
+    Bounds,
     Condition,
     Expr,
     Network,
@@ -52,7 +53,7 @@ class _Range(NamedTuple):
 def _ranges(structure: Structure) -> tuple[list[_Range], Formulas]:
     """What must lie in a range, and a function from inputs to the extreme that each can take."""
     soonest = structure.nondecision
-    if not (structure.response and structure.response.accumulator):  # Modules need a step first.
+    if not isinstance(structure.response, Bounds):  # Modules need a step first.
         soonest += structure.step * structure.time_scale
     ranges = [_Range("the earliest response time", soonest, -_OVERSTEP, np.inf)]
     for node in structure.accumulators:

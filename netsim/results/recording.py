@@ -24,14 +24,14 @@ from ..model import (
     substitute,
     walk,
 )
-from .checks import checked_count, checked_model, checked_seed
+from .checks import ModelLike, checked_count, checked_model, checked_seed
 from .simulation import checked_trials
 
 _SECONDS_OF_AN_ENDLESS_TRIAL = 2.0
 
 
 def record(
-    model: Network,
+    model: ModelLike,
     what: str | Elements | Iterable[str | Elements] | Mapping[str, Value] | None = None,
     conditions: str | Sequence[str] | None = None,
     *,
@@ -44,7 +44,7 @@ def record(
     With the same seed these are the trials of `ns.simulate(..., method="steps")`.
 
     Args:
-        model: Any model. It needs no response rule.
+        model: Any model, or its name or file. It needs no response rule.
         what: Modules, elements or accumulators, as objects or by name ("motor", "motor:red").
             Also the names of the model's signals, or a mapping that gives names to formulas.
             By default, every element and accumulator.
@@ -57,7 +57,8 @@ def record(
         A row for each condition, `trial` and `time`, and a column for each thing recorded:
         "module:element" for an activation, and its own name for an accumulator's evidence.
     """
-    chosen, watched = checked_model(model).select(conditions), _formulas(model, what)
+    model = checked_model(model)
+    chosen, watched = model.select(conditions), _formulas(model, what)
     trials, seed = checked_count("trials", trials), checked_seed(seed)
     model.structure.refuse_foreign(walk(watched.values()))
     if not watched:

@@ -11,7 +11,7 @@ from ..engine import Outcomes, Trials, exact_solver, response_of, sample
 from ..errors import unknown
 from ..limits import TRIALS, check_limit
 from ..model import Condition, Network
-from .checks import checked_count, checked_model, checked_seed, latest_time
+from .checks import ModelLike, checked_count, checked_model, checked_seed, latest_time
 from .prediction import predict
 from .ranges import refuse_impossible
 
@@ -20,7 +20,7 @@ _categories = functools.lru_cache(pd.CategoricalDtype)
 
 
 def simulate(
-    model: Network,
+    model: ModelLike,
     trials: int = 1000,
     seed: int | None = None,
     conditions: str | Sequence[str] | None = None,
@@ -31,7 +31,7 @@ def simulate(
     """Simulate trials.
 
     Args:
-        model: Any model with a response rule.
+        model: Any model with a response rule, or its name or file.
         trials: How many for each condition.
         seed: The same seed gives the same trials, on any number of threads.
         conditions: Names of its conditions. By default, all of them.
@@ -44,7 +44,8 @@ def simulate(
         response, `response` and `rt` are missing and `correct` is False. `attrs["method"]` says
         how the trials were made.
     """
-    chosen, names = checked_model(model).select(conditions), response_of(model.structure).names
+    model = checked_model(model)
+    chosen, names = model.select(conditions), response_of(model.structure).names
     if method not in _METHODS:
         raise unknown("method", method, _METHODS)
     items, passes = checked_count("trials", trials), checked_count("passes", passes)

@@ -11,6 +11,10 @@ def evidence_of(name: str) -> Expr:
     return Expr("evidence", data=name, depends=ACCUMULATOR)
 
 
+def outcome_of(name: str) -> Expr:
+    return Expr("outcome", data=name, depends=ACCUMULATOR)
+
+
 @dataclass(frozen=True, eq=False)
 class Accumulator:
     """Evidence that drifts and diffuses until it reaches a bound, where it stays."""
@@ -29,7 +33,7 @@ class Accumulator:
     @property
     def outcome(self) -> Expr:
         """0 while undecided, then 1 for the upper bound or -1 for the lower."""
-        return Expr("outcome", data=self.name, depends=ACCUMULATOR)
+        return outcome_of(self.name)
 
     def switch(self, undecided: Value, upper: Value, lower: Value) -> Any:
         """A value that changes when this accumulator reaches a bound."""

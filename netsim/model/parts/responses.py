@@ -1,8 +1,10 @@
-"""Response rules: when the model answers, and with what."""
+"""Response rules: when the model answers, and with what. Each rule is a type."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import reduce
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,61 +13,170 @@ from ...errors import ModelError
 from ..expressions import symbols
 from ..expressions.functions import exp, maximum, minimum, where
 from ..expressions.nodes import ACTIVATION, Expr, Symbol, Value, as_expr
-from .accumulators import Accumulator
+from .accumulators import Accumulator, outcome_of
 from .modules import Elements, as_group
+
+SETTLED = Symbol("settled", ACTIVATION)
+"""1 once no element of the network changes any more, and 0 until then."""
 
 
 @dataclass(frozen=True, eq=False)
-class Response:
-    """At each step the model answers with some `chance`, picking in proportion to `weights`."""
+class Response(ABC):
+    """At each step the model answers with some `chance`, picking in proportion to `weights`.
 
-    kind: str
+    Every rule reduces to these two formulas, which it derives from its own fields.
+    """
+
     names: tuple[str, ...]
-    chance: Expr
-    weights: tuple[Expr, ...]
-    is_random: bool = False
-    accumulator: str | None = None
-    tolerance: float | None = None
+    chance: Expr = field(init=False)
+    weights: tuple[Expr, ...] = field(init=False)
 
     def __post_init__(self) -> None:
-        if not self.names or len(set(self.names)) < len(self.names):
+        if not self.names:
+            raise ModelError("A response rule needs at least one response.")
+        if len(set(self.names)) < len(self.names):
             raise ModelError(f"A response rule needs responses that differ, not {self.names}.")
+        chance, weights = self._chance_and_weights()
+        if len(weights) != len(self.names):
+            raise ModelError(f"{self.describe()} has {len(weights)} responses, not {self.names}.")
+        vars(self).update(chance=as_expr(chance), weights=tuple(map(as_expr, weights)))
+
+    @abstractmethod
+    def _chance_and_weights(self) -> tuple[Value, Sequence[Value]]: ...
+
+    @abstractmethod
+    def describe(self) -> str:
+        """The rule in a few words, for printing."""
+
+    @property
+    def is_random(self) -> bool:
+        return isinstance(self, Sampling)
+
+    if TYPE_CHECKING:
+        accumulator: str | None = field(init=False)
+        tolerance: float | None = field(init=False)
+    else:
+
+        def __getattr__(self, name):
+            if name in ("accumulator", "tolerance"):
+                return
+            raise AttributeError(name)
 
 
-SETTLED = Symbol("settled", ACTIVATION)
+@dataclass(frozen=True, eq=False)
+class Threshold(Response):
+    """Answers with the highest of the `scores`, once it reaches `level`."""
+
+    scores: tuple[Expr, ...]
+    level: Expr
+
+    def _chance_and_weights(self) -> tuple[Value, Sequence[Value]]:
+        highest, winners = _winners(self.scores)
+        return highest >= self.level, winners
+
+    def describe(self) -> str:
+        return f"threshold at {self.level}"
 
 
-def hazards(chances: Mapping[str, Value]) -> Response:
+@dataclass(frozen=True, eq=False)
+class Settling(Response):
+    """Answers with the highest of the `scores`, once no state moves by more than `tolerance`."""
+
+    scores: tuple[Expr, ...]
+    tolerance: float = field()
+    max_steps: int | None
+
+    def _chance_and_weights(self) -> tuple[Value, Sequence[Value]]:
+        chance: Expr = SETTLED
+        if self.max_steps:  # Half a step early, so that rounding cannot delay it by a whole one.
+            chance |= symbols.t > (self.max_steps - 0.5) * symbols.dt
+        return chance, _winners(self.scores)[1]
+
+    def describe(self) -> str:
+        limit = f" or {self.max_steps} steps" if self.max_steps else ""
+        return f"settling (to within {self.tolerance:g}{limit})"
+
+
+@dataclass(frozen=True, eq=False)
+class Bounds(Response):
+    """Answers when the named accumulator reaches its upper or its lower bound."""
+
+    accumulator: str = field()
+
+    def _chance_and_weights(self) -> tuple[Value, Sequence[Value]]:
+        outcome = outcome_of(self.accumulator)
+        return abs(outcome), (outcome > 0, outcome < 0)
+
+    def describe(self) -> str:
+        return f"the bounds of {self.accumulator}"
+
+
+class Sampling(Response):
+    """A rule that answers at random: each weight is its response's chance at this step."""
+
+    def _chance_and_weights(self) -> tuple[Value, Sequence[Value]]:
+        chances = self._chances()
+        return minimum(sum(chances), 1), chances
+
+    @abstractmethod
+    def _chances(self) -> list[Expr]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Hazards(Sampling):
+    """Samples by the user's own formulas."""
+
+    hazards: tuple[Expr, ...]
+
+    def _chances(self) -> list[Expr]:
+        return [maximum(hazard, 0) for hazard in self.hazards]
+
+    def describe(self) -> str:
+        return "hazards"
+
+
+@dataclass(frozen=True, eq=False)
+class LuceRecovery(Sampling):
+    """Sampling and recovery, as in Raaijmakers and Shiffrin's (1981) SAM."""
+
+    activations: tuple[Expr, ...]
+
+    def _chances(self) -> list[Expr]:
+        strengths = [maximum(activation, 0) for activation in self.activations]
+        total = sum(strengths)
+        return [where(total > 0, a / total * (1 - exp(-a)), 0) for a in strengths]
+
+    def describe(self) -> str:
+        return "Luce sampling with recovery"
+
+
+def hazards(chances: Mapping[str, Value]) -> Hazards:
     """Your own response rule: each response's chance of being given at a step, if none was yet.
 
     A chance below 0 counts as 0. Chances that sum to more than 1 are scaled down.
     """
-    weights = [as_expr(chance, f"The hazard of {name}") for name, chance in chances.items()]
-    return _sampling("hazards", chances, [maximum(weight, 0) for weight in weights])
+    formulas = [as_expr(chance, f"The hazard of {name}") for name, chance in chances.items()]
+    return Hazards(tuple(map(str, chances)), tuple(formulas))
 
 
-def luce_recovery(elements: Elements) -> Response:
+def luce_recovery(elements: Elements) -> LuceRecovery:
     """Sample an element by Luce's ratio rule, then recover it with chance 1 - exp(-activation).
 
     An activation below 0 counts as 0.
     """
     group = as_group(elements)
-    strengths = [maximum(activation, 0) for activation in group]
-    total = sum(strengths)
-    weights = [where(total > 0, a / total * (1 - exp(-a)), 0) for a in strengths]
-    return _sampling("Luce sampling with recovery", group.names, weights)
+    return LuceRecovery(tuple(group.names), tuple(group))
 
 
-def threshold(elements: Elements | Mapping[str, Value], level: Value) -> Response:
+def threshold(elements: Elements | Mapping[str, Value], level: Value) -> Threshold:
     """Answer with the most active element, once it reaches `level`. Ties are split evenly.
 
     A mapping gives each response a formula of its own to race.
     """
     if not isinstance(elements, Mapping):
         elements = {element.name: element for element in as_group(elements)}
-    highest, winners = _winners([as_expr(value) for value in elements.values()])
-    chance = highest >= as_expr(level, "The threshold")
-    return Response(f"threshold at {level}", tuple(map(str, elements)), chance, winners)
+    scores = tuple(as_expr(value) for value in elements.values())
+    return Threshold(tuple(map(str, elements)), scores, as_expr(level, "The threshold"))
 
 
 def settling(
@@ -74,7 +185,7 @@ def settling(
     *,
     tolerance: float = 1e-6,
     patience: int | None = None,
-) -> Response:
+) -> Settling:
     """Answer with the nearest pattern, once no element of the network changes any more.
 
     The decision time counts the steps at which something changed: flips, in a Hopfield net.
@@ -84,29 +195,23 @@ def settling(
         elements: The elements that are set against the patterns.
         patterns: Each response's activations.
         tolerance: The largest move in a state that counts as no change.
-        patience: The number of steps after which it answers even if it has not settled.
+        patience: The most steps in a trial: after these it answers even if it has not settled.
     """
     group = as_group(elements)
-    nearness = [group.total(p) - float(np.square(p).sum()) / 2 for p in patterns.values()]
-    chance = SETTLED | (symbols.t > (patience - 0.5) * symbols.dt) if patience else SETTLED
-    names, winners = tuple(map(str, patterns)), _winners(nearness)[1]
-    return Response("settling", names, chance, winners, tolerance=tolerance)
+    # The least squared distance |a - p|² is the greatest a·p - |p|²/2.
+    nearness = tuple(group.total(p) - float(np.square(p).sum()) / 2 for p in patterns.values())
+    max_steps = int(np.ceil(patience - 0.5)) if patience else None
+    return Settling(
+        tuple(map(str, patterns)), scores=nearness, tolerance=float(tolerance), max_steps=max_steps
+    )
 
 
-def bounds(accumulator: Accumulator, upper: str = "upper", lower: str = "lower") -> Response:
+def bounds(accumulator: Accumulator, upper: str = "upper", lower: str = "lower") -> Bounds:
     """Answer when an accumulator reaches a bound. The upper one is correct by default."""
-    outcome, kind = accumulator.outcome, f"the bounds of {accumulator.name}"
-    weights = outcome > 0, outcome < 0
-    return Response(kind, (upper, lower), abs(outcome), weights, accumulator=accumulator.name)
-
-
-def _sampling(kind: str, names: Iterable[str], hazards: Sequence[Expr]) -> Response:
-    chance = as_expr(minimum(sum(hazards), 1))
-    return Response(kind, tuple(map(str, names)), chance, tuple(hazards), is_random=True)
+    return Bounds((str(upper), str(lower)), accumulator.name)
 
 
 def _winners(scores: Sequence[Expr]) -> tuple[Expr, tuple[Expr, ...]]:
-    if not scores:
-        raise ModelError("A response rule needs at least one response.")
+    """The highest score, and for each score whether it is that high."""
     highest = reduce(maximum, scores)
     return highest, tuple(score >= highest for score in scores)
