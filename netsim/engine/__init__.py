@@ -3,10 +3,12 @@
 from .distributions.sampling import sample
 from .distributions.solution import Solution
 from .simd.compiling import helper, kernel
+from .solvers.choice import by_program, solver_for
 from .solvers.passage import WIENER
-from .solvers.trajectories import SurvivalProduct
-from .solving import MONTE_CARLO, Coding, by_program, deciding_inputs, exact_solver, solve
-from .stepping.clock import affine_parts, clock_of
+from .solvers.protocol import Solver
+from .solvers.survival import SurvivalProduct
+from .solving import MONTE_CARLO, Coding, exact_solver, solve
+from .stepping.clock import affine_parts, clock_of, deciding_inputs
 from .stepping.draws import normal_rule
 from .stepping.lowering import draws_of
 from .stepping.montecarlo import Outcomes, Trials, response_of
@@ -19,6 +21,7 @@ __all__ = [
     "Formulas",
     "Outcomes",
     "Solution",
+    "Solver",
     "SurvivalProduct",
     "Trials",
     "affine_parts",
@@ -33,4 +36,5 @@ __all__ = [
     "response_of",
     "sample",
     "solve",
+    "solver_for",
 ]

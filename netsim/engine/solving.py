@@ -1,4 +1,4 @@
-"""One front door to the distribution of responses and their times. The structure picks how."""
+"""Solving a model: ask a solver for the decision times, then add the non-decision time."""
 
 from __future__ import annotations
 
@@ -8,54 +8,21 @@ from typing import Any, Literal
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..model import ACCUMULATOR, DRAW, NOISE, Condition, Structure, formulas
+from ..model import Condition, Structure
 from .distributions import smoothing
 from .distributions.curves import Curves
+from .distributions.delay import LIMIT, MEAN, NARROW, NARROWEST, SD, WIDE
 from .distributions.lattice import Lattice
 from .distributions.solution import Solution
-from .solvers.histograms import histograms
-from .solvers.passage import Passage, plan_passage
-from .solvers.trajectories import SurvivalProduct
-from .stepping.clock import clock_of
+from .simd.compiling import kernel
+from .solvers.choice import solver_for, solvers_for
+from .solvers.protocol import Decisions, Request, Solver, Unresolved
+from .stepping.clock import Timing, clock_of, deciding_inputs
 from .stepping.montecarlo import response_of
-from .stepping.netlowering import is_deterministic
-
-MONTE_CARLO = "Monte Carlo"
-_LEAST_SD = 2e-4  # A narrower normal would need very many knots, and change nothing.
 
 Coding = Literal["accuracy", "response", "both"]
 """What an outcome is: 0 for an error and 1 for a correct response; a response's number; or that
 number plus, if it was correct, the number of responses."""
-
-
-def _program_key(condition: Condition) -> Any:
-    """Conditions with the same key differ only in their inputs."""
-    return condition.stimuli, bool(condition.starts)
-
-
-def by_program(conditions: Sequence[Condition]) -> list[list[int]]:
-    """The positions of the conditions, in groups that can be solved together."""
-    groups: dict[Any, list[int]] = {}
-    for position, condition in enumerate(conditions):
-        groups.setdefault(_program_key(condition), []).append(position)
-    return list(groups.values())
-
-
-def exact_solver(structure: Structure, condition: Condition) -> Passage | SurvivalProduct | None:
-    """The exact solver that the model's structure allows, if any."""
-
-    def choose() -> Passage | SurvivalProduct | None:
-        response = response_of(structure)
-        if not clock_of(structure, condition).separable:
-            return None
-        if response.accumulator:
-            return plan_passage(structure, condition, response.accumulator)
-        is_fixed = not any(f.depends & (NOISE | DRAW | ACCUMULATOR) for f in formulas(response))
-        if is_fixed and is_deterministic(structure, condition):
-            return SurvivalProduct(structure, condition, response)
-        return None
-
-    return structure.cached(("solver", _program_key(condition)), choose)
 
 
 def solve(
@@ -66,122 +33,158 @@ def solve(
     trials: int,
     seed: int,
     memory: dict[Any, Any] | None = None,
+    resolution: int | None = None,
 ) -> Solution:
-    """Solve each row of inputs in its condition. The conditions are one group `by_program`.
+    """The distribution of responses and RTs for each row of inputs.
 
-    `trials` and `seed` matter only where there is no exact solver. So does `memory`, in which
-    recent simulations are kept for the next call with the same `trials` and `seed`.
+    Args:
+        structure: The model.
+        conditions: Each row's condition. They are one group `by_program`.
+        rows: Values as [row, input], in the order of `structure.inputs`.
+        coding: What counts as an outcome.
+        trials: How many a row to step, if the model has to be simulated.
+        seed: The seed for those trials.
+        memory: Keeps recent simulations for the next call with the same `trials` and `seed`.
+        resolution: With None, the solver checks its error and refines, and gives way to the next
+            solver if that fails. A number holds it at that level with no check, so that the result
+            is smooth in the inputs, as a search needs.
     """
-    clock, response = clock_of(structure, conditions[0]), response_of(structure)
-    solver, timing = exact_solver(structure, conditions[0]), clock.timing(rows)
-    outcomes = _Outcomes(response.names, coding)
-    deciding = rows.take(deciding_inputs(structure), axis=1)
-    keys = [deciding[row].tobytes() for row in range(len(rows))]
-    chosen, twin = _distinct(keys if solver else list(zip(conditions, keys, strict=True)))
-    placed = (
-        np.array([timing.delay, timing.width, timing.limit]).T[:, None].repeat(outcomes.count, 1)
+    timing = clock_of(structure, conditions[0]).timing(rows)
+    inputs = _as_keys(rows.take(deciding_inputs(structure), axis=1))
+    request = Request(rows, conditions, timing, resolution, trials, seed, memory)
+    solver, cause = solver_for(structure, conditions[0]), ""
+    while True:
+        # Rows that differ only in their non-decision time are solved once. A simulation draws
+        # other random numbers in each condition, so there the condition counts too.
+        keys = list(zip(conditions, inputs, strict=True)) if solver.is_simulated else inputs
+        distinct, places = _distinct(keys)
+        try:
+            decisions = solver.solve(_narrowed(request, distinct))
+            break
+        except Unresolved as unresolved:
+            able = list(solvers_for(structure, conditions[0]))
+            solver, cause = able[able.index(solver) + 1], cause or f", because {unresolved}"
+    outcomes = _outcomes(response_of(structure).names, conditions, coding, decisions.is_scored)
+    return _assemble(solver, cause, decisions, places, outcomes, timing)
+
+
+def _as_keys(rows: Floats) -> list[Hashable]:
+    """Each row as bytes."""
+    if not rows.shape[1]:
+        return [b""] * len(rows)
+    return list(rows.view(f"V{rows[0].nbytes}").ravel().tolist())
+
+
+def _distinct(keys: Sequence[Hashable]) -> tuple[list[int], Integers]:
+    """The position of one of each different key, and every key's place among those."""
+    positions = dict(zip(keys, range(len(keys)), strict=True))
+    places = dict(zip(positions, range(len(positions)), strict=True))
+    return list(positions.values()), np.fromiter(map(places.get, keys), np.intp, len(keys))
+
+
+def _narrowed(request: Request, rows: list[int]) -> Request:
+    if len(rows) == len(request.rows):
+        return request
+    conditions, taken = [request.conditions[row] for row in rows], np.array(rows)
+    return request._replace(
+        rows=request.rows[taken], conditions=conditions, timing=request.timing.of(taken)
     )
-    spacings = overreach = np.zeros(len(rows))
-    family: Curves | Lattice
-    if isinstance(solver, Passage):
-        family, overreach = solver.solve(rows.take(chosen, axis=0))
-        overreach = overreach.take(twin)
-        listed = [[-1] * outcomes.count for _ in conditions]
-        for own, condition, kind in zip(listed, conditions, twin, strict=True):
-            upper, lower = outcomes.of_responses(condition)
-            own[upper], own[lower] = 2 * kind, 2 * kind + 1
-        ids = np.array(listed)
-    else:
-        if solver:
-            lattice = solver.solve(rows[chosen], timing.of(chosen))
-            meanings = [outcomes.of_responses(condition) for condition in conditions]
+
+
+def _outcomes(
+    names: tuple[str, ...], conditions: Sequence[Condition], coding: Coding, is_scored: bool
+) -> tuple[Integers, int]:
+    """The outcome that each of a solver's curves adds to, as [row, curve], and their number."""
+    per_response = int(coding != "accuracy")
+    if_correct = {"accuracy": 1, "response": 0, "both": len(names)}[coding]
+
+    def of_curves(correct: str | None) -> list[int]:
+        if is_scored:
+            return [k * per_response + c for c in (0, if_correct) for k in range(len(names))]
+        return [k * per_response + if_correct * (name == correct) for k, name in enumerate(names)]
+
+    distinct, places = _distinct([condition.correct for condition in conditions])
+    table = np.array([of_curves(conditions[row].correct) for row in distinct], np.intp)
+    return table.take(places, axis=0), (len(names) - 1) * per_response + if_correct + 1
+
+
+def _assemble(
+    solver: Solver, cause: str, decisions: Decisions, places: Integers,
+    outcomes: tuple[Integers, int], timing: Timing,
+) -> Solution:  # fmt: skip
+    """Give each row its curves and its non-decision time. `places` are among the solved rows."""
+    curves, (outcome_of, outcome_count) = decisions.curves, outcomes
+    rows, per_row = outcome_of.shape
+    columns = timing.delay, timing.wide, timing.limit, timing.narrow, timing.sd, timing.scale
+    delays, spacings, soonest = np.array(columns).T.copy(), np.zeros(rows), timing.delay
+    error, start_excess = (
+        each.take(places) if isinstance(each, np.ndarray) else np.full(rows, each)
+        for each in (decisions.error, decisions.start_excess)
+    )
+    if isinstance(curves, Lattice):
+        is_possible, steps = curves.masses.any(axis=1), curves.spacings[places * per_row]
+        if curves.is_binned:  # A bin's mass is spread evenly over it, by one of the uniforms.
+            bins = np.maximum(timing.narrow, steps * timing.scale)
+            delays[:, WIDE] = np.maximum(timing.wide, bins)
+            delays[:, NARROW] = np.minimum(timing.wide, bins)
         else:
-            runs = [(conditions[k], keys[k]) for k in chosen]
-            lattice = histograms(structure, runs, rows[chosen], trials, seed, memory)
-            meanings = [outcomes.of_channels()] * len(rows)
-        family = _merge(lattice, twin, np.array(meanings), outcomes.count, timing.scale)
-        ids = np.arange(len(family.masses)).reshape(len(rows), -1)
-        spacings = family.spacings[ids[:, 0]]
-        ids[~family.masses.any(axis=1).reshape(ids.shape)] = -1
-        if response.accumulator or not clock.separable:  # Its lattice is only that of the counting.
-            placed.T[1] = np.maximum(timing.width, spacings)
-        spacings[timing.sd + placed[:, 0, 1] > 0] = 0
-    soonest = timing.delay if response.accumulator else timing.delay + timing.step * timing.scale
-    overreach = np.maximum(overreach, timing.width / 2 - soonest)
-    if any(timing.sd.tolist()) and ids.max() >= 0:
-        family, ids, placed = _with_normal_delay(family, ids, placed, timing.sd)
-    method = solver.method if solver else MONTE_CARLO
-    return Solution(method, family, ids, placed, spacings, overreach)
-
-
-class _Outcomes:
-    """The numbering of outcomes under one coding."""
-
-    def __init__(self, names: tuple[str, ...], coding: Coding) -> None:
-        self._names = names
-        self._per_response = int(coding != "accuracy")
-        self._if_correct = {"accuracy": 1, "response": 0, "both": len(names)}[coding]
-        self.count = 1 + self._of(len(names) - 1, True)
-
-    def _of(self, response: int, is_correct: bool) -> int:
-        return response * self._per_response + is_correct * self._if_correct
-
-    def of_responses(self, condition: Condition) -> list[int]:
-        return [self._of(k, name == condition.correct) for k, name in enumerate(self._names)]
-
-    def of_channels(self) -> list[int]:
-        """For each response as an error, and then for each as correct."""
-        return [self._of(k, right) for right in (False, True) for k in range(len(self._names))]
-
-
-def deciding_inputs(structure: Structure) -> Integers:
-    """The inputs that matter before the non-decision time is added."""
-
-    def find_them() -> Integers:
-        if not clock_of(structure, structure.conditions[0]).separable:
-            return np.arange(len(structure.inputs))
-        deciding = set(structure.without_nondecision().inputs)
-        return np.flatnonzero([name in deciding for name in structure.inputs])
-
-    return structure.cached("deciding inputs", find_them)
-
-
-def _distinct(keys: Sequence[Hashable]) -> tuple[list[int], list[int]]:
-    """The position of one of each kind of key, and for every key the number of its kind."""
-    positions = {key: position for position, key in enumerate(keys)}
-    kinds = {key: kind for kind, key in enumerate(positions)}
-    return list(positions.values()), [kinds[key] for key in keys]
-
-
-def _merge(
-    lattice: Lattice, twin: list[int], outcomes: Integers, count: int, scales: Floats
-) -> Lattice:
-    """A curve for each row and outcome, from one for each distinct row and channel."""
-    channels = outcomes.shape[1]
-    masses = lattice.masses.reshape(-1, channels, lattice.masses.shape[1])[twin]
-    merged = np.zeros((len(twin), count, masses.shape[2]))
-    np.add.at(merged, (np.arange(len(twin))[:, None], outcomes), masses)
-    first = np.multiply(twin, channels)
-    return Lattice.of_rows(
-        merged, lattice.origins[first] * scales, lattice.spacings[first] * scales
+            soonest = timing.delay + timing.step * timing.scale
+            spacings = steps * timing.scale * ((timing.wide < NARROWEST) & (timing.sd == 0))
+    else:
+        if np.count_nonzero(timing.sd):
+            curves, places = _fold_in_normal(curves, places, per_row, delays)
+        is_possible = np.ones(len(curves.starts) - 1, bool)
+    most = per_row if outcome_count <= 2 else 2  # Only accuracy pools several responses.
+    ids = np.full((most, rows, outcome_count), -1, np.intp)
+    ids = ids[: _list_curves(places, outcome_of, is_possible, ids)]
+    excess = np.maximum(start_excess, (timing.wide + timing.narrow) / 2 - soonest)
+    method = solver.method + cause
+    return Solution(
+        solver, method, error, decisions.resolution, excess, spacings, curves, ids, delays
     )
 
 
-def _with_normal_delay(
-    family: Curves | Lattice, ids: Integers, timing: Floats, sds: Floats
-) -> tuple[Curves, Integers, Floats]:
-    wanted: dict[tuple[int, float, float], int] = {}
-    for row, outcome in np.argwhere(ids >= 0).tolist():
-        curve, origin, sd = int(ids[row, outcome]), 0.0, max(float(sds[row]), _LEAST_SD)
-        if isinstance(family, Lattice):
-            origin, sd = family.origins[curve], max(sd, family.spacings[curve] / 100)
-        ids[row, outcome] = wanted.setdefault((curve, timing[row, outcome, 2], sd), len(wanted))
-        timing[row, outcome, 0] += origin - smoothing.MARGIN * sd
-    timing[..., 2] = np.inf
-    points = [
-        family.as_points(key[0])
-        if isinstance(family, Lattice)
-        else smoothing.as_points(family, *key)
-        for key in wanted
-    ]
-    return smoothing.smoothed(points, [sd for *_, sd in wanted]), ids, timing
+@kernel
+def _list_curves(places: Integers, outcome_of: Integers, is_possible: Any, ids: Integers) -> int:
+    """List the curves of each row and outcome. Return the longest list's length, at least 1."""
+    (rows, per_row), longest = outcome_of.shape, 1
+    for row in range(rows):
+        for own in range(per_row):
+            curve, outcome, k = places[row] * per_row + own, outcome_of[row, own], 0
+            if is_possible[curve]:
+                while ids[k, row, outcome] >= 0:
+                    k += 1
+                ids[k, row, outcome], longest = curve, max(longest, k + 1)
+    return longest
+
+
+def _fold_in_normal(
+    curves: Curves, places: Integers, per_row: int, delays: Floats
+) -> tuple[Curves, Integers]:
+    """Move each row's normal from its `delays` into its curves. Return those, and the new places.
+
+    The old curves come after the new ones, if any row has no normal and still needs them.
+    """
+    rows = np.flatnonzero(delays[:, SD])
+    sds = np.maximum(delays[rows, SD], smoothing.LEAST_SD)
+    distinct, new_places = _distinct(list(zip(places[rows].tolist(), sds.tolist(), strict=True)))
+    which = (places[rows[distinct], None] * per_row + np.arange(per_row)).ravel()
+    limits = delays[rows[distinct], LIMIT].repeat(per_row)
+    smoothed = smoothing.with_normal(curves, which, limits, sds[distinct].repeat(per_row))
+    delays[rows, MEAN] -= smoothing.MARGIN * sds
+    delays[rows, LIMIT], delays[rows, SD] = np.inf, 0
+    if len(rows) == len(places):
+        return smoothed, new_places
+    places = places + len(distinct)
+    places[rows] = new_places
+    starts = np.append(smoothed.starts[:-1], curves.starts + len(smoothed.knots))
+    return Curves(starts, np.concatenate([smoothed.knots, curves.knots])), places
+
+
+# Until the callers have moved to `solver_for`.
+MONTE_CARLO = "Monte Carlo"
+
+
+def exact_solver(structure: Structure, condition: Condition) -> Solver | None:
+    solver = solver_for(structure, condition)
+    return None if solver.is_simulated else solver

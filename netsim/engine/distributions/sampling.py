@@ -17,8 +17,8 @@ def sample(
     solution: Solution, row: int, condition: Condition, seed: int, deadline: float, into: Outcomes
 ) -> None:  # fmt: skip
     """Fill in trials from one row of a solution whose coding is "both"."""
-    outcomes = np.flatnonzero(solution.ids[row] >= 0).tolist()
-    parts = [solution.pieces(row, outcome) for outcome in outcomes]
+    outcomes = [k for k in range(solution.outcome_count) if solution.is_possible(row, k)]
+    parts = [solution.spans(row, curve) for curve in solution.curves_of(row, outcomes)]
     no_response = [np.nan], [0.0], [np.inf]
     starts, lengths, masses = map(np.concatenate, zip(*parts, no_response, strict=True))
     codes = np.repeat([*outcomes, -1], [*(len(part[0]) for part in parts), 1]).astype(np.int32)
@@ -26,14 +26,16 @@ def sample(
     guides = np.searchsorted(above, np.arange(_GUIDES) / _GUIDES, "right").astype(np.int32)
     pieces = np.column_stack([above, starts + lengths, lengths / np.maximum(masses, 1e-300)])
     pieces[-1, 0] = 2.0
-    responses, width = solution.ids.shape[1] // 2, solution.timing[row, 0, 1]
+    responses, (*widths, sd) = solution.outcome_count // 2, solution.spreads(row)
 
     def sample_block(first: int) -> None:
         part, rng = into.part(first, _BLOCK), generator(seed, condition, first + 1)
         rng.random(out=part.times)
         _invert(pieces, codes, guides, part.times, drawn := np.empty(len(part.times), np.int32))
-        if width:
+        for width in filter(None, widths):
             part.times[:] += width * (rng.random(len(drawn)) - 0.5)
+        if sd:
+            part.times[:] += sd * rng.standard_normal(len(drawn))
         is_correct = drawn >= responses
         part.fill(drawn - is_correct * np.int32(responses), is_correct, deadline)
 

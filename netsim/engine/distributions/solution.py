@@ -1,59 +1,218 @@
 """A solved model: the distribution of its responses and their times."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...arrays import Floats, Integers
-from . import curves
+from . import curves, lattice, smoothing
 from .curves import Curves
+from .delay import LIMIT, MEAN, NARROW, NARROWEST, NORMAL_REACH, SCALE, SD, WIDE
 from .lattice import Lattice
 
-_PIECES_PER_KNOT = 32
+if TYPE_CHECKING:
+    from ..solvers.protocol import Solver
+
+_PIECES_PER_KNOT = 32  # Taking the density as flat within a piece moves a mean by under 0.01 ms.
+_DELAY_CELLS = 2048  # For the part of the non-decision time that fits before a deadline.
+_SECTIONS, _ROUNDS = 32, 5  # A quantile is bracketed to 1 / 32⁵ of the range, then interpolated.
 
 
-class Solution(NamedTuple):
-    """The defective distribution of the response time, for each row of inputs and outcome."""
+@dataclass(eq=False, slots=True)
+class Solution:
+    """The defective distribution of the response time, for each row of inputs and each outcome.
 
+    Attributes:
+        solver: The solver that made it.
+        method: Its name for people, with the cause if a better solver had to give up.
+        error: Each row's estimated error in the CDF. For a simulation, its standard error.
+        resolution: The solver's level of refinement. Given to `solve`, it holds the level fixed.
+        excess: Positive where a row is impossible: by the share of the separation that its starts
+            pass a bound, or by the seconds that its RTs reach below 0.
+        spacings: The spacing of each row's RTs if they lie on a lattice, and otherwise 0.
+    """
+
+    solver: Solver
     method: str
-    family: Curves | Lattice
-    ids: Integers  # [row, outcome] -> curve, or -1 for an outcome that cannot happen
-    timing: Floats  # [row, outcome] -> delay, width of a uniform around it, last decision time
-    spacings: Floats  # Each row's lattice, or 0 if its times are continuous.
-    overreach: Floats  # Positive where a row's range of starts or of delays is impossible.
+    error: Floats
+    resolution: int
+    excess: Floats
+    spacings: Floats
+    _decisions: Curves | Lattice
+    _ids: Integers  # [k, row, outcome] -> the kth curve that adds to the outcome, or -1
+    _delays: Floats  # [row, column], as in `delay`
 
     @property
     def has_density(self) -> bool:
-        return isinstance(self.family, Curves) or bool(self.timing[..., 1].all())
+        return not self.spacings.any()
+
+    @property
+    def outcome_count(self) -> int:
+        return int(self._ids.shape[2])
+
+    def is_possible(self, row: int, outcome: int) -> bool:
+        return bool(self._ids[0, row, outcome] >= 0)
 
     def evaluate(
         self, rows: Any, outcomes: Any, starts: Integers, times: Floats, cumulative: bool
     ) -> Floats:
-        """Densities or CDFs as [set, time]. Group g of set s is `outcomes[g]` of `rows[s, g]`.
+        """Densities or CDFs as [set, time].
 
-        A single row and outcome may be plain numbers.
+        The times come in groups, of which the gth is `times[starts[g]:starts[g + 1]]`. In set s it
+        is read from outcome `outcomes[g]` of row `rows[s, g]`. For a single row and outcome, both
+        may be plain numbers.
         """
-        at = (
-            np.s_[rows : rows + 1, outcomes : outcomes + 1]
-            if isinstance(rows, int)
-            else (rows, outcomes)
-        )
-        arguments = self.ids[at], self.timing[at], starts, times, cumulative
-        if isinstance(self.family, Lattice):
-            return self.family.evaluate(*arguments)
-        return curves.evaluate(self.family, *arguments)
+        if isinstance(rows, int):
+            ids = self._ids[:, rows : rows + 1, outcomes : outcomes + 1].copy()
+            delays = self._delays[None, rows : rows + 1]
+        else:
+            ids, delays = np.ascontiguousarray(self._ids[:, rows, outcomes]), self._delays[rows]
+        values = self._evaluate(ids[0], delays, starts, times, cumulative)
+        for k in range(1, len(ids)):
+            values += self._evaluate(ids[k], delays, starts, times, cumulative)
+        return values
 
-    def pieces(self, row: int, outcome: int) -> tuple[Floats, Floats, Floats]:
-        """Short spans of time as starts, lengths and masses, before the uniform is added."""
-        curve, (delay, _, limit) = self.ids[row, outcome], self.timing[row, outcome]
-        if isinstance(self.family, Lattice):
-            curve = row * self.ids.shape[1] + outcome  # Even an impossible outcome has times.
-            masses = self.family.masses[curve]
-            return self.family.times(curve) + delay, np.zeros(len(masses)), masses
-        knots = self.family.knots[self.family.starts[curve] : self.family.starts[curve + 1]]
+    def masses(self, row: int, outcomes: Sequence[int]) -> tuple[Floats, Floats]:
+        """For a row on a lattice, its RTs and the chance of one of these outcomes at each."""
+        times = self.spans(row, int(self._ids[0, row].max(initial=0)))[0]
+        parts = [self.spans(row, curve)[2] for curve in self.curves_of(row, outcomes)]
+        return times, sum(parts, np.zeros(len(times)))
+
+    def moments(self, row: int, outcome: int, deadline: float) -> Floats:
+        """The chance of an outcome by the deadline, and the integrals of RT and RT² over it."""
+        reach, result = self._reach(row), np.zeros(3)
+        # Finer pieces where the deadline cuts off some of the non-decision time but not all.
+        cuts = deadline + reach * np.linspace(-1, 1, 65) if deadline < np.inf else None
+        for curve in self.curves_of(row, [outcome]):
+            starts, lengths, masses = self.spans(row, curve, cuts)
+            middles = starts + lengths / 2
+            kept, first, second = self._delay_moments(row, deadline - middles)
+            squares = (middles**2 + lengths**2 / 12) * kept + 2 * middles * first + second
+            result += [(masses * kept).sum(), masses @ (middles * kept + first), masses @ squares]
+        return result
+
+    def quantiles(self, row: int, outcomes: Sequence[int], shares: Floats, deadline: float) -> Any:
+        """The times by which these shares of the outcomes that meet the deadline have happened."""
+        if self.spacings[row]:
+            times, masses = self.masses(row, outcomes)
+            below = masses[times <= deadline].cumsum()
+            return times[np.searchsorted(below, np.maximum(shares * below[-1], 1e-300))]
+
+        def cdf(times: Floats) -> Floats:
+            flat, ends = times.ravel(), np.array([0, times.size])
+            parts = [self.evaluate(row, outcome, ends, flat, True) for outcome in outcomes]
+            return np.asarray(np.sum(parts, axis=0).reshape(times.shape))
+
+        edges = [self._edges(row, curve) for curve in self.curves_of(row, outcomes)]
+        first = min(each[0] for each in edges) - self._reach(row)
+        last = min(max(each[-1] for each in edges) + self._reach(row), deadline)
+        targets = np.maximum(shares.reshape(-1, 1) * cdf(np.array([last])), 1e-300)
+        lows, width = np.full(targets.shape, first), last - first
+        for _ in range(_ROUNDS):
+            width /= _SECTIONS
+            is_early = cdf(lows + width * np.arange(1, _SECTIONS)) < targets
+            lows += width * is_early.sum(axis=1, keepdims=True)
+        before, after = np.hsplit(cdf(lows + np.array([0, width])), 2)
+        within = np.clip((targets - before) / np.maximum(after - before, 1e-300), 0, 1)
+        return (lows + width * within).reshape(shares.shape)[()]
+
+    def curves_of(self, row: int, outcomes: Sequence[int]) -> list[int]:
+        return [curve for curve in self._ids[:, row, outcomes].ravel().tolist() if curve >= 0]
+
+    def spreads(self, row: int) -> tuple[float, float, float]:
+        """The widths of the two uniforms, and the SD of the normal, that `spans` leaves out."""
+        wide, narrow, sd = self._delays[row, [WIDE, NARROW, SD]].tolist()
+        return wide, narrow, sd
+
+    def spans(
+        self, row: int, curve: int, cuts: Floats | None = None
+    ) -> tuple[Floats, Floats, Floats]:
+        """A curve as short spans of RT: their starts, lengths and masses. None straddles a cut."""
+        edges, (mean, limit) = self._edges(row, curve), self._delays[row, [MEAN, LIMIT]]
+        if isinstance(self._decisions, Lattice):
+            return edges, np.zeros(len(edges)), self._decisions.points(curve)[1]
+        if cuts is not None:
+            edges = np.union1d(edges, np.clip(cuts, edges[0], edges[-1]))
+        ids, delays = np.array([[curve]]), np.array([[[mean, 0, limit]]])
+        below = curves.evaluate(
+            self._decisions, ids, delays, np.array([0, len(edges)]), edges, True
+        )
+        return edges[:-1], np.diff(edges), np.maximum(np.diff(below[0]), 0)
+
+    def _edges(self, row: int, curve: int) -> Floats:
+        """A lattice's times, or the ends of a smooth curve's pieces, as RTs with no spread."""
+        decisions, (mean, limit, scale) = self._decisions, self._delays[row, [MEAN, LIMIT, SCALE]]
+        if isinstance(decisions, Lattice):
+            return np.asarray(decisions.points(curve)[0] * scale + mean)
+        knots = decisions.knots[decisions.starts[curve] : decisions.starts[curve + 1]]
         coarse = np.append(knots[:, curves.TIME], knots[-1, curves.TIME] + knots[-1, curves.REACH])
         places = np.arange(len(knots) * _PIECES_PER_KNOT + 1) / _PIECES_PER_KNOT
-        edges = np.interp(places, np.arange(len(coarse)), np.minimum(coarse, limit))
-        ids, starts = np.array([[curve]]), np.array([0, len(edges)])
-        below = curves.evaluate(self.family, ids, np.array([[[0, 0, limit]]]), starts, edges, True)
-        return edges[:-1] + delay, np.diff(edges), np.maximum(np.diff(below[0]), 0)
+        return np.asarray(
+            np.interp(places, np.arange(len(coarse)), np.minimum(coarse, limit)) + mean
+        )
+
+    def _reach(self, row: int) -> float:
+        """How far the non-decision time can be from its mean."""
+        wide, narrow, sd = self.spreads(row)
+        return (wide + narrow) / 2 + NORMAL_REACH * sd
+
+    def _delay_moments(self, row: int, room: Floats) -> tuple[Any, Any, Any]:
+        """The integrals of 1, d and d² over the delays d (from their mean) up to each `room`."""
+        (wide, narrow, sd), reach = self.spreads(row), self._reach(row)
+        if reach < NARROWEST or room.min() >= reach:
+            kept = room >= 0
+            return kept, 0.0, kept * ((wide**2 + narrow**2) / 12 + sd**2)
+        edges = np.linspace(-reach, reach, _DELAY_CELLS + 1)
+        at_zero = Lattice.of_rows(np.ones((1, 1, 1)), np.zeros(1), np.ones(1))
+        delays, ends = self._delays[None, [row]], np.array([0, len(edges)])
+        delays[..., MEAN] = 0
+        below = lattice.evaluate(at_zero, np.array([[0]]), delays, ends, edges, True)[0]
+        masses, middles = np.diff(below, prepend=0), edges - reach / _DELAY_CELLS
+        kept, first, second = (
+            np.interp(room, edges, np.cumsum(masses * middles**k)) for k in range(3)
+        )
+        return kept, first, second
+
+    def _evaluate(
+        self, ids: Integers, delays: Floats, starts: Integers, times: Floats, cumulative: bool
+    ) -> Floats:
+        arguments = ids, delays, starts, times, cumulative
+        if isinstance(self._decisions, Lattice):
+            return lattice.evaluate(self._decisions, *arguments)
+        values = curves.evaluate(self._decisions, *arguments)
+        if np.count_nonzero(delays[..., NARROW]):
+            smoothing.redo_with_two_uniforms(self._decisions, *arguments, values)
+        return values
+
+    # Until the callers have moved to the methods above.
+    @property
+    def overreach(self) -> Floats:
+        return self.excess
+
+    @property
+    def ids(self) -> Integers:
+        return np.asarray(self._ids[0])
+
+    @property
+    def timing(self) -> Floats:
+        return self._delays[:, None].repeat(self.outcome_count, 1)
+
+    def pieces(self, row: int, outcome: int) -> tuple[Floats, Floats, Floats]:
+        if self.spacings[row]:
+            times, masses = self.masses(row, [outcome])
+            return times, np.zeros(len(times)), masses
+        (curve,) = self.curves_of(row, [outcome])
+        if not any(self.spreads(row)[1:]):
+            return self.spans(row, curve)
+        edges, reach = self._edges(row, curve), self._reach(row)
+        edges, delays = (
+            np.arange(edges[0] - reach, edges[-1] + reach, 5e-4),
+            self._delays[None, [row]],
+        )
+        delays[..., WIDE], delays[..., NARROW] = delays[..., NARROW], 0
+        below = self._evaluate(np.array([[curve]]), delays, np.array([0, len(edges)]), edges, True)
+        return edges[:-1], np.diff(edges), np.maximum(np.diff(below[0]), 0)

@@ -1,62 +1,67 @@
-"""Stepped trials counted by tick: the distribution of a model with no exact solution."""
+"""Monte Carlo: stepped trials, counted by tick. It solves what nothing else can."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...arrays import Floats
 from ...model import Condition, Structure
 from ..distributions.lattice import Lattice
-from ..stepping.clock import clock_of
+from ..stepping.clock import clock_of, deciding_inputs
 from ..stepping.montecarlo import Outcomes, Trials, response_of
+from .protocol import Decisions, Request, Solver
 
-_FINEST_LATTICE = 0.001
-_REMEMBERED = 200
+_BIN = 0.001  # For times that lie on no lattice. RTs are recorded to the millisecond.
+_REMEMBERED = 200  # Histograms. A search that moves only the non-decision time reuses them.
+_SE_OF_ONE_TRIAL = 0.5  # The standard error of an empirical CDF is at most this / √trials.
 
 
 class _Histogram(NamedTuple):
-    masses: Floats  # [channel, tick]
+    masses: Floats  # [response as an error and then as correct, tick]
     origin: float
     spacing: float
 
 
-def histograms(
-    structure: Structure, keys: list[tuple[Condition, bytes]], rows: Floats,
-    trials: int, seed: int, memory: dict[Any, Any] | None,
-) -> Lattice:  # fmt: skip
-    """For each row, a channel for every response as an error, and then as correct.
+class MonteCarlo(Solver):
+    method = "Monte Carlo"
+    is_simulated = True
 
-    A key is the row's condition and whatever else decides its histogram.
-    """
-    memory, counted = {} if memory is None else memory, []
-    for key, row in zip(keys, rows, strict=True):
-        memory[key] = memory.pop(key, None) or _count(structure, key[0], row, trials, seed)
-        counted.append(memory[key])
-    for key in list(memory)[:-_REMEMBERED]:
-        del memory[key]
-    channels, ticks = np.max([each.masses.shape for each in counted], axis=0)
-    masses = np.zeros((len(counted), channels, ticks))
-    for k, each in enumerate(counted):
-        masses[k, :, : each.masses.shape[1]] = each.masses
-    origins, spacings = np.array([(each.origin, each.spacing) for each in counted]).T
-    return Lattice.of_rows(masses, origins, spacings)
+    def __init__(self, structure: Structure, condition: Condition) -> None:
+        self._structure, self._response = structure, response_of(structure)
+        self._is_separable = clock_of(structure, condition).separable
 
+    @classmethod
+    def plan(cls, structure: Structure, condition: Condition) -> Self:
+        return cls(structure, condition)
 
-def _count(
-    structure: Structure, condition: Condition, row: Floats, trials: int, seed: int
-) -> _Histogram:
-    response, is_separable = response_of(structure), clock_of(structure, condition).separable
-    batch, outcomes = (
-        Trials(structure, condition, row, seed),
-        Outcomes.blank(trials, len(response.names)),
-    )
-    batch.respond(outcomes, with_delay=not is_separable)
-    spacing = min(batch.timing.step / batch.substeps, np.inf if is_separable else _FINEST_LATTICE)
-    offset = 0 if response.tolerance is not None else -batch.timing.lead
-    answered = outcomes.responses >= 0
-    ticks = np.rint((outcomes.times[answered] - offset) / spacing).astype(np.intp)
-    first, last = (ticks.min(), ticks.max()) if len(ticks) else (0, 0)
-    channels = (len(response.names) * outcomes.correct + outcomes.responses)[answered]
-    shape = 2 * len(response.names), last + 1 - first
-    counts = np.bincount(channels * shape[1] + ticks - first, minlength=shape[0] * shape[1])
-    return _Histogram(counts.reshape(shape) / trials, offset + first * spacing, spacing)
+    def solve(self, request: Request) -> Decisions:
+        memory, counted = {} if request.memory is None else request.memory, []
+        deciding = deciding_inputs(self._structure)
+        for condition, row in zip(request.conditions, request.rows, strict=True):
+            key = condition, row[deciding].tobytes()
+            memory[key] = memory.pop(key, None) or self._count(condition, row, request)
+            counted.append(memory[key])
+        for key in list(memory)[:-_REMEMBERED]:
+            del memory[key]
+        masses = np.zeros((len(counted), *np.max([each.masses.shape for each in counted], axis=0)))
+        for k, each in enumerate(counted):
+            masses[k, :, : each.masses.shape[1]] = each.masses
+        origins, spacings = np.array([(each.origin, each.spacing) for each in counted]).T
+        is_binned = bool(self._response.accumulator) or not self._is_separable
+        lattice = Lattice.of_rows(masses, origins, spacings, is_binned)
+        return Decisions(lattice, error=_SE_OF_ONE_TRIAL / request.trials**0.5, is_scored=True)
+
+    def _count(self, condition: Condition, row: Floats, request: Request) -> _Histogram:
+        responses = len(self._response.names)
+        batch = Trials(self._structure, condition, row, request.seed)
+        outcomes = Outcomes.blank(request.trials, responses)
+        batch.respond(outcomes, with_delay=not self._is_separable)
+        spacing = min(batch.timing.step / batch.substeps, np.inf if self._is_separable else _BIN)
+        offset = 0 if self._response.tolerance is not None else -batch.timing.lead
+        answered = outcomes.responses >= 0
+        ticks = np.rint((outcomes.times[answered] - offset) / spacing).astype(np.intp)
+        first, last = (ticks.min(), ticks.max()) if len(ticks) else (0, 0)
+        channels = (responses * outcomes.correct + outcomes.responses)[answered]
+        shape = 2 * responses, last + 1 - first
+        counts = np.bincount(channels * shape[1] + ticks - first, minlength=shape[0] * shape[1])
+        return _Histogram(counts.reshape(shape) / request.trials, offset + first * spacing, spacing)

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
 
-from ...arrays import Floats
+import numpy as np
+
+from ...arrays import Floats, Integers
 from ...errors import ModelError
 from ...limits import STEPS, check_limit
 from ...model import (
@@ -40,7 +42,8 @@ class Timing(NamedTuple):
     substeps: Any
     scale: Any
     delay: Any
-    width: Any
+    wide: Any
+    narrow: Any
     sd: Any
     limit: Any  # The decision time after which there is no response.
     least: Any  # Of what must be positive.
@@ -54,7 +57,7 @@ class Clock:
     """Modules update once a step. Accumulators update once a tick, `substeps` times a step.
 
     The trial starts `lead` seconds before time 0. If the non-decision time is `separable`, it is
-    `delay` plus a uniform of some `width` plus a normal of some `sd`, whatever the decision was.
+    `delay` plus a `wide` and a `narrow` uniform and a normal of some `sd`, whatever the decision.
     """
 
     step: Expr
@@ -68,15 +71,14 @@ class Clock:
         return self.step / self.substeps
 
     def timing(self, rows: Floats) -> Timing:
-        values = self._timing(rows).T
-        plain = Timing._make(values.tolist())  # Plain floats are quicker for a handful of rows.
-        if not (min(plain.least) > 0 and math.isfinite(sum(map(sum, plain)))):
+        timing = Timing._make((values := self._timing(rows)).T)
+        if not (min(timing.least.tolist()) > 0 and math.isfinite(values.sum())):
             raise ModelError(
                 "The step and the time scale must be positive, the duration at least a step, and "
                 "the onsets and the non-decision time finite."
             )
-        check_limit("steps in a trial", max(plain.steps), STEPS)
-        return Timing._make(values)
+        check_limit("steps in a trial", max(timing.steps.tolist()), STEPS)
+        return timing
 
 
 def clock_of(structure: Structure, condition: Condition) -> Clock:
@@ -97,7 +99,7 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
         lead,
         steps,
         substeps,
-        *([structure.time_scale, *delay] if delay else map(as_expr, (1, 0, 0, 0))),
+        *([structure.time_scale, *delay] if delay else map(as_expr, (1, 0, 0, 0, 0))),
     ]
     timing.append(
         as_expr(_NEVER) if duration is None and not structure.modules else steps * step - lead
@@ -119,12 +121,13 @@ def _separate_delay(structure: Structure) -> list[Expr] | None:
     kinds = [draw.data for draw in draws]
     if delay.depends & ~DRAW or elsewhere.intersection(draws):
         return None
-    if "beta" in kinds or kinds.count("uniform") > 1 or not is_affine(delay, is_draw):
+    if "beta" in kinds or kinds.count("uniform") > 2 or not is_affine(delay, is_draw):
         return None
     mean, spreads = affine_parts(delay, draws)
-    width = sum((abs(s) for s, kind in zip(spreads, kinds, strict=True) if kind == "uniform"), 0)
+    widths = [abs(s) for s, kind in zip(spreads, kinds, strict=True) if kind == "uniform"]
+    one, other = [*widths, as_expr(0), as_expr(0)][:2]
     variance = sum((s * s for s, kind in zip(spreads, kinds, strict=True) if kind == "normal"), 0)
-    return [mean, as_expr(width), as_expr(sqrt(variance))]
+    return [mean, maximum(one, other), minimum(one, other), as_expr(sqrt(variance))]
 
 
 def is_draw(node: Expr) -> bool:
@@ -136,3 +139,15 @@ def affine_parts(formula: Expr, draws: list[Expr]) -> tuple[Expr, list[Expr]]:
     zeros: dict[Expr, Expr | float] = dict.fromkeys(draws, 0.0)
     mean = substitute(formula, zeros)
     return mean, [substitute(formula, zeros | {draw: draw.args[0]}) - mean for draw in draws]
+
+
+def deciding_inputs(structure: Structure) -> Integers:
+    """The inputs that matter before the non-decision time is added."""
+
+    def find_them() -> Integers:
+        if not clock_of(structure, structure.conditions[0]).separable:
+            return np.arange(len(structure.inputs))
+        deciding = set(structure.without_nondecision().inputs)
+        return np.flatnonzero([name in deciding for name in structure.inputs])
+
+    return structure.cached("deciding inputs", find_them)

@@ -103,7 +103,7 @@ class Trials:
         )
         width, ticks = _width_for(len(program.own.initial)), self.ticks
         if response.tolerance is None:
-            earliest = timing.delay - timing.width / 2 - 8 * timing.sd
+            earliest = timing.delay - (timing.wide + timing.narrow) / 2 - 8 * timing.sd
             last_step = ((deadline - earliest) / timing.scale + timing.lead) / timing.step
             ticks = int(min(ticks, (last_step + 2) * self.substeps))
 
