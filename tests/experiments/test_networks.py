@@ -53,11 +53,13 @@ def test_cohen_is_within_10_ms_of_the_means_it_was_calibrated_to():
     np.testing.assert_allclose(rts.model, rts.human, atol=10)
 
 
-def test_botvinick_gives_psyneulinks_energies_and_shows_its_wrong_answer():
+def test_botvinick_answers_rightly_with_most_conflict_when_incongruent():
     model = results(ns.run("botvinick-stroop")).model
-    np.testing.assert_allclose(model["conflict"][NAMING], [0.6982, 0.6714, 0.6974], atol=0.002)
-    assert model["accuracy", "incongruent"] == 0
-    assert model["accuracy", "incongruent, word_weight 2"] == 1
+    assert (model["accuracy"] == 1).all()
+    assert model["peak_conflict"].idxmax() == "incongruent"
+    # From a separate NumPy implementation.
+    times = [835, 656, 542, 482, 478, 466]
+    np.testing.assert_allclose(model["mean_correct_rt"][NAMING + READING], times, atol=0.5)
 
 
 def test_eriksen_has_a_flanker_effect_with_fast_errors():
