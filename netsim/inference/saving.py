@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 from typing import Any
 
+from ..atomic import write_atomically
 from ..errors import DataError
 from ..model import Network, from_data, to_data
-from ..studies.atomic import write_atomically
 from .intervals.uncertainty import Estimate
 from .result import Fit, Fits
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ..atomic import write_atomically
 from ..errors import DataError
-from ..studies.atomic import write_atomically
 
 PAGE = "index.html"
 FIGURE_FORMATS = ("png", "pdf")

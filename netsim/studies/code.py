@@ -1,37 +1,18 @@
-"""Telling the user's own code from installed code, and sending it to other processes."""
+"""Sending the user's code to other processes, and checking that they run the same netsim."""
 
 import functools
 import hashlib
 import importlib.util
 import sys
-import sysconfig
 import threading
 from pathlib import Path
 
 import cloudpickle
 
+from ..digests import is_users_module
+
 _PACKAGES = ("netsim", "netsim.architectures", "netsim.experiments")
 _registry_lock = threading.Lock()
-
-
-def is_installed(module_name: str) -> bool:
-    """Whether a module belongs to Python, netsim or a library, rather than to the user."""
-    if module_name.partition(".")[0] == "netsim":
-        return True
-    if module_name == "__main__" or module_name not in sys.modules:
-        return False
-    file = getattr(sys.modules[module_name], "__dict__", {}).get("__file__")
-    return not isinstance(file, str) or _is_library_file(file)
-
-
-@functools.cache
-def _is_library_file(file: str) -> bool:
-    path = Path(file)
-    return (
-        path.suffix != ".py"
-        or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
-        or path.is_relative_to(sysconfig.get_path("stdlib"))
-    )
 
 
 def pack(value: object) -> bytes:
@@ -50,7 +31,8 @@ def pack(value: object) -> bytes:
 
 @functools.lru_cache(maxsize=1)
 def _own_modules(imported: tuple[str, ...]) -> set[str]:
-    own = (name for name in imported if not is_installed(name))
+    """Cached, as a scan for each task cost a tenth of the speed-up on tasks of 30 ms."""
+    own = (name for name in imported if is_users_module(name))
     return {name for name in own if getattr(sys.modules.get(name), "__name__", None) == name}
 
 

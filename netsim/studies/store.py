@@ -5,20 +5,42 @@ home folder, and a file that anyone else made or changed is never loaded.
 """
 
 import hmac
+import importlib.metadata
 import os
 import pickle
 import secrets
-from collections.abc import Sequence
+import sys
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
+from ..atomic import write_atomically
+from ..digests import digest
 from ..errors import DataError
 from ..notes import note
-from .atomic import write_atomically
+from .code import source_digest
+from .tasks import Arguments
 
-_SIGNATURE_BYTES = 32
+_SIGNATURE_BYTES = 32  # HMAC-SHA256
+_LIBRARIES = ("numba", "numpy", "pandas", "scipy")
+
+
+def task_keys(function: Callable[..., Any], tasks: Sequence[Arguments]) -> list[str]:
+    """A key for each task, which changes with its arguments, the function, or netsim itself."""
+    versions = [importlib.metadata.version(name) for name in _LIBRARIES]
+    common = digest((source_digest(), sys.version_info[:2], versions, function))
+    distinct = {id(argument): argument for task in tasks for argument in task}
+    digests = {identity: digest(argument) for identity, argument in distinct.items()}
+    repeats: Counter[str] = Counter()
+    keys = []
+    for task in tasks:
+        content = "".join(digests[id(argument)] for argument in task)
+        repeats[content] += 1  # Equal tasks may still draw different random numbers.
+        keys.append(digest((common, content, repeats[content])))
+    return keys
 
 
 class Store:
@@ -36,7 +58,7 @@ class Store:
 
     def load(self) -> dict[int, Any]:
         """The values that were saved earlier, by task index."""
-        found = {index: key for index, key in enumerate(self._keys) if self._has(key)}
+        found = {n: key for n, key in enumerate(self._keys) if (self._folder / key).is_file()}
         values = {}
         for index, key in found.items():
             try:
@@ -57,9 +79,6 @@ class Store:
             if not self._warned:
                 note(f"Some finished work could not be saved, and will not resume: {error}")
             self._warned = True
-
-    def _has(self, key: str) -> bool:
-        return (self._folder / key).is_file()
 
     def _read(self, key: str) -> Any:
         saved = (self._folder / key).read_bytes()

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from .store import Store
 
-_BAR_DELAY_SECONDS = 0.5
+_BAR_DELAY_SECONDS = 0.5  # A bar for quicker work would only flicker.
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,11 @@ class Study:
         if not (isinstance(self.scheduler, str | None) or hasattr(self.scheduler, "submit")):
             raise ModelError(
                 f"scheduler must be an address or a distributed.Client, not {self.scheduler!r}."
+            )
+        if self.jobs is not None and self.scheduler is not None:
+            raise ModelError(
+                "Give jobs (--jobs) or scheduler (--scheduler), not both. A cluster uses all of "
+                "its workers, so set their number where you start it."
             )
 
     def map(
@@ -94,8 +99,7 @@ class Study:
     def _store(self, function: Callable[..., Any], tasks: list[Arguments]) -> "Store | None":
         if self.out is None:
             return None
-        from .keys import task_keys
-        from .store import Store
+        from .store import Store, task_keys
 
         return Store(Path(self.out).expanduser().absolute(), task_keys(function, tasks))
 

@@ -23,6 +23,7 @@ def cluster():
         yield cluster
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_losing_a_worker_gives_the_local_result(cluster, tmp_path):
     fuse = tmp_path / "fuse"
 

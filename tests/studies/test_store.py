@@ -35,6 +35,7 @@ def stamped(x):
     return 1 / x, os.urandom(8)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 @pytest.mark.parametrize(("jobs", "how"), [("1", "SIGKILL"), ("2", "SIGKILL"), ("2", "SIGINT")])
 def test_a_killed_study_resumes_to_the_same_table(tmp_path, jobs, how):
     def start(out):

@@ -35,6 +35,7 @@ def test_awkward_errors_keep_their_messages(jobs):
     assert [each.message for each in results] == ["No trials.", "Fussy: 1 and 2", "SystemExit"]
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_a_crashed_worker_costs_only_its_task():
     def square(x):
         if x == 2:
@@ -62,6 +63,13 @@ def test_workers_are_reused_with_one_thread_in_the_current_folder(tmp_path, monk
         seen.update(pids)
     assert len(seen) <= 2
     assert os.getpid() not in seen
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_a_worker_that_died_while_idle_costs_no_task():
+    (pid,) = ns.Study(jobs=2).map(os.getpid, [()])
+    os.kill(pid, signal.SIGKILL)
+    assert ns.Study(jobs=2).map(abs, [(-1,)] * 4) == [1] * 4
 
 
 def test_quick_work_stays_in_this_process():
@@ -128,5 +136,7 @@ def test_bad_settings_are_named():
             ns.Study(jobs)
     with pytest.raises(ns.ModelError, match="scheduler must be"):
         ns.Study(scheduler=8786)
+    with pytest.raises(ns.ModelError, match="not both"):
+        ns.Study(jobs=2, scheduler="tcp://127.0.0.1:8786")
     with pytest.raises(ns.ModelError, match="tuple of arguments"):
         ns.Study().map(abs, [1, 2])

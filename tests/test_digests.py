@@ -9,14 +9,15 @@ import pandas as pd
 import pytest
 
 import netsim as ns
-from netsim.studies import keys
-from netsim.studies.keys import digest, task_keys
+from netsim.digests import digest
+from netsim.studies import store
+from netsim.studies.store import task_keys
 
 VARIED_TASK = """
 import dataclasses, enum, functools, pathlib, typing
 import numba, numpy as np, pandas as pd
 from scipy.stats import norm
-from netsim.studies.keys import task_keys
+from netsim.studies.store import task_keys
 
 class Side(enum.Enum):
     LEFT = 1
@@ -49,9 +50,9 @@ print(*task_keys(functools.partial(lambda *a, n: recursive(n), n=np.int64(2)), [
 """
 
 
-def defined(source):
-    namespace = {"__name__": "my_file"}
-    exec(source, namespace)
+def defined(source, file="cell-1"):
+    namespace = {"__name__": "my_file", "__file__": file}
+    exec(compile(source, file, "exec"), namespace)
     return namespace["f"]
 
 
@@ -79,14 +80,21 @@ def test_different_data_have_different_digests():
         frame.assign(label=pd.Categorical(["1", "2"], categories=["2", "1"])),
         frame.rename(columns={"rt": "RT"}),
         frame.set_axis([3, 4]),
+        *({"a": 1, "b": 2}, {"b": 2, "a": 1}),
         *(np.sin, np.cos, np.random.default_rng(1), np.random.default_rng(2)),
     ]
     assert len({digest(value) for value in values}) == len(values)
 
 
-def test_memory_layout_and_sharing_do_not_matter():
-    grid = np.arange(6.0).reshape(2, 3)
-    assert digest([grid, grid]) == digest([grid.copy(), np.asfortranarray(grid)])
+def test_using_a_table_does_not_change_its_digest():
+    frame = pd.DataFrame({"rt": [0.5, 0.6], "label": ["1", "2"]}).assign(more=[1.0, 2.0])
+    before = digest(frame)
+    frame.groupby("label").mean(), frame.to_numpy(), frame.loc[0], frame["rt"], frame.describe()
+    assert digest(frame) == digest(frame.copy()) == before
+
+
+def test_where_code_lies_does_not_matter():
+    assert digest(defined("f = lambda: 1")) == digest(defined("\n\nf = lambda: 1", "cell-2"))
 
 
 @pytest.mark.parametrize(
@@ -95,6 +103,12 @@ def test_memory_layout_and_sharing_do_not_matter():
         "f = lambda x: x + {}",
         "def f(x={}): return x",
         "GAIN = {}\ndef f(xs): return [GAIN * x for x in xs]",
+        "import functools\n@functools.cache\ndef helper(): return {}\nf = lambda: helper()",
+        "import contextlib\n@contextlib.contextmanager\ndef f(): yield {}",
+        "import numpy\nf = numpy.vectorize(lambda x: x + {})",
+        "class f:\n @staticmethod\n def step(): return {}",
+        "class f:\n @property\n def step(self): return {}",
+        "import functools as t\nf = t.update_wrapper(t.partial(pow, {}), pow)",
         "def helper(): return {}\ndef f(): return helper()",
         "f = (lambda gain: lambda x: gain * x)({})",
         "class Rule:\n def step(self): return {}\nf = Rule()",
@@ -115,7 +129,7 @@ def test_a_fingerprint_is_preferred():
             return self.name
 
     assert digest(Model("a")) == digest(Model("a")) != digest(Model("b"))
-    with pytest.raises(ns.ModelError, match="depends on a lock"):
+    with pytest.raises(ns.ModelError, match="lock"):
         digest({"lock": threading.Lock()})
 
 
@@ -142,5 +156,5 @@ def test_a_path_stands_for_its_content(tmp_path):
 
 def test_repeats_and_netsims_source_change_the_key(monkeypatch):
     before = task_keys(abs, [(1,), (1,)])
-    monkeypatch.setattr(keys, "source_digest", lambda: "edited")
+    monkeypatch.setattr(store, "source_digest", lambda: "edited")
     assert len({*before, *task_keys(abs, [(1,), (1,)])}) == 4

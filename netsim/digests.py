@@ -1,0 +1,153 @@
+"""Digests of what a value holds and what its code does, the same in every process.
+
+A digest is the hash of a pickle. A plain pickle, which is what `joblib.hash` takes, will not do: it
+names a function without saying what the function does, so an edit would go unnoticed.
+"""
+
+import copy
+import functools
+import hashlib
+import pickle
+import sys
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from .errors import ModelError
+
+_CACHED_FUNCTION = type(functools.cache(abs))
+
+
+def digest(value: object) -> str:
+    """A digest of everything that `value` holds or refers to, in hexadecimal."""
+    hashed = hashlib.sha256()
+    try:
+        _ContentPickler(SimpleNamespace(write=hashed.update)).dump(value)
+    except (TypeError, pickle.PicklingError, RecursionError) as error:
+        raise ModelError(
+            f"Work cannot be saved if it depends on something that Python cannot store: {error}. "
+            "Make that object inside the task, or give its owner a fingerprint() method."
+        ) from error
+    return hashed.hexdigest()
+
+
+@functools.cache
+def _is_users_file(file: str) -> bool:
+    """Whether a module's file is the user's own, rather than Python's or a library's."""
+    path = Path(file)
+    in_library = {"site-packages", "dist-packages"} & set(path.parts)
+    in_python = path.is_relative_to(sysconfig.get_path("stdlib"))
+    return path.suffix == ".py" and not (in_library or in_python)
+
+
+def is_users_module(name: str) -> bool:
+    """Whether a module is the user's own, and so may be edited or missing on a worker."""
+    if name.partition(".")[0] == "netsim":
+        return False
+    if name == "__main__" or name not in sys.modules:
+        return True
+    file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+    return isinstance(file, str) and _is_users_file(file)
+
+
+class _ContentPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Writes a description in place of each value whose pickle says too little or too much."""
+
+    def __init__(self, file: Any) -> None:
+        super().__init__(file, protocol=4)
+        self._described: dict[int, tuple[int, object]] = {}  # Holds each value, so ids stay apart.
+
+    def persistent_id(self, value: Any) -> object:
+        if type(value) is str:  # Pickle would record which equal strings are one object.
+            return value.encode(errors="surrogatepass")
+        if id(value) in self._described:  # A function may refer to itself.
+            return self._described[id(value)][0]
+        if (description := _describe_code(value) or _describe_data(value)) is not None:
+            self._described[id(value)] = len(self._described), value
+        return description
+
+    def reducer_override(self, value: Any) -> Any:
+        """Leave out cached properties, which come and go."""
+        kind, names = type(value), getattr(value, "__dict__", ())
+        cached = {k for k in names if type(getattr(kind, str(k), 0)) is functools.cached_property}
+        if not cached:
+            return NotImplemented
+        value = copy.copy(value)
+        for name in cached:
+            vars(value).pop(name, None)
+        return value.__reduce_ex__(4)
+
+
+def _describe_data(value: Any) -> tuple[object, ...] | None:
+    kind = type(value)
+    if callable(getattr(kind, "fingerprint", None)):
+        return kind.__qualname__, value.fingerprint()
+    if kind in (set, frozenset):  # Their order changes from process to process.
+        return "set", sorted(map(digest, value))
+    if isinstance(value, Path):
+        return "path", str(value), value.read_bytes() if value.is_file() else None
+    if value is np.random.random.__self__:  # type: ignore[attr-defined]
+        return ("NumPy's unseeded generator, which each of SciPy's distributions holds",)
+    if kind.__name__ == "DataFrame" and kind.__module__.startswith("pandas"):
+        # pandas regroups the columns in memory as it sees fit.
+        return value.index, value.columns, value.attrs, [each.array for _, each in value.items()]
+    return None
+
+
+def _describe_code(value: Any) -> tuple[object, ...] | None:
+    """The user's code goes by what it does, whatever its file and line. A library's, by name."""
+    match value:
+        case ModuleType():
+            return value.__name__, _contents(value, value.__name__)
+        case type():
+            return value.__qualname__, value.__bases__, _contents(value, value.__module__)
+        case FunctionType() if value.__name__ == "__annotate__":  # Python 3.14's lazy hints
+            return ("hints",)
+        case FunctionType():
+            module, known = value.__globals__.get("__name__", ""), value.__globals__
+            used = {name: known[name] for name in sorted(set(_names(value.__code__)) & set(known))}
+            context = used if is_users_module(module) else (value.__qualname__, _release(module))
+            defaults = value.__defaults__, value.__kwdefaults__
+            return value.__code__, defaults, value.__closure__, context
+        case CodeType():
+            signature = value.co_argcount, value.co_kwonlyargcount, value.co_varnames
+            return (
+                signature,
+                value.co_code,
+                value.co_exceptiontable,
+                value.co_consts,
+                value.co_names,
+            )
+        case functools.cached_property():
+            return "cached property", value.func
+        case _ if isinstance(value, _CACHED_FUNCTION) or hasattr(type(value), "inspect_llvm"):
+            return type(value), value.__wrapped__  # numba's functions pickle a random id.
+    return None
+
+
+def _release(module: str) -> tuple[str, str]:
+    package = sys.modules.get(module.partition(".")[0])
+    return module, str(getattr(package, "__dict__", {}).get("__version__"))
+
+
+def _contents(owner: object, module: str) -> object:
+    """The members of a user's class or module, or the release that a library's belongs to."""
+    if not is_users_module(module):
+        return _release(module)
+    return {
+        name: member
+        for name, member in sorted(vars(owner).items())
+        if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
+    }
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
