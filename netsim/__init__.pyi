@@ -71,7 +71,7 @@ from .model.parts.wiring import compatible as compatible
 from .model.parts.wiring import matrix as matrix
 from .model.parts.wiring import one_to_one as one_to_one
 from .reports import Report as Report
-from .reports.analyses import report as report
+from .reports.dispatch import report as report
 from .reports.experiments import results_of as results_of
 from .reports.experiments import results_table as results_table
 from .reports.experiments import run as run

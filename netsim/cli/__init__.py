@@ -26,7 +26,8 @@ class _Netsim(click.Group):
 def main() -> None:
     """Connectionist models of attention and diffusion models, in one engine.
 
-    A MODEL is a name from `netsim list`, or your own as my_file.py:name. Times are in seconds.
+    A MODEL is a name from `netsim list`, a saved model.json, or your own as my_file.py:name. Times
+    are in seconds.
     """
 
 

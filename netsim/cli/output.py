@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from ..notes import note
+from ..notes import for_console, note
 from .options import Command, bundle
 
 if TYPE_CHECKING:
@@ -27,23 +29,43 @@ class Output:
     overwrite: bool
 
     def __post_init__(self) -> None:
+        if self.overwrite and self.out is None:
+            raise click.UsageError("--overwrite is for the files in --out DIR. Give that too.")
         if self.out is not None:
             from ..reports import check_folder
 
             check_folder(self.out, self.overwrite)
 
     def show(self, report: Report, table: Callable[[], pd.DataFrame], text: str = "") -> None:
-        """Print the report, a `text` in its place, or only the main table as CSV. Then write it."""
+        """Write the report. Then print it, a `text` in its place, or only the main table as CSV.
+
+        Files come first, as printing fails on a closed pipe. If they fail, the results still print.
+        """
         from ..reports import to_csv
 
-        click.echo(to_csv(table()) if self.csv else f"{text or report}\n", nl=False)
+        try:
+            if self.out is not None:
+                page = report.write(self.out, self.overwrite, keep=_files_named())
+        finally:
+            # CSV is UTF-8 like the files, as the console's encoding might lose a label.
+            click.echo(
+                to_csv(table()).encode() if self.csv else for_console(f"{text or report}\n"),
+                nl=False,
+            )
         if self.out is not None:
-            note(f"Wrote {report.write(self.out, self.overwrite)}")
+            note(f"Wrote {page}")
 
     def study(self, jobs: int | None, scheduler: str | None) -> Study:
         from ..studies import Study
 
         return Study(jobs, self.out, scheduler)
+
+
+def _files_named() -> list[Path]:
+    """The files on the command line. They must stay where they are, for it to be repeated."""
+    values = click.get_current_context().params.values()
+    words = [word for value in values for word in (value if type(value) is tuple else [value])]
+    return [Path(word) for word in words if isinstance(word, str) and os.path.isfile(word)]
 
 
 def output_options(folder: str | None = None) -> Callable[[Command], Command]:

@@ -17,8 +17,8 @@ def list_everything(model: str | None, output: Output) -> None:
     """List the models and experiments, or describe one MODEL."""
     import pandas as pd
 
-    from ..catalogue import registered, summary_of
-    from ..reports.experiments import experiments
+    from ..catalogue import registered
+    from ..reports.experiments import description, experiments
 
     if model is not None:
         network = ns.load(model)
@@ -29,7 +29,7 @@ def list_everything(model: str | None, output: Output) -> None:
     report, rows = ns.Report("Models and experiments"), []
     groups = {"model": registered("architectures"), "experiment": experiments()}
     for kind, entries in groups.items():
-        described = [(name, summary_of(entry)) for name, entry in entries.items()]
+        described = [(name, description(entry)) for name, entry in entries.items()]
         report.table(f"{kind}s", pd.DataFrame(described, columns=[kind, "description"]))
         rows += [(kind, *each) for each in described]
     output.show(report, lambda: pd.DataFrame(rows, columns=["kind", "name", "description"]))
@@ -45,7 +45,10 @@ def run(
     name: str, trials: int | None, seed: int | None, settings: dict[str, Any], output: Output
 ) -> None:
     """Run a canned experiment, all of one paper's (such as slam), or all."""
-    report = ns.run(name, **settings | given(trials=trials, seed=seed))
+    options = given(trials=trials, seed=seed)
+    for twice in settings.keys() & options:
+        raise click.UsageError(f"Give --{twice} or --set {twice}=, not both.")
+    report = ns.run(name, **settings, **options)
     output.show(report, lambda: ns.results_of(report))
 
 
@@ -59,6 +62,11 @@ def run(
 def predict(model: str, settings: dict[str, Any], output: Output, **options: Any) -> None:
     """Predict a model's accuracy and response times."""
     prediction = ns.predict(ns.load(model, **settings), **given(**options))
+    if options["trials"] is not None and "accuracy_se" not in prediction.summary():
+        raise click.UsageError(
+            f"{model} is solved exactly, so --trials would do nothing. Leave it out, or draw "
+            "trials with netsim simulate."
+        )
     output.show(ns.report(prediction), prediction.summary)
 
 

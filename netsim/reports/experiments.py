@@ -6,6 +6,10 @@ options and returns a `Report`. The name "paper.part" makes it one of that paper
 
 from __future__ import annotations
 
+import ast
+import functools
+import importlib.util
+import inspect
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -24,12 +28,27 @@ def experiments(name: str = "all") -> dict[str, EntryPoint]:
     """The entries that `name` picks: by paper, and within one in the order of its source."""
 
     def place(entry: EntryPoint) -> tuple[str, str, int]:
-        code = getattr(entry.load(), "__code__", None)
-        return _paper(entry.name), entry.module, code.co_firstlineno if code else 0
+        definition = _definitions(entry.module).get(entry.attr)
+        return _paper(entry.name), entry.module, definition.lineno if definition else 0
 
     entries = registered("experiments").values()
     chosen = [entry for entry in entries if name in ("all", entry.name, _paper(entry.name))]
     return {entry.name: entry for entry in sorted(chosen, key=place)}
+
+
+def description(entry: EntryPoint) -> str:
+    """The first line of an entry's docstring."""
+    definition = _definitions(entry.module).get(entry.attr)
+    text = ast.get_docstring(definition) if definition else inspect.getdoc(entry.load())
+    return (text or "").partition("\n")[0]
+
+
+@functools.cache
+def _definitions(module: str) -> dict[str, ast.FunctionDef]:
+    """A module's functions, read from its source, since to import it may load the engine."""
+    loader: Any = getattr(importlib.util.find_spec(module), "loader", None)
+    source = loader.get_source(module) if hasattr(loader, "get_source") else None
+    return {f.name: f for f in ast.parse(source or "").body if isinstance(f, ast.FunctionDef)}
 
 
 def _paper(name: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from ..errors import ModelError
 from .content import Figure
 
-DOTS_PER_INCH = 192
+DOTS_PER_INCH = 192  # Twice a web page's 96, to be sharp on dense screens.
 # Without a date, the same figure gives the same bytes.
 _METADATA = {"png": {}, "pdf": {"CreationDate": None}}
 

@@ -1,6 +1,7 @@
 """Writing into an output folder without losing anything of the user's."""
 
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -9,12 +10,14 @@ from pathlib import Path
 
 from ..atomic import write_atomically
 from ..errors import DataError
+from ..notes import note
 
 PAGE = "index.html"
 FIGURE_FORMATS = ("png", "pdf")
 
 _MANIFEST = Path(".netsim", "written.json")
-_LONGEST_STEM = 60
+_EARLIER = Path(".netsim", "earlier")
+_LONGEST_STEM = 60  # Even in four-byte characters, this is within the 255 bytes of a file name.
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 
 # For each file name, the digests of what netsim may have left there.
@@ -27,41 +30,47 @@ def file_stem(name: str) -> str:
     return f"{stem}_" if _WINDOWS_DEVICE.fullmatch(stem) else stem
 
 
-def check_folder(
-    folder: str | os.PathLike[str], overwrite: bool = False, names: Iterable[str] = ()
-) -> None:
-    """Refuse now, before long work, a folder that `Report.write` would refuse. Writes nothing.
-
-    Args:
-        folder: Where the report will go.
-        overwrite: Whether the user's files may be replaced.
-        names: The names of the report's tables and figures. If they are not known yet, the
-            files of earlier reports in the folder are checked.
-
-    Raises:
-        DataError: The folder cannot be written to, or a file of the user's is in the way.
-    """
+def check_folder(folder: str | os.PathLike[str], overwrite: bool = False) -> None:
+    """Refuse now, before long work, a folder that any report would be refused. Writes nothing."""
     folder = Path(folder).expanduser()
-    manifest = _read_manifest(folder)
-    files = [f"{file_stem(name)}.{kind}" for name in names for kind in ("csv", *FIGURE_FORMATS)]
-    _check(folder, {PAGE, *(files or manifest)}, manifest, overwrite)
+    _check(folder, [PAGE], _read_manifest(folder), overwrite)
 
 
-def write_files(folder: Path, files: Mapping[str, bytes], overwrite: bool) -> None:
-    """Write all of `files`, or refuse before touching any."""
+def write_files(
+    folder: Path, files: Mapping[str, bytes], overwrite: bool, keep: Iterable[Path]
+) -> None:
+    """Write all of `files` in place of the folder's earlier report, or refuse before touching any.
+
+    If some of the earlier files would be left over, that report was of something else. It then
+    moves away whole, except for the files to `keep`.
+    """
     manifest = _read_manifest(folder)
     _check(folder, files, manifest, overwrite)
+    kept = {path.name for path in map(Path.resolve, keep) if path.parent == folder.resolve()}
+    earlier = {name for name in manifest.keys() - kept if _is_ours(folder / name, manifest)}
     new = {name: [hashlib.sha256(content).hexdigest()] for name, content in files.items()}
     either = {name: [*manifest.get(name, []), *digests] for name, digests in new.items()}
     try:
         (folder / _MANIFEST).parent.mkdir(parents=True, exist_ok=True)
+        if earlier - files.keys():
+            _move_away(folder, earlier)
         # If the writing is interrupted, both old and new files are still known to be ours.
         write_atomically(folder / _MANIFEST, json.dumps(manifest | either).encode())
         for name, content in files.items():
             write_atomically(folder / name, content)
-        write_atomically(folder / _MANIFEST, json.dumps(manifest | new).encode())
+        staying = {name: manifest[name] for name in kept & manifest.keys()}
+        write_atomically(folder / _MANIFEST, json.dumps(staying | new).encode())
     except OSError as error:
         raise DataError(f"Cannot write the report in {str(folder)!r}: {error.strerror}.") from error
+
+
+def _move_away(folder: Path, names: Iterable[str]) -> None:
+    numbered = (folder / _EARLIER / str(number) for number in itertools.count(1))
+    target = next(path for path in numbered if not os.path.lexists(path))
+    target.mkdir(parents=True)
+    for name in names:
+        (folder / name).rename(target / name)
+    note(f"The folder held another report, which is now in {target}")
 
 
 def _check(folder: Path, names: Iterable[str], manifest: Manifest, overwrite: bool) -> None:

@@ -7,10 +7,10 @@ from .content import Block, Figure, Heading
 from .figures import DOTS_PER_INCH
 from .tables import printable, readable_columns
 
-_MOST_ROWS = 2000
+_MOST_ROWS = 2000  # Keeps a page quick to open. The CSV file has every row.
 _HEADINGS_FOR_CONTENTS = 4
 _CSS_PIXELS_PER_INCH = 96
-_PNG_WIDTH = slice(16, 20)
+_PNG_WIDTH = slice(16, 20)  # Where a PNG file's header gives its width
 
 
 def as_html(

@@ -3,12 +3,13 @@
 import itertools
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ..errors import ModelError
+from ..notes import for_console
 from .content import Block, Figure, Heading, Table, Text
 from .figures import render
 from .folder import FIGURE_FORMATS, PAGE, file_stem, write_files
@@ -55,7 +56,7 @@ class Report:
         """Add a table, as it is now. `name` is its key in `tables`, and names its file."""
         if not hasattr(frame, "columns"):
             raise ModelError(f"The table {name!r} must be a DataFrame, not {type(frame).__name__}.")
-        self._blocks.append(Table(str(name), frame.copy(deep=False), caption))
+        self._blocks.append(Table(str(name), frame.copy(), caption))
         return self
 
     def figure(self, name: str, draw: Callable[[], Any], caption: str | None = None) -> Self:
@@ -87,12 +88,22 @@ class Report:
         ]
         return self
 
-    def write(self, folder: str | os.PathLike[str], overwrite: bool = False) -> Path:
+    def write(
+        self,
+        folder: str | os.PathLike[str],
+        overwrite: bool = False,
+        *,
+        keep: Iterable[str | os.PathLike[str]] = (),
+    ) -> Path:
         """Write each table as CSV, each figure as PNG and PDF, and everything as `index.html`.
+
+        A folder holds one report. An earlier one is replaced, or moved to `.netsim/earlier` if it
+        has files that this one lacks.
 
         Args:
             folder: Made if it does not exist.
             overwrite: Also replace files that netsim did not write, or that changed since.
+            keep: Paths of an earlier report's files that must not move, such as its trials.
 
         Returns:
             The path of `index.html`.
@@ -110,13 +121,14 @@ class Report:
                 pngs[block] = images["png"]
         files[PAGE] = as_html(self.title, self._blocks, pngs, whole_page=True).encode()
         folder = Path(folder).expanduser()
-        write_files(folder, files, overwrite)
+        write_files(folder, files, overwrite, map(Path, keep))
         return folder / PAGE
 
     def __str__(self) -> str:
-        return as_text(self.title, self._blocks)
+        return for_console(repr(self))
 
-    __repr__ = __str__
+    def __repr__(self) -> str:
+        return as_text(self.title, self._blocks)
 
     def _repr_html_(self) -> str:
         figures = [block for block in self._blocks if isinstance(block, Figure)]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _FORMULA = re.compile(r"\s*[=+\-@].")
 _SIGNED_QUANTITY = re.compile(r"[+-][\d.]+([eE][+-]?\d+)?( ?(ms|s|%))?")
-_LARGEST_IN_FULL = 1e12
+_LARGEST_IN_FULL = 1e12  # Larger numbers are easier to read with an exponent.
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,13 @@ def to_csv(frame: "pd.DataFrame") -> str:
     Text that a spreadsheet would run as a formula gets a leading apostrophe, and control
     characters are written as escapes. The index is kept unless it only numbers the rows.
     """
+    from pandas.api.types import infer_dtype
+
     frame = _flat(frame)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind in "OSU":
             column = frame.iloc[:, position]
-            if dtype == "str":  # labels repeat, so look at each only once
+            if infer_dtype(column) == "string":  # Labels repeat, so look at each only once.
                 column = column.astype("category")
             frame.isetitem(position, column.map(_inert, na_action="ignore"))
     frame.columns = [_inert(header) for header in frame.columns]

@@ -3,14 +3,15 @@
 import shutil
 import sys
 import textwrap
-import unicodedata
 from collections.abc import Iterator, Sequence
+
+from tabulate import tabulate
 
 from .content import Block, Heading, Table, Text
 from .tables import Column, printable, readable_columns
 
 _PROSE_WIDTH = 88
-_GAP = "  "
+_GAP = 2  # tabulate's spaces between columns
 
 
 def as_text(title: str, blocks: Sequence[Block]) -> str:
@@ -30,8 +31,7 @@ def as_text(title: str, blocks: Sequence[Block]) -> str:
 
 
 def _underlined(text: str, mark: str) -> str:
-    text = printable(text)
-    return f"{text}\n{mark * _width(text)}"
+    return f"{printable(text)}\n{mark * len(printable(text))}"
 
 
 def _wrapped(text: str, width: int) -> str:
@@ -43,40 +43,25 @@ def _wrapped(text: str, width: int) -> str:
 
 def _panels(columns: list[Column], width: int) -> Iterator[str]:
     """A table that is too wide continues below, with the columns that name its rows repeated."""
-    aligned = [_aligned(column) for column in columns]
     naming = max(1, next((n for n, column in enumerate(columns) if column.numeric), 1))
-    if _total_width(aligned[:naming]) > width * 2 // 3:
+    if _width(columns[:naming]) > width * 2 // 3:  # They would leave little room for the rest.
         naming = 1
-    panel = aligned[:naming]
-    for column in aligned[naming:]:
-        if len(panel) > naming and _total_width([*panel, column]) > width:
-            yield _joined(panel)
-            panel = aligned[:naming]
+    panel = columns[:naming]
+    for column in columns[naming:]:
+        if len(panel) > naming and _width([*panel, column]) > width:
+            yield _tabulated(panel)
+            panel = columns[:naming]
         panel.append(column)
-    yield _joined(panel)
+    yield _tabulated(panel) if panel else ""
 
 
-def _aligned(column: Column) -> list[str]:
-    size = max(map(_width, [column.header, *column.cells]))
-
-    def padded(cell: str) -> str:
-        padding = " " * (size - _width(cell))
-        return padding + cell if column.numeric else cell + padding
-
-    return [padded(column.header), "-" * size, *map(padded, column.cells)]
+def _width(columns: list[Column]) -> int:
+    return sum(max(map(len, [each.header, *each.cells])) + _GAP for each in columns) - _GAP
 
 
-def _joined(panel: list[list[str]]) -> str:
-    return "\n".join(_GAP.join(row).rstrip() for row in zip(*panel, strict=True))
-
-
-def _total_width(panel: list[list[str]]) -> int:
-    return _width(_GAP.join(column[0] for column in panel))
-
-
-def _width(text: str) -> int:
-    """The cells that `text` fills: none for an accent, and two for a Chinese character."""
-    if text.isascii():
-        return len(text)
-    spacing = (character for character in text if not unicodedata.combining(character))
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in spacing)
+def _tabulated(columns: list[Column]) -> str:
+    """The headers go in as a first row, since tabulate would pad them."""
+    rows = zip(*([each.header, *each.cells] for each in columns), strict=True)
+    sides = ["right" if each.numeric else "left" for each in columns]
+    rule, header, *body, _ = tabulate(rows, disable_numparse=True, colalign=sides).split("\n")
+    return "\n".join([header, rule, *body])

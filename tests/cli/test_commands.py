@@ -1,5 +1,6 @@
 import inspect
 import io
+import os
 import shlex
 import subprocess
 import sys
@@ -120,6 +121,19 @@ def test_nothing_is_overwritten_unasked(quick_figures):
     assert Path("summary.csv").read_text() != "mine"
 
 
+def test_a_reused_folder_holds_only_the_new_report_and_the_commands_input(quick_figures):
+    netsim("predict slam --out out")
+    netsim("simulate ddm --trials 50 --seed 1 --out out")
+    for folder in ("out", "out", "fresh"):
+        netsim(f"fit ddm out/trials.csv --starts 1 --out {folder}")
+    assert set(os.listdir("out")) == {*os.listdir("fresh"), "trials.csv"}
+
+
+def test_results_are_printed_even_if_they_cannot_be_written(quick_figures):
+    Path("summary.csv").write_text("mine")
+    assert "accuracy" in netsim("summary tiny.csv --out .", status=1).stdout
+
+
 def test_hostile_labels_stay_text(trials):
     trials.assign(subject=HOSTILE, condition=HOSTILE).to_csv("hostile.csv", index=False)
     before = set(Path().iterdir())
@@ -151,6 +165,10 @@ def test_hostile_labels_stay_text(trials):
         ("recover ddm --range a=2:1", "(low, high)"),
         ("predict lca --set choices=many", "choices"),
         ("predict slam --conditions odd", "odd"),
+        ("predict ddm --trials 50", "netsim simulate"),
+        ("predict ddm --overwrite", "--out"),
+        ("run lca --trials 5 --set trials=6", "not both"),
+        ("recover ddm --jobs 2 --scheduler tcp://127.0.0.1:8786", "not both"),
         ("simulate ddm --trials 0", "trials"),
         ("run slam.stroop --set colour=red", "colour"),
         ("run slamm", "Did you mean 'slam'"),
@@ -171,12 +189,17 @@ def test_a_papers_parts_are_in_its_order_and_not_named_on_every_row():
     assert "slam.filtering" in netsim("run slam.filtering --csv").stdout
 
 
-def test_help_loads_nothing_heavy():
-    code = (
-        "import sys; from netsim.cli import main; main(['--help'], standalone_mode=False); "
-        "main(['fit', '--help'], standalone_mode=False); "
-        "sys.exit(bool({'numba', 'numpy', 'pandas'} & set(sys.modules)))"
-    )
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert result.returncode == 0
-    assert "double-pass" in result.stdout
+def test_only_what_a_command_needs_is_loaded():
+    code = """
+import sys
+from netsim.cli import main
+for line in "--help", "fit --help":
+    main(line.split(), standalone_mode=False)
+assert not {"numba", "numpy", "pandas"} & set(sys.modules)
+for line in "list", "list spotlight", "summary two.csv", "summary two.csv --csv":
+    main(line.split(), standalone_mode=False)
+    assert not {"numba", "matplotlib"} & set(sys.modules), line
+"""
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True)
+    assert result.returncode == 0, result.stderr
+    assert b"double-pass" in result.stdout

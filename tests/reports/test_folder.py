@@ -1,3 +1,5 @@
+import os
+
 import pandas as pd
 import pytest
 
@@ -26,6 +28,25 @@ def test_a_rerun_replaces_only_its_own_files(tmp_path):
     assert (tmp_path / "data.csv").read_text() == "mine"
 
 
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_another_report_moves_the_earlier_one_away_whole(tmp_path, capsys, overwrite):
+    report(1, ["fits", "group", "edited", "trials"]).write(tmp_path)
+    (tmp_path / "edited.csv").write_text("mine")
+    (tmp_path / "data.csv").write_text("mine")
+    report(2).write(tmp_path, overwrite, keep=[tmp_path / "trials.csv"])
+    tables = {path.stem: path.read_text() for path in tmp_path.glob("*.csv")}
+    assert tables == {"fits": "x\n2\n", "edited": "mine", "data": "mine", "trials": "x\n1\n"}
+    earlier = tmp_path / ".netsim" / "earlier"
+    assert sorted(os.listdir(earlier / "1")) == ["fits.csv", "group.csv", "index.html"]
+    assert (earlier / "1" / "fits.csv").read_text() == "x\n1\n"
+    assert str(earlier / "1") in capsys.readouterr().err
+
+    report(3).write(tmp_path)
+    report(4).write(tmp_path)
+    assert not (tmp_path / "trials.csv").exists()
+    assert sorted(os.listdir(earlier)) == ["1", "2"]
+
+
 @pytest.mark.parametrize("written_before", [False, True])
 @pytest.mark.parametrize("name", ["fits.csv", "index.html"])
 def test_users_files_are_refused_before_anything_is_touched(tmp_path, name, written_before):
@@ -33,8 +54,9 @@ def test_users_files_are_refused_before_anything_is_touched(tmp_path, name, writ
         report(1).write(tmp_path)
     (tmp_path / name).write_text("mine")
     before = contents(tmp_path)
-    with pytest.raises(ns.DataError, match=f"{name}.*--overwrite"):
-        check_folder(tmp_path, names=[] if written_before else ["fits"])
+    if name == "index.html":
+        with pytest.raises(ns.DataError, match=f"{name}.*--overwrite"):
+            check_folder(tmp_path)
     with pytest.raises(ns.DataError, match=f"{name}.*--overwrite"):
         report(2, ["a", "fits"]).write(tmp_path)
     assert contents(tmp_path) == before
@@ -51,6 +73,7 @@ def test_names_cannot_choose_a_path_or_collide(tmp_path):
     assert "nul.csv" not in files
 
 
+@pytest.mark.skipif(os.name != "posix", reason="links need privileges on Windows")
 def test_links_are_not_written_through(tmp_path):
     (tmp_path / "data").write_text("mine")
     (tmp_path / "fits.csv").symlink_to(tmp_path / "data")

@@ -93,6 +93,25 @@ def test_long_reports_get_contents_and_long_tables_are_cut(tmp_path):
     assert len(pd.read_csv(tmp_path / "long.csv")) == 2500
 
 
+@pytest.mark.parametrize(
+    ("frame", "lines"),
+    [
+        (pd.DataFrame(), []),
+        (pd.DataFrame({"n": []}), ["n", "-"]),
+        (pd.DataFrame({"id": ["007", None, "1e3"]}), ["id", "---", "007", "", "1e3"]),
+    ],
+)
+def test_odd_tables_print_as_they_are(frame, lines):
+    assert str(ns.Report("t").table("x", frame)).split("\n")[3:] == lines
+
+
+def test_only_a_fit_takes_trials():
+    trials = ns.simulate(ns.load("ddm"), 10, seed=1)
+    for result in (trials, ns.predict(ns.load("ddm"))):
+        with pytest.raises(ns.ModelError, match="Only a fit"):
+            ns.report(result, trials)
+
+
 def test_bad_content_is_named(tmp_path):
     with pytest.raises(ns.ModelError, match="'x' must be a DataFrame"):
         ns.Report("t").table("x", MEANS["rt"])

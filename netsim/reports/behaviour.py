@@ -1,0 +1,41 @@
+"""Accuracy and RTs in a report. Nothing here needs the engine, which takes a second to load."""
+
+from typing import Any
+
+import pandas as pd
+
+from ..results.summaries import summarise
+from .figures import later
+from .report import Report
+from .tables import to_csv
+
+_MOST_DRAWN_CONDITIONS = 30  # Each gets a panel.
+
+
+def add_behaviour(page: Report, behaviour: Any, models: Any, conditions: int) -> Report:
+    """Add the figures of trials or a prediction, with any models drawn over them."""
+    if conditions > _MOST_DRAWN_CONDITIONS:
+        return page.text(f"With {conditions:,} conditions, there are too many to draw.")
+    page.figure("overview", later("overview", behaviour, models), "RT quantiles and accuracy.")
+    caption = "RT distributions: correct responses upwards, errors downwards."
+    return page.figure("distributions", later("distributions", behaviour, models), caption)
+
+
+def trials_report(trials: pd.DataFrame) -> Report:
+    summary, unit = summarise(trials), trials.attrs.get("unit", "s")
+    subjects = trials["subject"].nunique() if "subject" in trials else 1
+    pooled = f", pooled over {subjects:,} subjects" if subjects > 1 else ""
+    page = Report(f"Summary of {len(trials):,} trial{'s' * (len(trials) != 1)}")
+    is_trimmed = {"trimmed_below", "trimmed_above"} & set(trials)
+    trimming = "The trials were trimmed as asked." if is_trimmed else "Nothing is trimmed."
+    page.table("summary", summary, f"Times in {unit}{pooled}. {trimming}")
+    if subjects > 1:
+        page.attach("subjects.csv", lambda: to_csv(_summary_by_subject(trials)))
+    return add_behaviour(page, trials, None, len(summary))
+
+
+def _summary_by_subject(trials: pd.DataFrame) -> pd.DataFrame:
+    from ..likelihood.cells import natural_order
+
+    table = summarise(trials, ["subject", "condition"])
+    return table.iloc[sorted(table.index, key=lambda k: natural_order(str(table["subject"][k])))]

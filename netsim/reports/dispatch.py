@@ -1,0 +1,30 @@
+"""Choosing the report for a result."""
+
+from typing import Any
+
+import pandas as pd
+
+from ..errors import ModelError
+from .behaviour import trials_report
+from .report import Report
+
+
+def report(result: Any, trials: pd.DataFrame | None = None) -> Report:
+    """The tables and figures of a result, to print or to write to a folder.
+
+    Args:
+        result: Trials, or what `predict`, `fit`, `compare`, `recover` or `double_pass` returned.
+        trials: For a fit, the trials to draw it on.
+    """
+    if isinstance(result, pd.DataFrame) and trials is None:
+        return trials_report(result)
+    # These load the engine, which a summary of trials does not need.
+    from ..inference.result import Fit, Fits
+    from . import analyses
+
+    if trials is not None and not isinstance(result, Fit | Fits):
+        raise ModelError(
+            f"Only a fit is drawn on trials, not a {type(result).__name__}. Leave them out, or "
+            "draw a model over trials with ns.plots.overview(trials, model)."
+        )
+    return analyses.report(result, trials)
