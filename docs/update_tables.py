@@ -1,4 +1,4 @@
-"""Fill the manual's replication tables from the canned experiments. `make docs` runs this."""
+"""Fill the manual's replication tables from the canned experiments. `make tables` runs this."""
 
 import functools
 import re

@@ -1,4 +1,4 @@
-"""Every Python block in the README and the manual runs, with warnings as errors."""
+"""Every Python block of today's manual and of 0.1.0's runs, with warnings as errors."""
 
 import re
 from pathlib import Path
@@ -10,21 +10,34 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\]\((?!https?:)([^)#\s]+)")
+_, *RELEASED = re.split(
+    r"<!-- page: (\S+) -->", (ROOT / "tests/released/manual-0.1.0.txt").read_text("utf-8")
+)
 
 
 def _name(page):
     return page.relative_to(ROOT).as_posix()
 
 
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if BLOCK.search(p.read_text("utf-8"))], ids=_name
-)
-def test_code_runs(page, tmp_path, monkeypatch):
+def _pages_with_code():
+    """Today's pages, then each released one unless today's starts with the very same code."""
+    today = {_name(page): page.read_text("utf-8") for page in PAGES}
+    yield from (
+        pytest.param(name, text, id=name) for name, text in today.items() if BLOCK.search(text)
+    )
+    for name, text in zip(RELEASED[::2], RELEASED[1::2], strict=True):
+        blocks = BLOCK.findall(text)
+        if blocks != BLOCK.findall(today.get(name, ""))[: len(blocks)]:
+            yield pytest.param(f"0.1.0's {name}", text, id=f"0.1.0-{name}")
+
+
+@pytest.mark.parametrize(("page", "text"), list(_pages_with_code()))
+def test_code_runs(page, text, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text, names = page.read_text("utf-8"), {"__name__": "__main__"}
+    names = {"__name__": "__main__"}
     for block in BLOCK.finditer(text):
         lines_before = text.count("\n", 0, block.start(1))
-        exec(compile("\n" * lines_before + block[1], str(page), "exec"), names)
+        exec(compile("\n" * lines_before + block[1], page, "exec"), names)
         plt.close("all")
     assert "ns" in names
 
