@@ -4,9 +4,12 @@ A digest is the hash of a pickle. A plain pickle, which is what `joblib.hash` ta
 names a function without saying what the function does, so an edit would go unnoticed.
 """
 
+import contextlib
 import copy
+import dis
 import functools
 import hashlib
+import importlib.util
 import pickle
 import sys
 import sysconfig
@@ -109,11 +112,14 @@ def _describe_code(value: Any) -> tuple[object, ...] | None:
         case FunctionType() if value.__name__ == "__annotate__":  # Python 3.14's lazy hints
             return ("hints",)
         case FunctionType():
-            module, known = value.__globals__.get("__name__", ""), value.__globals__
-            used = {name: known[name] for name in sorted(set(_names(value.__code__)) & set(known))}
-            context = used if is_users_module(module) else (value.__qualname__, _release(module))
+            module = value.__globals__.get("__name__", "")
+            context = (
+                dict(_used_by(value.__code__, value.__globals__))
+                if is_users_module(module)
+                else _release(module)
+            )
             defaults = value.__defaults__, value.__kwdefaults__
-            return value.__code__, defaults, value.__closure__, context
+            return value.__qualname__, value.__code__, defaults, value.__closure__, context
         case CodeType():
             signature = value.co_argcount, value.co_kwonlyargcount, value.co_varnames
             return (
@@ -146,8 +152,16 @@ def _contents(owner: object, module: str) -> object:
     }
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)
+def _used_by(code: CodeType, known: dict[str, object]) -> Iterator[tuple[str, object]]:
+    """The globals that code reads, and the user's modules that it imports as it runs."""
+    for instruction in dis.get_instructions(code):
+        name = instruction.argval
+        if isinstance(name, CodeType):
+            yield from _used_by(name, known)
+        elif instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME") and name in known:
+            yield name, known[name]
+        elif instruction.opname == "IMPORT_NAME" and name.partition(".")[0] != "netsim":
+            with contextlib.suppress(ImportError, ValueError):  # Such as a relative import
+                found = importlib.util.find_spec(name)
+                if found and _is_users_file(found.origin or ""):
+                    yield f"import {name}", importlib.import_module(name)

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -146,12 +147,26 @@ def test_cached_properties_do_not_count():
     assert digest(sample) == before
 
 
-def test_a_path_stands_for_its_content(tmp_path):
+@pytest.mark.parametrize("kind", [str, Path])
+def test_a_files_name_stands_for_its_content(tmp_path, kind):
     path = tmp_path / "trials.csv"
     path.write_text("0.5")
-    before = digest(path)
+    before = task_keys(open, [(kind(path),)])
     path.write_text("0.6")
-    assert digest(path) != before
+    assert task_keys(open, [(kind(path),)]) != before
+
+
+def test_a_module_imported_inside_a_function_counts(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    function = defined(
+        "def f():\n import json, absent.part\n from my_gain import GAIN\n return GAIN"
+    )
+    digests = []
+    for gain in (1, 1, 200):
+        (tmp_path / "my_gain.py").write_text(f"GAIN = {gain}")
+        digests.append(digest(function))
+        del sys.modules["my_gain"]
+    assert digests[0] == digests[1] != digests[2]
 
 
 def test_repeats_and_netsims_source_change_the_key(monkeypatch):

@@ -18,7 +18,7 @@ _registry_lock = threading.Lock()
 def pack(value: object) -> bytes:
     """Pickle `value` together with the user's code, which a worker may lack or hold stale."""
     with _registry_lock:
-        names = _own_modules(tuple(sys.modules)) - cloudpickle.list_registry_pickle_by_value()
+        names = users_modules(tuple(sys.modules)) - cloudpickle.list_registry_pickle_by_value()
         own = [sys.modules[name] for name in names]
         for module in own:
             cloudpickle.register_pickle_by_value(module)
@@ -30,7 +30,7 @@ def pack(value: object) -> bytes:
 
 
 @functools.lru_cache(maxsize=1)
-def _own_modules(imported: tuple[str, ...]) -> set[str]:
+def users_modules(imported: tuple[str, ...]) -> set[str]:
     """Cached, as a scan for each task cost a tenth of the speed-up on tasks of 30 ms."""
     own = (name for name in imported if is_users_module(name))
     return {name for name in own if getattr(sys.modules.get(name), "__name__", None) == name}

@@ -20,7 +20,7 @@ from typing import Any
 from joblib.externals.loky import ProcessPoolExecutor, cpu_count
 
 from ..errors import NetsimError
-from .code import pack
+from .code import pack, users_modules
 from .tasks import Arguments, Failure, Outcomes, attempt, attempt_packed
 
 # All in seconds.
@@ -134,7 +134,9 @@ def _new_worker() -> ProcessPoolExecutor:
 
 
 def _prepare(folder: str, import_path: list[str], function: bytes) -> None:
-    """Share the parent's working folder, and import what the function needs."""
+    """Share the parent's folder, forget files that may have been edited, and import the rest."""
+    for name in users_modules(tuple(sys.modules)) - {"__main__"}:
+        del sys.modules[name]
     os.chdir(folder)
     sys.path[:] = import_path
     pickle.loads(function)

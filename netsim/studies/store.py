@@ -33,7 +33,7 @@ def task_keys(function: Callable[..., Any], tasks: Sequence[Arguments]) -> list[
     versions = [importlib.metadata.version(name) for name in _LIBRARIES]
     common = digest((source_digest(), sys.version_info[:2], versions, function))
     distinct = {id(argument): argument for task in tasks for argument in task}
-    digests = {identity: digest(argument) for identity, argument in distinct.items()}
+    digests = {identity: digest(_with_file(argument)) for identity, argument in distinct.items()}
     repeats: Counter[str] = Counter()
     keys = []
     for task in tasks:
@@ -41,6 +41,12 @@ def task_keys(function: Callable[..., Any], tasks: Sequence[Arguments]) -> list[
         repeats[content] += 1  # Equal tasks may still draw different random numbers.
         keys.append(digest((common, content, repeats[content])))
     return keys
+
+
+def _with_file(argument: object) -> object:
+    """Text that names a file stands for its content too, as a `Path` does."""
+    is_file = isinstance(argument, str) and os.path.isfile(argument)
+    return (argument, Path(str(argument))) if is_file else argument
 
 
 class Store:

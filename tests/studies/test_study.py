@@ -116,6 +116,18 @@ def test_workers_see_the_latest_version_of_a_users_file(tmp_path, monkeypatch):
         assert os.getpid() not in {pid for _, pid in results}
 
 
+def test_workers_see_edits_to_a_file_that_a_task_imports(tmp_path, monkeypatch):
+    def gain():
+        import my_late_import
+
+        return my_late_import.GAIN
+
+    monkeypatch.syspath_prepend(tmp_path)
+    for value in (2, 300):
+        (tmp_path / "my_late_import.py").write_text(f"GAIN = {value}")
+        assert ns.Study(jobs=2).map(gain, [()] * 4) == [value] * 4
+
+
 @pytest.mark.parametrize(
     ("terminal", "progress", "shown"),
     [(True, True, True), (True, False, False), (False, True, False)],
