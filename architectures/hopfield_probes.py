@@ -1,62 +1,49 @@
 """The states from which the Hopfield Stroop net starts: fragments of its memories."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 import netsim as ns
 
-Bits = NDArray[np.bool_]
+Floats = NDArray[np.float64]
 
+ON, OFF = 1.0, -1.0
 # The share of its on-bits that a part keeps: all of this if relevant, and up to this if not.
 STRENGTH = {"word": 0.75, "colour": 0.25}
 NEUTRAL_NOISE = 0.25
 
 
-@dataclass(frozen=True, eq=False)
-class Probes:
-    """One condition's test patterns. They cycle through levels, targets and then distractors."""
+def stroop_probes(
+    units: ns.Module, parts: Mapping[str, Floats], relevant: str, kind: str, attention_from: str,
+    levels: Floats,
+) -> ns.Probes:  # fmt: skip
+    """One condition's test patterns. They cycle through levels, targets and then distractors.
 
-    parts: dict[str, Bits]
-    relevant: str
-    kind: str
-    attention_from: str
-    levels: NDArray[np.float64]
+    Args:
+        units: The network's one module.
+        parts: The attention, word and colour of the memories, with a row for each memory.
+        relevant: The part that is to be reported, "word" or "colour".
+        kind: "congruent", "incongruent" or "neutral".
+        attention_from: Whose attention bits a trial starts with, "word" or "target".
+        levels: The shares of those bits that are kept.
+    """
+    irrelevant, count = "word" if relevant == "colour" else "colour", len(parts["word"])
+    pair, level = np.divmod(np.arange(len(levels) * count * (count - 1)), len(levels))
+    target = pair % count
+    distractor = (target + 1 + pair // count) % count
+    memory = {relevant: target, irrelevant: distractor if kind == "incongruent" else target}
+    attended = memory["word" if attention_from == "word" else relevant]
 
-    def __call__(self, rng: np.random.Generator, trials: int) -> ns.Starts:
-        parts, relevant, count = self.parts, self.relevant, len(self.parts["word"])
-        irrelevant = "word" if relevant == "colour" else "colour"
-        place = np.arange(trials) + rng.integers(len(self.levels) * count * (count - 1))
-        pair, level = np.divmod(place, len(self.levels))
-        target = pair % count
-        distractor = (target + 1 + pair // count % (count - 1)) % count
-        source = {
-            relevant: target,
-            irrelevant: distractor if self.kind == "incongruent" else target,
-        }
-
-        attended = source["word" if self.attention_from == "word" else relevant]
-        other, most = parts[irrelevant][source[irrelevant]], STRENGTH[irrelevant]
-        if self.kind == "neutral":
-            other, most = np.ones_like(other), NEUTRAL_NOISE
-        shown = {
-            "attention": _thinned(parts["attention"][attended], self.levels[level], rng),
-            relevant: _thinned(parts[relevant][target], STRENGTH[relevant], rng),
-            irrelevant: _thinned(other, rng.uniform(0, most, trials), rng),
-        }
-        states = as_states(*(shown[part] for part in parts))
-        return ns.Starts(states, target + 1, {"attention": self.levels[level]})
-
-
-def _thinned(bits: Bits, share: ArrayLike, rng: np.random.Generator) -> Bits:
-    """Each row with that share of its on-bits left on, chosen at random."""
-    kept = np.rint(bits.sum(axis=1) * share).astype(int)
-    lots = np.where(bits, rng.random(bits.shape), 2)
-    cutoffs = np.sort(lots, axis=1)[np.arange(len(bits)), kept - 1]
-    return np.asarray(lots <= np.where(kept, cutoffs, -1)[:, None])
-
-
-def as_states(*parts: Bits) -> NDArray[np.float64]:
-    """The parts side by side, with 1 for an on-bit and -1 for an off-bit."""
-    return np.where(np.hstack(parts), 1.0, -1.0)
+    other, shown, most = parts[irrelevant], memory[irrelevant], STRENGTH[irrelevant]
+    if kind == "neutral":  # Any of the part's bits may be on.
+        other, shown, most = np.full_like(other[:1], ON), np.zeros(1, int), NEUTRAL_NOISE
+    bits = {part: units[[e for e in units.elements if e.startswith(part)]] for part in parts}
+    return ns.probes(
+        ns.fragment(bits["attention"], parts["attention"], attended, keep=levels[level], off=OFF),
+        ns.fragment(bits[relevant], parts[relevant], target, keep=STRENGTH[relevant], off=OFF),
+        ns.fragment(bits[irrelevant], other, shown, keep=most, keep_at_least=0, off=OFF),
+        correct=target + 1,
+        columns={"attention": levels[level]},
+    )

@@ -11,7 +11,7 @@ import numpy as np
 
 import netsim as ns
 
-from .hopfield_probes import Probes, as_states
+from .hopfield_probes import OFF, ON, stroop_probes
 
 LEVELS = tuple(k / 10 for k in range(11))
 
@@ -47,8 +47,8 @@ def hopfield_stroop(
         raise ns.ModelError("It needs 2 memories, a bit in each part, and a memory_set from 0 up.")
 
     rng = np.random.default_rng(memory_set)
-    parts = {part: rng.random((memories, size)) < 0.5 for part, size in sizes.items()}
-    patterns = as_states(*parts.values())
+    parts = {k: np.where(rng.random((memories, size)) < 0.5, ON, OFF) for k, size in sizes.items()}
+    patterns = np.hstack(list(parts.values()))
     hebbian = patterns.T @ patterns
     np.fill_diagonal(hebbian, 0)
 
@@ -65,6 +65,6 @@ def hopfield_stroop(
 
     for prefix, relevant in {"": "colour", "reading_": "word"}.items():
         for kind in ("congruent", "incongruent", "neutral"):
-            probes = Probes(parts, relevant, kind, attention_from, np.ravel(levels))
+            probes = stroop_probes(units, parts, relevant, kind, attention_from, np.ravel(levels))
             net.condition(prefix + kind, starts=probes)
     return net

@@ -14,12 +14,12 @@ ITERATIONS = 80  # In a trial
 
 _DIMENSIONS = {"C": "colour", "F": "form", "P": "position", "W": "word"}
 
-_STIMULUS = ns.Param("stimulus", 0.4, (0.05, 1), free=False, valid=(0, inf))
-_ATTRIBUTE_SET = ns.Param("attribute_set", 0.4, (0, 1), free=False, valid=(0, inf))
-_CUE = ns.Param("cue", 0.05, (0, 0.5), valid=(0, inf))
+_STIMULUS = ns.Param("stimulus", 0.4, (0.05, 1), free=False, valid=(0, inf), widens=True)
+_ATTRIBUTE_SET = ns.Param("attribute_set", 0.4, (0, 1), free=False, valid=(0, inf), widens=True)
+_CUE = ns.Param("cue", 0.05, (0, 0.5), valid=(0, inf), widens=True)
 
 
-class Slam(ns.Network):
+class Slam(ns.Network, saved_as="slam"):
     """A SLAM network, to which you can add presentation schemes."""
 
     def scheme(self, name: str, correct: str | None = None) -> "Scheme":

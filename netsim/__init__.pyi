@@ -49,9 +49,9 @@ from .model.expressions.symbols import noise as noise
 from .model.expressions.symbols import normal as normal
 from .model.expressions.symbols import t as t
 from .model.expressions.symbols import uniform as uniform
+from .model.frozen import FrozenModel as FrozenModel
 from .model.network import Network as Network
 from .model.parts.accumulators import Accumulator as Accumulator
-from .model.parts.conditions import Starts as Starts
 from .model.parts.conditions import Stimulus as Stimulus
 from .model.parts.conditions import stimulus as stimulus
 from .model.parts.modules import Module as Module
@@ -66,6 +66,10 @@ from .model.parts.rules import leaky as leaky
 from .model.parts.rules import logistic as logistic
 from .model.parts.rules import rule as rule
 from .model.parts.rules import sign as sign
+from .model.parts.starts import Probes as Probes
+from .model.parts.starts import Starts as Starts
+from .model.parts.starts import fragment as fragment
+from .model.parts.starts import probes as probes
 from .model.parts.wiring import all_to_all as all_to_all
 from .model.parts.wiring import compatible as compatible
 from .model.parts.wiring import matrix as matrix

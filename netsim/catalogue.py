@@ -6,6 +6,8 @@ import contextlib
 import functools
 import importlib
 import inspect
+import os
+import re
 import runpy
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -14,10 +16,11 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import ModelError, UnknownNameError, unknown
+from .errors import DataError, ModelError, UnknownNameError, unknown
 
 if TYPE_CHECKING:
     from .model import Network
+    from .model.schema.entries import ModelEntry
 
 _UNNAMED = ("network", "diffusion")
 _KINDS: dict[type, tuple[Any, str]] = {
@@ -32,11 +35,6 @@ _KINDS: dict[type, tuple[Any, str]] = {
 def registered(group: str) -> dict[str, EntryPoint]:
     """The entries of "architectures" or "experiments", by name."""
     return {entry.name: entry for entry in entry_points(group=f"netsim.{group}")}
-
-
-def summary_of(entry: EntryPoint) -> str:
-    """The first line of an entry's docstring."""
-    return (inspect.getdoc(entry.load()) or "").partition("\n")[0]
 
 
 def options_of(function: Callable[..., Any]) -> list[str]:
@@ -57,29 +55,32 @@ def checked_options(function: Callable[..., Any], given: dict[str, Any]) -> dict
     return options
 
 
-def load(name: str, /, **settings: Any) -> Network:
-    """A model by its name, or from a file of your own as "my_file.py:model".
+def load(name: str | os.PathLike[str], /, **settings: Any) -> Network:
+    """A model by its name, from a file that `save` wrote, or from your code as "my_file.py:model".
 
     Args:
-        name: A registered name (see `netsim list`), or a file and the name in it of a network or
-            of a function that returns one.
+        name: A registered name (see `netsim list`), the JSON file of a model or of one fit, or a
+            Python file and the name in it of a network or of a function that returns one.
         **settings: Values of parameters, options of the builder, or `deadline`.
     """
     from .model import Network
+    from .model.setting import parameter_in
 
+    name = _as_text(name)
     found = _find(name)
     options = options_of(found) if callable(found) else []
     chosen = checked_options(found, settings) if options else {}
     settings = {key: value for key, value in settings.items() if key not in chosen}
     model = found
     if callable(found):
-        model = _built(name, found, chosen) if chosen or ".py" in name else _with_defaults(found)
+        model = _built(name, found, chosen) if chosen or _is_code(name) else _with_defaults(found)
     if not isinstance(model, Network):
         raise ModelError(f"{name} must be a network or return one, but gives {model!r}.")
-    for key in settings.keys() - {*model.declared, "deadline"}:
-        raise unknown(f"parameter or option of {name} named", key, [*model.declared, *options])
+    for key in settings:
+        if parameter_in(key, model.declared)[0] not in (*model.declared, "deadline"):
+            raise unknown(f"parameter or option of {name} named", key, [*model.declared, *options])
     model = model.set(**settings)
-    if ".py" in name and model.name in _UNNAMED:
+    if _is_code(name) and model.name in _UNNAMED:
         model.name = Path(name).name
     return model
 
@@ -106,20 +107,65 @@ def _with_defaults(builder: Callable[[], Network]) -> Network:
     return builder()
 
 
-def _find(name: str) -> Any:
-    if not isinstance(name, str):
+def network_of(entry: ModelEntry, version: int) -> Network:
+    """The model in a file, as the subclass of `Network` that wrote it, if that is installed.
+
+    The file only picks among classes that are there already: it cannot name code to import.
+    """
+    from .model.network import SUBCLASSES, Network
+    from .model.schema.reading import model_of
+
+    model, builder, models = model_of(entry), entry.builder, registered("architectures")
+    if version == 1 and model.name in models:  # It names no class, but its namesake has one.
+        namesake = load(model.name)
+        builder = namesake.saved_as if namesake.modules.keys() <= model.modules.keys() else None
+    for each in models.values():
+        if builder is not None and builder not in SUBCLASSES:
+            with contextlib.suppress(ImportError):  # Another package's fault is not this file's.
+                each.load()
+    return SUBCLASSES.get(builder or "", Network).from_frozen(model)
+
+
+def _as_text(name: object) -> str:
+    if not isinstance(name, str | os.PathLike):
         raise ModelError(f"A model is loaded by its name, not by {name!r}.")
-    if ".py" in name:
-        return _from_file(name)
+    return str(os.fspath(name))
+
+
+def _is_code(name: str) -> bool:
+    return bool(re.search(r"\.py(:[^/\\]*)?$", name))
+
+
+def _find(name: str) -> Any:
+    """A network, or a function that builds one."""
     models = registered("architectures")
-    if name not in models and ":" in name:
+    if name in models:
+        return models[name].load()
+    if _is_code(name):
+        return _from_code(name)
+    if os.path.isfile(os.path.expanduser(name)):
+        return _from_saved(name)
+    if name.lower().endswith(".json"):
+        raise UnknownNameError(f"There is no file {name}.")
+    if ":" in name:
         raise UnknownNameError(f"There is no model {name!r}. Write your own as my_file.py:model.")
-    if name not in models:
-        raise unknown("model", name, models)
-    return models[name].load()
+    raise unknown("model", name, models)
 
 
-def _from_file(name: str) -> Any:
+def _from_saved(path: str) -> Network:
+    from .model.schema import entries, files, fit_entries
+
+    with files.blaming(path, "model"):
+        content, version = files.read(path)
+        holder = content if isinstance(content, entries.ModelFile) else content.result
+        if isinstance(holder, fit_entries.SubjectsEntry):
+            raise DataError(
+                "It holds several subjects' fits. Use ns.load_fit(path)[subject].model."
+            )
+        return network_of(holder.model, version)
+
+
+def _from_code(name: str) -> Any:
     file, _, attribute = name.rpartition(":") if not name.endswith(".py") else (name, "", "model")
     path = Path(file)
     if not path.is_file():

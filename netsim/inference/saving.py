@@ -1,42 +1,30 @@
-"""Fits as versioned JSON."""
+"""Fits to and from their files, whose format is in `model.schema`."""
 
 import dataclasses
-import json
-import math
 import os
-from pathlib import Path
-from typing import Any
 
-from ..atomic import write_atomically
-from ..errors import DataError
-from ..model import Network, from_data, to_data
+from ..catalogue import network_of
+from ..errors import DataError, ModelError
+from ..model import DEFAULT, Network
+from ..model.schema import files
+from ..model.schema import fit_entries as entries
+from ..model.schema.fit_entries import number
+from ..model.schema.writing import entry_of
+from ..notes import note
+from ..results.checks import ModelLike, checked_model
 from .intervals.uncertainty import Estimate
 from .result import Fit, Fits
 
-FORMAT, VERSION = "netsim fit", 1
-
 
 def to_json(fits: Fit | Fits) -> str:
-    if isinstance(fits, Fit):
-        content: dict[str, Any] = {"fit": _plain(fits)}
-    else:
-        outcomes = fits.outcomes.items()
-        each = {k: _plain(f) if isinstance(f, Fit) else {"failure": f} for k, f in outcomes}
-        content = {"subjects": each}
-    return json.dumps({"format": FORMAT, "version": VERSION} | content, allow_nan=False)
+    return files.as_json(_file_of(fits))
 
 
 def save(fits: Fit | Fits, path: str | os.PathLike[str], overwrite: bool) -> None:
-    target = Path(path).expanduser()
-    if target.exists() and not overwrite:
-        raise DataError(f"{target} exists already. Pass overwrite=True to replace it.")
-    try:
-        write_atomically(target, to_json(fits).encode())
-    except OSError as error:
-        raise DataError(f"{target} cannot be written: {error.strerror}.") from error
+    files.write(_file_of(fits), path, overwrite)
 
 
-def load_fit(path: str | os.PathLike[str], model: Network | None = None) -> Any:
+def load_fit(path: str | os.PathLike[str], model: ModelLike | None = None) -> Fit | Fits:
     """Read the `Fit` or `Fits` that `save` wrote. No code in the file is run.
 
     Args:
@@ -44,45 +32,93 @@ def load_fit(path: str | os.PathLike[str], model: Network | None = None) -> Any:
         model: The original model. It is needed only to predict from a model whose conditions
             draw their starting states with a Python function.
     """
-    try:
-        content = json.loads(Path(path).expanduser().read_bytes())
-        if content["format"] != FORMAT:
-            raise KeyError("format")
-        if content["version"] > VERSION:
-            raise DataError(f"{path} was saved by a newer netsim. Upgrade to read it.")
-        if "fit" in content:
-            return _fit(content["fit"], model)
-        subjects = content["subjects"].items()
-        return Fits({name: each.get("failure") or _fit(each, model) for name, each in subjects})
-    except DataError:
-        raise
-    except (OSError, AttributeError, LookupError, TypeError, ValueError) as error:
-        raise DataError(f"{path} cannot be read as a saved fit: {error!r}.") from error
-
-
-def _plain(fit: Fit) -> dict[str, Any]:
-    fields = {field.name: getattr(fit, field.name) for field in dataclasses.fields(fit)}
-    fields["estimates"] = {
-        name: {
-            key: number if math.isfinite(number) else None for key, number in each._asdict().items()
-        }
-        for name, each in fit.estimates.items()
-    }
-    del fields["model"]
-    return fields | {"model": to_data(fit.model)}
-
-
-def _fit(fields: dict[str, Any], original: Network | None) -> Fit:
-    model = from_data(fields["model"])
-    for name, condition in model.conditions.items():
-        if original is not None and condition.starts:
-            base = original.conditions.get(name) or original.select(name.partition(", ")[0])[0]
-            model.conditions[name] = dataclasses.replace(condition, starts=base.starts)
-    estimates = {
-        name: Estimate(
-            **{key: math.nan if number is None else number for key, number in each.items()}
+    original = None if model is None else checked_model(model)
+    with files.blaming(path, "fit"):
+        content, version = files.read(path)
+        if not isinstance(content, entries.FitFile):
+            raise DataError("It holds a model, which ns.load reads.")
+        if isinstance(content.result, entries.FitEntry):
+            return _fit(content.result, version, original)
+        return Fits(
+            {
+                name: _fit(each, version, original)
+                if isinstance(each, entries.FitEntry)
+                else each.reason
+                for name, each in content.result.subjects.items()
+            }
         )
-        for name, each in fields["estimates"].items()
+
+
+def _file_of(fits: Fit | Fits) -> entries.FitFile:
+    each_fit = [fits] if isinstance(fits, Fit) else fits.values()
+    if any(fit.model.freeze().starts_functions for fit in each_fit):
+        note(
+            "A file cannot hold the Python function that draws this model's starting states. Keep "
+            "the code: to predict from the saved fit, you will need ns.load_fit(path, model)."
+        )
+    if isinstance(fits, Fit):
+        return entries.FitFile("netsim fit", 2, _entry(fits))
+    subjects = {
+        name: _entry(each) if isinstance(each, Fit) else entries.FailureEntry(each)
+        for name, each in fits.outcomes.items()
     }
-    fields |= {"model": model, "estimates": estimates}
-    return Fit(**fields)
+    return entries.FitFile("netsim fit", 2, entries.SubjectsEntry(subjects))
+
+
+def _entry(fit: Fit) -> entries.FitEntry:
+    return entries.FitEntry(
+        params=fit.params,
+        estimates={k: entries.EstimateEntry(*map(number, e)) for k, e in fit.estimates.items()},
+        loglik=number(fit.loglik),
+        loglik_se=number(fit.loglik_se),
+        statistic=None if fit.statistic is None else number(fit.statistic),
+        contaminants=fit.contaminants,
+        free=fit.free,
+        trials=fit.trials,
+        method=fit.method,  # type: ignore[arg-type]
+        solver=fit.solver,
+        intervals=fit.intervals,
+        converged=fit.converged,
+        notes=fit.notes,
+        columns=fit.columns,
+        responses=fit.responses,
+        model=entry_of(fit.model.freeze(), fit.model.saved_as),
+    )
+
+
+def _fit(entry: entries.FitEntry, version: int, original: Network | None) -> Fit:
+    model = network_of(entry.model, version)
+    return Fit(
+        model=model if original is None else _with_starts_of(original, model),
+        params=entry.params,
+        estimates={
+            name: Estimate(float(e.value), float(e.se), float(e.low), float(e.high))
+            for name, e in entry.estimates.items()
+        },
+        loglik=float(entry.loglik),
+        loglik_se=float(entry.loglik_se),
+        statistic=None if entry.statistic is None else float(entry.statistic),
+        contaminants=entry.contaminants,
+        free=entry.free,
+        trials=entry.trials,
+        method=entry.method,
+        solver=entry.solver,
+        intervals=entry.intervals,
+        converged=entry.converged,
+        notes=entry.notes,
+        columns=entry.columns,
+        responses=entry.responses,
+    )
+
+
+def _with_starts_of(original: Network, model: Network) -> Network:
+    """The model with the starts that its file could not hold."""
+    conditions = dict(model.conditions)
+    for name in model.freeze().starts_functions:
+        # A fit may have crossed the condition with other columns, as in "congruent, early".
+        candidates = map(original.conditions.get, (name, name.partition(", ")[0], DEFAULT))
+        starts = next((each.starts for each in candidates if each), None)
+        if starts is None:
+            raise ModelError(f"{original.name} has no starts for the fit's condition {name!r}.")
+        conditions[name] = dataclasses.replace(conditions[name], starts=starts)
+    return model.from_frozen(model.freeze().replace(conditions=conditions))

@@ -1,6 +1,7 @@
 """Declaring a model: expressions, parts, and the builder that joins them."""
 
 from .diffusion import diffusion
+from .expressions.definitions import definer
 from .expressions.functions import clip, floor, maximum, minimum, sqrt, where
 from .expressions.nodes import (
     ACCUMULATOR,
@@ -13,20 +14,21 @@ from .expressions.nodes import (
     Expr,
     Value,
     as_expr,
-    find,
     is_affine,
     rewriter,
     substitute,
-    walk,
 )
 from .expressions.symbols import Factor, Param, dt, noise, normal, t, uniform
+from .expressions.traversal import find, walk
+from .frozen import FrozenModel
 from .network import Network
 from .parts.accumulators import Accumulator
 from .parts.conditions import DEFAULT, Condition, Stimulus
 from .parts.modules import Elements, Module, WeightedSum, as_group, finite_array
+from .parts.part import declared_in, formulas, rewritten
 from .parts.responses import Bounds, Response, Sampling, Settling, Threshold
-from .storage import from_data, to_data
-from .structure import Structure, declared_in, definer, formulas, rewritten
+from .starting import starting_states
+from .structure import Structure
 
 __all__ = [
     "ACCUMULATOR",
@@ -43,6 +45,7 @@ __all__ = [
     "Elements",
     "Expr",
     "Factor",
+    "FrozenModel",
     "Module",
     "Network",
     "Param",
@@ -65,7 +68,6 @@ __all__ = [
     "finite_array",
     "floor",
     "formulas",
-    "from_data",
     "is_affine",
     "maximum",
     "minimum",
@@ -74,9 +76,9 @@ __all__ = [
     "rewriter",
     "rewritten",
     "sqrt",
+    "starting_states",
     "substitute",
     "t",
-    "to_data",
     "uniform",
     "walk",
     "where",

@@ -2,42 +2,46 @@
 
 from __future__ import annotations
 
-import dataclasses
-import html
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Self
+import os
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from ..errors import ModelError, unknown
 from ..limits import ELEMENTS, LINKS, check_limit
+from .builder import Builder
 from .expressions import symbols
-from .expressions.nodes import Expr, Value, as_expr, substitute, walk
-from .parameters import Parameterised
+from .expressions.nodes import Expr, Value, as_expr
+from .frozen import FrozenModel
+from .graph import lesioned, to_networkx
 from .parts import rules
 from .parts.accumulators import Accumulator, evidence_of
-from .parts.conditions import DEFAULT, Condition, Starts, Stimulus
+from .parts.conditions import Condition, Stimulus
 from .parts.modules import (
     Elements,
     Meaning,
     Module,
     as_group,
-    bind_each,
+    module_of,
     name_elements,
     refuse_foreign,
 )
 from .parts.responses import Bounds, Response
+from .parts.starts import Probes, StartsFunction
 from .parts.wiring import Links, Wiring, as_inhibition
-from .printing import description
-from .structure import Structure, definer, formulas, rewritten
+from .schema import entries, files, writing
 
 if TYPE_CHECKING:
     import networkx
 
+SUBCLASSES: dict[str, type[Network]] = {}
+"""Those that have been imported so far, by the name that files know them by."""
+
 _UPDATES = ("synchronous", "asynchronous")
 
 
-class Network(Parameterised):
+class Network(Builder):
     """A model: modules, links and accumulators, a response rule, and conditions.
 
     Args:
@@ -48,7 +52,16 @@ class Network(Parameterised):
         update: "synchronous" updates all elements at once. "asynchronous" updates one a step,
             in a fresh random order each sweep.
         unit: What its times count, if not seconds.
+
+    A subclass that only adds methods can keep them through a file. Declare it as
+    `class Mine(ns.Network, saved_as="mine")`, and a file that it wrote loads as one again.
     """
+
+    saved_as: ClassVar[str | None] = None
+
+    def __init_subclass__(cls, saved_as: str | None = None) -> None:
+        if saved_as is not None:
+            cls.saved_as, SUBCLASSES[saved_as] = saved_as, cls
 
     def __init__(
         self,
@@ -59,19 +72,10 @@ class Network(Parameterised):
         update: Literal["synchronous", "asynchronous"] = "synchronous",
         unit: str = "s",
     ) -> None:
-        super().__init__()
         if update not in _UPDATES:
             raise unknown("kind of update", update, _UPDATES)
-        self.name, self.update, self.unit = name, update, unit
-        self.step = as_expr(step, "step")
-        self.duration = None if duration is None else as_expr(duration, "duration")
-        self.modules: dict[str, Module] = {}
-        self.links: list[Links] = []
-        self.accumulators: dict[str, Accumulator] = {}
-        self.conditions: dict[str, Condition] = {}
-        self.signals: dict[str, Expr] = {}
-        self.response: Response | None = None
-        self.nondecision, self.time_scale = as_expr(0), as_expr(1)
+        longest = None if duration is None else as_expr(duration, "duration")
+        self._model = FrozenModel(str(name), as_expr(step, "step"), longest, update, str(unit))
         self.declare(self.step, self.duration)
 
     def module(
@@ -105,21 +109,18 @@ class Network(Parameterised):
         meanings = name_elements(name, elements)
         check_limit("elements", len(meanings) + sum(map(len, self.modules.values())), ELEMENTS)
         traced = rule if isinstance(rule, rules.Rule) else rules.rule(rule)
-        net = rules.NET + symbols.by_element(bias, "bias")
-        net += as_expr(noise, "noise") * symbols.noise()
-        module = Module(
+        module = module_of(
             name,
-            tuple(meanings),
-            tuple(meanings.values()),
-            dataclasses.replace(traced, update=substitute(traced.update, {rules.NET: net})),
-            as_inhibition(inhibition, "inhibition"),
-            traced.rest if start is None else symbols.by_element(start, "start", traced.rest),
-            as_expr(sends(rules.STATE)) if sends else rules.STATE,
+            meanings,
+            traced,
             level,
+            inhibition=as_inhibition(inhibition, "inhibition"),
+            bias=symbols.by_element(bias, "bias"),
+            noise=as_expr(noise, "noise"),
+            start=traced.rest if start is None else symbols.by_element(start, "start", traced.rest),
+            sends=as_expr(sends(rules.STATE)) if sends else rules.STATE,
         )
-        module = rewritten(module, lambda formula: bind_each(formula, name, list(meanings)))
-        self.declare(module)
-        self.modules[name] = module
+        self._change(module, modules={**self.modules, name: module})
         return module
 
     def connect(
@@ -147,9 +148,9 @@ class Network(Parameterised):
                 Links(b.target, b.source, b.target_indices, b.source_indices, b.scales, b.weight)
                 for b in blocks
             ]
-        check_limit("links", sum(len(block.scales) for block in self.links + blocks), LINKS)
-        self.declare(*blocks)
-        self.links += blocks
+        links = (*self.links, *blocks)
+        check_limit("links", sum(len(block.scales) for block in links), LINKS)
+        self._change(*blocks, links=links)
 
     def accumulator(
         self,
@@ -178,16 +179,15 @@ class Network(Parameterised):
             as_expr(start, "start"),
             as_expr(noise, "noise"),
         )
-        self.declare(node)
-        self.accumulators[name] = node
+        self._change(node, accumulators={**self.accumulators, name: node})
         return node
 
     def signal(self, **formulas: Value) -> None:
         """Name formulas of the activations, such as an energy, for `ns.record` to find."""
         for name, formula in formulas.items():
             self._refuse_repeat(name)
-            self.signals[name] = as_expr(formula, name)
-            self.declare(self.signals[name])
+            signal = as_expr(formula, name)
+            self._change(signal, signals={**self.signals, name: signal})
 
     def respond(self, rule: Response, nondecision: Value = 0, *, time_scale: Value = 1) -> None:
         """Say how the model answers. RT is `time_scale` * decision time + `nondecision`."""
@@ -199,8 +199,7 @@ class Network(Parameterised):
         if not isinstance(nondecision, Expr):
             time = symbols.Param("nondecision", valid=(0, np.inf), seconds=self.unit == "s")
             time.checked(nondecision)
-        self.declare(rule, delay, scale)
-        self.response, self.nondecision, self.time_scale = rule, delay, scale
+        self._change(rule, delay, scale, response=rule, nondecision=delay, time_scale=scale)
 
     def condition(
         self,
@@ -208,7 +207,7 @@ class Network(Parameterised):
         /,
         *stimuli: Stimulus,
         correct: str | None = None,
-        starts: Callable[[np.random.Generator, int], Starts] | None = None,
+        starts: Probes | StartsFunction | None = None,
         **values: float,
     ) -> None:
         """Add a condition, or replace the one of this name.
@@ -217,7 +216,8 @@ class Network(Parameterised):
             name: Its name.
             *stimuli: What is shown. See `ns.stimulus`.
             correct: The right response.
-            starts: Takes a random generator and a number of trials, and returns `ns.Starts`.
+            starts: A starting state for each trial: `ns.probes`, or a function that takes a random
+                generator and a number of trials, and returns `ns.Starts`.
             **values: This condition's value of a factor or a parameter.
         """
         if not isinstance(name, str):
@@ -226,9 +226,13 @@ class Network(Parameterised):
             if not isinstance(each, Stimulus):
                 raise ModelError(f"Expected ns.stimulus(...) in {name}, not {each!r}.")
             refuse_foreign(self.modules, each.module, each.indices)
-        self.declare(*stimuli)
+        if isinstance(starts, Probes):
+            starts = starts.laid_over(self.modules)
+        elif not (starts is None or callable(starts)):
+            raise ModelError(f"The starts of {name} must be ns.probes(...) or a function.")
         answer = None if correct is None else str(getattr(correct, "name", correct))
-        self.conditions[name] = Condition(name, stimuli, answer, values, starts)
+        condition = Condition(name, stimuli, answer, values, starts)
+        self._change(*stimuli, conditions={**self._model.conditions, name: condition})
 
     def lesion(
         self,
@@ -238,111 +242,38 @@ class Network(Parameterised):
     ) -> Self:
         """A copy without the links from one module to another, or without those of one sign.
 
-        Naming one module twice also removes its within-module inhibition.
+        Naming one module twice also removes its within-module inhibition. An influence that is
+        written as a formula is no link, and is refused.
         """
-        from .graph import without_links
-
         source, target = (m.name if isinstance(m, Module) else m for m in (source, target))
         for name in (source, target):
             refuse_foreign(self.modules, name)
         if sign not in (None, "excitatory", "inhibitory"):
             raise unknown("sign", sign, ["excitatory", "inhibitory"])
-        cut = self.copy()
-        cut._derived, cut.links = {}, without_links(self, source, target, sign)
-        is_inhibited = source == target and not self.modules[source].inhibition.is_number(0)
-        if not is_inhibited and (source, target) not in {(b.source, b.target) for b in self.links}:
-            raise ModelError(f"There are no links from {source} to {target} to remove.")
-        if is_inhibited and sign != "excitatory":
-            cut.modules[source] = dataclasses.replace(self.modules[source], inhibition=as_expr(0))
-        return cut
+        return self._holding(lesioned(self._model, source, target, sign))
 
     def graph(self) -> networkx.DiGraph:
-        """The elements and accumulators as a networkx graph, with a `weight` on each link."""
-        from .graph import to_networkx
+        """The elements and accumulators as a networkx graph, with a `weight` on each link.
 
-        return to_networkx(self)
+        The weight is NaN where it is not one number: for an influence that is written as a
+        formula, and for a link that differs between conditions, trials or moments.
+        """
+        return to_networkx(self._model)
 
-    @property
-    def structure(self) -> Structure:
-        """The checked declaration that the engine runs."""
-        if "structure" not in self._derived:
-            self._derived["structure"] = self._freeze()
-        structure: Structure = self._derived["structure"]
-        return structure
+    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        """Write the model as a JSON file, which `ns.load` and every command read.
 
-    def select(self, conditions: str | Sequence[str] | None) -> list[Condition]:
-        """The named conditions, or all of them."""
-        known = {condition.name: condition for condition in self.structure.conditions}
-        wanted = [conditions] if isinstance(conditions, str) else conditions
-        names = dict.fromkeys(known if wanted is None else wanted)
-        for name in names:
-            if name not in known:
-                raise unknown(f"condition of {self.name} named", name, known)
-        if not names:
-            raise ModelError("The list of conditions is empty.")
-        return [known[name] for name in names]
-
-    def row(self, condition: Condition) -> list[float]:
-        """The value of each of the structure's inputs in a condition."""
-        values = {**self.values, **condition.values}
-        for name in self.structure.inputs:
-            if name not in values:
-                raise ModelError(
-                    f"{name} has no value in the condition {condition.name!r}. "
-                    f"Give it one there, or write model.set({name}=...)."
-                )
-        return [values[name] for name in self.structure.inputs]
-
-    def fingerprint(self) -> str:
-        """A digest of the declaration and its values, the same in every process."""
-        from .storage import fingerprint
-
-        return fingerprint(self)
-
-    def __getstate__(self) -> dict[str, Any]:
-        # With every node pickled after its children, a long sum needs no deep recursion.
-        parts = [*self.modules.values(), *self.links, *self.accumulators.values(), self.response]
-        nodes = list(walk(formulas((*parts, *self.signals.values()))))
-        declaration = {name: value for name, value in vars(self).items() if name != "_derived"}
-        return {"_derived": {"nodes": nodes}, **declaration}
-
-    def __repr__(self) -> str:
-        return description(self)
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(description(self))}</pre>"
-
-    def _freeze(self) -> Structure:
-        if not self.modules and not self.accumulators:
-            raise ModelError(f"{self.name} is empty: add a module or an accumulator.")
-        conditions = list(self.conditions.values()) or [Condition(DEFAULT)]
-        upper = self.response.names[0] if isinstance(self.response, Bounds) else None
-        structure = Structure(
-            tuple(self.modules.values()),
-            tuple(self.links),
-            tuple(self.accumulators.values()),
-            tuple(dataclasses.replace(c, correct=c.correct or upper) for c in conditions),
-            self.response,
-            self.nondecision,
-            self.time_scale,
-            self.step,
-            self.duration,
-            self.update == "asynchronous",
-        )
-        if self.definitions:
-            structure = rewritten(structure, definer(self.definitions))
-        structure.check()
-        for condition in conditions:
-            for name, value in condition.values.items():
-                if name not in self.declared:
-                    raise unknown("parameter or factor", name, self.declared)
-                if name in self.definitions:
-                    raise ModelError(
-                        f"The condition {condition.name!r} gives {name} a value, but {name} is "
-                        f"defined as {self.definitions[name]}. Set it to a number first."
-                    )
-                self.declared[name].checked(value)
-        return structure
+        Args:
+            path: Where to write it, such as "model.json".
+            overwrite: Whether to replace a file that is there already.
+        """
+        for name in self._model.starts_functions:
+            raise ModelError(
+                f"The condition {name!r} draws its starting states with a Python function, which "
+                "a file cannot hold. Declare them with ns.probes, or keep the model as a .py file."
+            )
+        entry = writing.entry_of(self._model, self.saved_as)
+        files.write(entries.ModelFile("netsim model", 2, entry), path, overwrite)
 
     def _refuse_repeat(self, name: str) -> None:
         if name in self.modules or name in self.accumulators or name in self.signals:

@@ -1,69 +1,24 @@
-"""The part of a model that holds its parameters and their values."""
+"""A model's parameters: declaring them, and the values that its conditions really use."""
 
-from __future__ import annotations
+from collections.abc import Mapping
+from typing import Any
 
-import math
-from typing import Any, Self
-
-from ..errors import ModelError, unknown
-from .expressions.nodes import Expr, Value
-from .expressions.symbols import Factor, Param
-from .structure import declared_in, definer
-
-_LONGEST_DEADLINE = 100.0
+from ..errors import ModelError
+from .expressions.definitions import definer, names_read, refuse_circles
+from .expressions.nodes import Expr
+from .expressions.symbols import Factor
+from .frozen import FrozenModel
+from .parts.part import declared_in
 
 
-class Parameterised:
-    """Named parameters, each with a value or a defining formula."""
+def declaring(model: FrozenModel, *parts: Any, **changes: Any) -> FrozenModel:
+    """The model with some fields changed, and with the parameters that `parts` mention."""
+    declared, values = dict(model.declared), dict(changes.get("values", model.values))
+    definitions = dict(changes.get("definitions", model.definitions))
 
-    def __init__(self) -> None:
-        self.declared: dict[str, Param] = {}
-        self.values: dict[str, float] = {}
-        self.definitions: dict[str, Expr] = {}
-        self.reported: dict[str, Expr] = {}
-        self.deadline = math.inf
-        self.unit = "s"
-        self._derived: dict[str, Any] = {}
-
-    @property
-    def params(self) -> dict[str, float]:
-        """The value of each parameter that has one."""
-        values = self.values
-        if self.definitions:
-            define = definer({**values, **self.definitions})
-            defined = {name: define(self.declared[name]) for name in self.definitions}
-            values = values | {name: f.data for name, f in defined.items() if f.op == "number"}
-        return {
-            name: values[name]
-            for name, param in self.declared.items()
-            if name in values and not isinstance(param, Factor)
-        }
-
-    def set(self, /, **values: Value) -> Self:
-        """A copy of the model with other values. The model itself is unchanged.
-
-        A parameter takes a number, or a formula of other parameters, factors and `ns.t`.
-        `deadline` sets the time after which a response counts as none.
-        """
-        changed = self.copy()
-        for name, value in values.items():
-            if name == "deadline":
-                changed.deadline = self._checked_deadline(value)
-            elif name not in changed.declared:
-                raise unknown("parameter", name, [*self.declared, "deadline"])
-            elif isinstance(value, Expr):
-                changed._define(name, value)
-            else:
-                changed.values[name] = changed.declared[name].checked(value)
-                if changed.definitions.pop(name, None) is not None:
-                    changed._derived = {}
-        return changed
-
-    def declare(self, *parts: Any) -> None:
-        """Make parameters known to the model, in this order, though nothing may use them yet."""
-        self.forget()
-        for param in declared_in(parts):
-            known = self.declared.get(param.name)
+    def declare(part: Any) -> None:
+        for param in declared_in(part):
+            known = declared.get(param.name)
             if known is not None and (known is param or param.default is None):
                 continue
             if known is not None and known.default is not None:
@@ -73,39 +28,64 @@ class Parameterised:
                         f"Write ns.Param({param.name!r}) to refer to it."
                     )
                 continue
-            self.declared[param.name] = param
+            declared[param.name] = param
+            if param.name in values or param.name in definitions:  # It was set before this.
+                continue
             if isinstance(param.default, Expr):
-                self._define(param.name, param.default)
+                definitions[param.name] = param.default
+                declare(param.default)
             elif param.default is not None:
-                self.values[param.name] = param.default
+                values[param.name] = param.default
 
-    def report(self, **formulas: Expr) -> None:
-        """Name formulas of the parameters for a fit to report, such as a well-measured ratio."""
-        self.reported.update(formulas)
+    declare(parts)
+    refuse_circles(definitions)
+    changes |= {"declared": declared, "values": values, "definitions": definitions}
+    return model.replace(**changes)
 
-    def copy(self) -> Self:
-        """A copy that can be added to without changing this model."""
-        twin = object.__new__(type(self))
-        twin.__dict__ = {
-            k: v.copy() if type(v) in (dict, list) else v for k, v in vars(self).items()
-        }
-        twin._derived = self._derived
-        return twin
 
-    def forget(self) -> None:
-        """Drop what was derived from the declaration, after a part of it has been changed."""
-        self._derived = {}
+def is_idle(model: FrozenModel, name: str) -> bool:
+    """Whether nothing reads a parameter. Until it has a response rule, a model is being built."""
+    return model.response is not None and name not in model.used_names
 
-    def _checked_deadline(self, value: Value) -> float:
-        if isinstance(value, float) and value == math.inf:
-            return value
-        deadline = Param("deadline", valid=(0, math.inf)).checked(value)
-        if self.unit == "s" and deadline >= _LONGEST_DEADLINE:
-            raise ModelError(f"deadline={deadline:g} looks like milliseconds: give it in seconds.")
-        return deadline
 
-    def _define(self, name: str, formula: Expr) -> None:
-        self.values.pop(name, None)
-        self.definitions[name] = formula
-        self.declare(formula)
-        definer(self.definitions)(formula)
+def followed_by(model: FrozenModel, name: str) -> frozenset[str]:
+    """The parameters and factors that a tied parameter follows."""
+    return names_read([model.definitions[name]], model.definitions)
+
+
+def values_of(model: FrozenModel, name: str) -> dict[str | None, float]:
+    """A parameter's value in each condition that has its own, and under None that of the rest.
+
+    It is empty for one that is tied to a factor, to time or to anything else that is no parameter.
+    """
+    sources = followed_by(model, name) if name in model.definitions else frozenset([name])
+    if name in model.definitions and any(isinstance(model.declared[s], Factor) for s in sources):
+        return {}
+    own: dict[str | None, Mapping[str, float]] = {
+        c.name: c.values for c in model.conditions.values() if not sources.isdisjoint(c.values)
+    }
+    if len(own) < max(len(model.conditions), 1):
+        own = {None: {}, **own}
+    found = {where: _value(model, name, given) for where, given in own.items()}
+    return {where: value for where, value in found.items() if value is not None}
+
+
+def _value(model: FrozenModel, name: str, given: Mapping[str, float]) -> float | None:
+    if name not in model.definitions:
+        return given.get(name, model.values.get(name))
+    formula = definer({**model.values, **given, **model.definitions})(model.declared[name])
+    return formula.data if formula.op == "number" else None
+
+
+def key_of(name: str, condition: str | None) -> str:
+    return name if condition is None else f"{name}[{condition}]"
+
+
+def params_of(model: FrozenModel) -> dict[str, float]:
+    """Every value of a parameter that the model uses, by the key that `set` takes for it."""
+    return {
+        key_of(name, condition): value
+        for name, param in model.declared.items()
+        if not (isinstance(param, Factor) or is_idle(model, name))
+        for condition, value in values_of(model, name).items()
+    }

@@ -1,61 +1,59 @@
-"""Formulas and models as readable text."""
+"""A model as readable text. What is printed is what is used."""
 
-from __future__ import annotations
-
+import math
 import textwrap
-from typing import TYPE_CHECKING
 
-from .expressions.nodes import Expr, walk
+from .expressions.nodes import Expr
+from .expressions.symbols import Factor
+from .frozen import FrozenModel
+from .parameters import is_idle, key_of, values_of
+from .parts.conditions import Condition, Stimulus
+from .parts.modules import Module
+from .parts.rules import STATE
+from .parts.starts import Probes
 
-if TYPE_CHECKING:
-    from .network import Network
-
-_INFIX = {
-    "less": (" < ", 0),
-    "less_equal": (" <= ", 0),
-    "equal": (" == ", 0),
-    "add": (" + ", 1),
-    "subtract": (" - ", 1),
-    "multiply": (" * ", 2),
-    "divide": (" / ", 2),
-    "power": (" ** ", 3),
-}
-_CHAINED = (" + ", " - ", " * ", " / ")
-_ATOM = 9
-_LONGEST_FORMULA = 400
 _MOST_LISTED = 12
+_WIDTH = 96
 
 
-def formula(root: Expr) -> str:
-    """`root` as it would be typed."""
-    shown: dict[Expr, tuple[str, int]] = {}
-    for node in walk([root]):
-        text, rank = _show(node, [shown[arg] for arg in node.args])
-        shown[node] = text[:_LONGEST_FORMULA] + "..." * (len(text) > _LONGEST_FORMULA), rank
-    return shown[root][0]
+def description(model: FrozenModel) -> str:
+    """Everything that was declared, a line for each part."""
+    links: dict[str, list[str]] = {}
+    for block in model.links:
+        links.setdefault(f"{block.source} -> {block.target}", []).append(
+            f"{len(block.scales)} × {block.describe()}"
+        )
+    conditions = list(model.conditions.values())
+    sections = {
+        "modules": [_module(module) for module in model.modules.values()],
+        "links": [f"{route}: {', '.join(blocks)}" for route, blocks in links.items()],
+        "accumulators": [
+            f"{node.name}: drift {node.drift}; separation {node.separation}; "
+            f"start {node.start}; noise {node.noise}"
+            for node in model.accumulators.values()
+        ],
+        "response": [_response(model)],
+        "conditions": [
+            *(_condition(model, each) for each in conditions[:_MOST_LISTED]),
+            _listed([each.name for each in conditions[_MOST_LISTED:]]),
+        ],
+        "parameters": [", ".join(_parameters(model))],
+        "not used": [_listed([name for name in model.declared if is_idle(model, name)])],
+    }
+    timing = f" ({model.update} steps of {model.step})" if model.modules else ""
+    lines = [model.name + timing]
+    for title, entries in sections.items():
+        lines += [f"  {title}"] * any(entries)
+        for entry in entries:
+            lines += _wrapped(entry)
+    return "\n".join(lines)
 
 
-def _show(node: Expr, args: list[tuple[str, int]]) -> tuple[str, int]:
-    if node.op in _INFIX:
-        symbol, rank = _INFIX[node.op]
-        (left, left_rank), (right, right_rank) = args
-        needs_brackets = left_rank < rank if symbol in _CHAINED else left_rank <= rank
-        left = f"({left})" if needs_brackets else left
-        right = f"({right})" if right_rank <= rank else right
-        negated = node.op == "subtract" and node.args[0].is_number(0)
-        return f"-{right}" if negated else left + symbol + right, rank
-    match node.op:
-        case "number":
-            return f"{node.data:g}", _ATOM if node.data >= 0 else _INFIX["power"][1]
-        case "input":
-            return node.data, _ATOM
-        case "draw":
-            return f"{node.data}({args[0][0]})", _ATOM
-        case "activation":
-            return node.data.label, _ATOM
-        case "evidence" | "outcome":
-            return f"{node.data}.{node.op}", _ATOM
-    return node.op + (f"({', '.join(text for text, _ in args)})" if args else ""), _ATOM
+def _wrapped(entry: str) -> list[str]:
+    """Lines that never part a name from its value."""
+    glued = entry.replace(" = ", "\0=\0")
+    lines = textwrap.wrap(glued, _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8)
+    return [line.replace("\0", " ") for line in lines]
 
 
 def _listed(items: list[str]) -> str:
@@ -63,40 +61,68 @@ def _listed(items: list[str]) -> str:
     return ", ".join(items[:_MOST_LISTED]) + more
 
 
-def description(net: Network) -> str:
-    """Everything that was declared, a line for each part."""
-    links: dict[str, list[str]] = {}
-    for block in net.links:
-        links.setdefault(f"{block.source} -> {block.target}", []).append(
-            f"{len(block.scales)} × {block.describe()}"
-        )
-    values = [f"{name} = {value:g}" for name, value in net.values.items()]
-    values += [f"{name} = {value}" for name, value in net.definitions.items()]
-    sections = {
-        "modules": [
-            f"{module.name}: {_listed(list(module.elements))}; {module.rule.name} rule"
-            + ("" if module.inhibition.is_number(0) else f"; inhibition {module.inhibition}")
-            for module in net.modules.values()
-        ],
-        "links": [f"{route}: {', '.join(blocks)}" for route, blocks in links.items()],
-        "accumulators": [
-            f"{node.name}: drift {node.drift}; separation {node.separation}; "
-            f"start {node.start}; noise {node.noise}"
-            for node in net.accumulators.values()
-        ],
-        "response": [
-            f"{net.response.describe()} among {_listed(list(net.response.names))}; "
-            f"non-decision time {net.nondecision}"
-        ]
-        if net.response
-        else [],
-        "conditions": [_listed(list(net.conditions))] if net.conditions else [],
-        "parameters": [", ".join(values)] if values else [],
-    }
-    timing = f" ({net.update} steps of {net.step})" if net.modules else ""
-    lines = [net.name + timing]
-    for title, entries in sections.items():
-        lines += [f"  {title}"] * bool(entries)
-        for entry in entries:
-            lines += textwrap.wrap(entry, 96, initial_indent=" " * 4, subsequent_indent=" " * 8)
-    return "\n".join(lines)
+def _unless(usual: float, **options: Expr | None) -> list[str]:
+    """Each option that is given and does not have its usual value."""
+    shown = {k: value for k, value in options.items() if value is not None}
+    return [f"{k.replace('_', ' ')} {v}" for k, v in shown.items() if not v.is_number(usual)]
+
+
+def _module(module: Module) -> str:
+    parts = [f"{module.name}: {_listed(list(module.elements))}", module.given_rule.describe()]
+    parts += _unless(0, inhibition=module.inhibition, bias=module.bias, noise=module.noise)
+    parts += [f"start {module.start}"] * (repr(module.start) != repr(module.rule.rest))
+    parts += [f"sends {module.sends}"] * (module.sends is not STATE)
+    return "; ".join(parts)
+
+
+def _response(model: FrozenModel) -> str:
+    if model.response is None:
+        return ""
+    parts = [f"{model.response.describe()} among {_listed(list(model.response.names))}"]
+    parts += [f"non-decision time {model.nondecision}", *_unless(1, time_scale=model.time_scale)]
+    parts += [f"none after {model.duration}"] * (model.duration is not None)
+    parts += [f"deadline {model.deadline:g}"] * (model.deadline < math.inf)
+    return "; ".join(parts)
+
+
+def _condition(model: FrozenModel, condition: Condition) -> str:
+    factors = [
+        f"{name} = {_shown(value)}"
+        for name, value in condition.values.items()
+        if isinstance(model.declared.get(name, Factor(name)), Factor)
+    ]
+    source = "probes" if isinstance(condition.starts, Probes) else "a function"
+    parts = [_stimulus(model, each) for each in condition.stimuli[:_MOST_LISTED]]
+    parts += [f"... ({len(condition.stimuli)} stimuli)"] * (len(condition.stimuli) > _MOST_LISTED)
+    parts += [f"starts from {source}"] * bool(condition.starts)
+    parts += [", ".join(factors)] * bool(factors)
+    parts += [f"correct {condition.correct}"] * (condition.correct is not None)
+    return condition.name + (": " + "; ".join(parts)) * bool(parts)
+
+
+def _stimulus(model: FrozenModel, stimulus: Stimulus) -> str:
+    elements = model.modules[stimulus.module].elements
+    names = _listed([elements[index] for index in stimulus.indices])
+    strengths = [str(stimulus.strength * scale) for scale in stimulus.scales[: _MOST_LISTED + 1]]
+    strength = strengths[0] if len(set(stimulus.scales)) == 1 else _listed(strengths)
+    timing = _unless(0, **{"from": stimulus.onset}) + _unless(-1, **{"for": stimulus.duration})
+    return " ".join([f"{stimulus.module}[{names}] gets {strength}", *timing])
+
+
+def _parameters(model: FrozenModel) -> list[str]:
+    """A factor's values stand with the conditions, so only its default is here, if it is used."""
+    shown = []
+    for name, param in model.declared.items():
+        if name in model.definitions and not is_idle(model, name):
+            shown.append(f"{name} = {model.definitions[name]}")
+        elif not is_idle(model, name):
+            shown += [
+                f"{key_of(name, condition)} = {_shown(value)}"
+                for condition, value in values_of(model, name).items()
+                if condition is None or not isinstance(param, Factor)
+            ]
+    return shown
+
+
+def _shown(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)

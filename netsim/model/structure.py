@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from ..errors import ModelError, unknown
-from .expressions.nodes import ELEMENT, NOISE, Expr, Value, as_expr, rewriter, walk
-from .expressions.symbols import Param
+from .expressions.nodes import ELEMENT, NOISE, Expr, as_expr
+from .expressions.traversal import walk
+from .immutable import FrozenDict
 from .parts.accumulators import Accumulator
 from .parts.conditions import Condition
 from .parts.modules import Module, refuse_foreign
+from .parts.part import Part, formulas
 from .parts.responses import Response
 from .parts.wiring import Links
 
@@ -21,7 +24,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
-class Structure:
+class Structure(Part):
     """The parts of a model, with every defined parameter replaced by its formula."""
 
     modules: tuple[Module, ...]
@@ -43,8 +46,8 @@ class Structure:
         return cast(T, self._lowered[key])
 
     @cached_property
-    def nodes(self) -> list[Expr]:
-        return list(walk(formulas(self)))
+    def nodes(self) -> tuple[Expr, ...]:
+        return tuple(walk(formulas(self)))
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
@@ -52,10 +55,10 @@ class Structure:
         return tuple(dict.fromkeys(node.data for node in self.nodes if node.op == "input"))
 
     @cached_property
-    def offsets(self) -> dict[str, int]:
+    def offsets(self) -> Mapping[str, int]:
         """Where each module starts among all the elements."""
         sizes = [len(module) for module in self.modules]
-        return {module.name: sum(sizes[:k]) for k, module in enumerate(self.modules)}
+        return FrozenDict({module.name: sum(sizes[:k]) for k, module in enumerate(self.modules)})
 
     @property
     def size(self) -> int:
@@ -64,6 +67,14 @@ class Structure:
     @property
     def element_names(self) -> list[str]:
         return [f"{module.name}:{name}" for module in self.modules for name in module.elements]
+
+    def with_values(self, values: Mapping[str, Mapping[str, float]]) -> Structure:
+        """With other values in each condition. It shares the cache, where no value is kept."""
+        twin = copy.copy(self)
+        vars(twin)["conditions"] = tuple(
+            dataclasses.replace(each, values=values[each.name]) for each in self.conditions
+        )
+        return twin
 
     def without_nondecision(self) -> Structure:
         return dataclasses.replace(self, nondecision=as_expr(0), time_scale=as_expr(1))
@@ -81,6 +92,12 @@ class Structure:
     def check(self) -> None:
         """Refuse a structure whose parts do not fit together."""
         self.refuse_foreign(self.nodes)
+        modules = {module.name: module for module in self.modules}
+        for block in self.links:
+            refuse_foreign(modules, block.source, block.source_indices)
+            refuse_foreign(modules, block.target, block.target_indices)
+        for stimulus in {each for condition in self.conditions for each in condition.stimuli}:
+            refuse_foreign(modules, stimulus.module, stimulus.indices)
         common = [*formulas(dataclasses.replace(self, modules=()))]
         if any(f.depends & ELEMENT for f in common + [m.inhibition for m in self.modules]):
             raise ModelError("ns.each belongs in a module's rule, bias or start.")
@@ -97,55 +114,3 @@ class Structure:
         for condition in self.conditions:
             if self.response and condition.correct not in (None, *self.response.names):
                 raise unknown("response", condition.correct, self.response.names)
-
-
-def formulas(part: Any) -> Iterator[Expr]:
-    """Every formula in a part of a model."""
-    if isinstance(part, Expr):
-        yield part
-    elif isinstance(part, tuple) and part and not isinstance(part[0], str | tuple | int):
-        for item in part:
-            yield from formulas(item)
-    elif _is_part(part):
-        for each in dataclasses.fields(part):
-            yield from formulas(getattr(part, each.name))
-
-
-def rewritten(part: T, rewrite: Callable[[Expr], Expr]) -> T:
-    """A part of a model with `rewrite` applied to every formula in it."""
-    if isinstance(part, Expr):
-        return cast(T, rewrite(part))
-    if isinstance(part, tuple) and part and not isinstance(part[0], str | tuple | int):
-        return cast(T, tuple(rewritten(item, rewrite) for item in part))
-    if _is_part(part):
-        fields = [each.name for each in dataclasses.fields(cast(Any, part)) if each.init]
-        changes = {name: rewritten(getattr(part, name), rewrite) for name in fields}
-        return cast(T, dataclasses.replace(cast(Any, part), **changes))
-    return part
-
-
-def _is_part(part: Any) -> bool:
-    return dataclasses.is_dataclass(part) and type(part).__module__.startswith(__package__)
-
-
-def declared_in(part: Any) -> list[Param]:
-    """The parameters and factors that a part of a model mentions."""
-    return [node for node in walk(formulas(part)) if isinstance(node, Param)]
-
-
-def definer(definitions: Mapping[str, Value]) -> Callable[[Expr], Expr]:
-    """A function that replaces each defined parameter in a formula by its definition."""
-    open_names: list[str] = []
-
-    def definition(node: Expr) -> Expr | None:
-        if node.op != "input" or node.data not in definitions:
-            return None
-        if node.data in open_names:
-            raise ModelError(f"{node.data} is defined in terms of itself.")
-        open_names.append(node.data)
-        defined = rewrite(as_expr(definitions[node.data]))
-        open_names.pop()
-        return defined
-
-    rewrite = rewriter(definition)
-    return rewrite

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..catalogue import load
 from ..errors import ModelError
-from ..model import Network
+from ..model import FrozenModel, Network
 
-ModelLike: TypeAlias = Network | str | os.PathLike[str]
+ModelLike: TypeAlias = Network | FrozenModel | str | os.PathLike[str]
 """A model, or anything that `ns.load` takes: its name or its file."""
 
 
@@ -18,8 +18,10 @@ def checked_model(model: object) -> Network:
     """The model itself, or the one that a name or a file stands for."""
     if isinstance(model, Network):
         return model
+    if isinstance(model, FrozenModel):
+        return Network.from_frozen(model)
     if isinstance(model, str | os.PathLike):
-        return load(os.fspath(model))
+        return load(model)
     hint = " Its model is `.model`." if isinstance(getattr(model, "model", None), Network) else ""
     raise ModelError(f"Expected a model, its name or its file, not {type(model).__name__}.{hint}")
 

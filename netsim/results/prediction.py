@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats
-from ..engine import MONTE_CARLO, Solution, by_program, response_of, solve
+from ..engine import Solution, by_program, response_of, solve
 from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit
 from ..model import Condition, Network
+from ..notes import for_console
 from . import QUANTILES
 from .checks import ModelLike, checked_count, checked_model, checked_seed, latest_time
 from .ranges import refuse_impossible
@@ -81,6 +82,11 @@ class Prediction:
         """How the prediction was made."""
         return " and ".join(dict.fromkeys(each[1].method for each in self.solved.values()))
 
+    @property
+    def is_simulated(self) -> bool:
+        """Whether any condition was estimated by Monte Carlo, and so has sampling error."""
+        return any(solution.solver.is_simulated for _, solution, _ in self.solved.values())
+
     def cdf(
         self,
         rts: ArrayLike,
@@ -116,12 +122,9 @@ class Prediction:
         _, solution, row = self._find(condition)
         if not solution.spacings[row]:
             raise ModelError(f"The response times of {self.model.name} are continuous: use .pdf().")
-        times = solution.pieces(row, 0)[0]
-        times = times[times <= latest_time(self.model)]
-        masses = np.zeros(len(times))
-        for outcome in self._outcomes(condition, correct, response):
-            masses += solution.pieces(row, outcome)[2][: len(times)]
-        return times, masses
+        times, masses = solution.masses(row, self._outcomes(condition, correct, response))
+        in_time = times <= latest_time(self.model)
+        return times[in_time], masses[in_time]
 
     def probability(
         self, condition: str | None = None, correct: bool | None = None, response: str | None = None
@@ -155,13 +158,7 @@ class Prediction:
             raise ModelError(f"Quantiles are shares from 0 to 1, not {shares}.")
         if not self.probability(condition, correct, response) > 0:
             return shares * np.nan
-        grid = np.concatenate([solution.pieces(row, outcome)[0] for outcome in outcomes])
-        half = solution.timing[row, 0, 1] / 2
-        grid = np.unique(np.minimum([grid - half, grid + half], self.model.deadline))
-        below = np.maximum.accumulate(self.cdf(grid, condition, correct, response))
-        if solution.spacings[row]:
-            return grid[np.searchsorted(below, np.maximum(shares * below[-1], 1e-300))]
-        return np.interp(shares * below[-1], below, grid)
+        return solution.quantiles(row, outcomes, shares, latest_time(self.model))
 
     def summary(self) -> pd.DataFrame:
         """A row for each condition. Accuracy is among the trials with a response."""
@@ -185,6 +182,9 @@ class Prediction:
 
     def __repr__(self) -> str:
         return f"{self._title}\n{self.summary().to_string(index=False, float_format='%.4f')}"
+
+    def __str__(self) -> str:
+        return for_console(repr(self))
 
     def _repr_html_(self) -> str:
         import html
@@ -212,7 +212,7 @@ class Prediction:
             "sd_correct_rt": sd,
             "mean_rt": self.mean_rt(name),
         }
-        if solution.method == MONTE_CARLO:
+        if solution.solver.is_simulated:
             answered = max((right + wrong) * self._trials, 1)
             row["accuracy_se"] = (accuracy * (1 - accuracy) / answered) ** 0.5
             row["mean_correct_rt_se"] = sd / max(right * self._trials, 1) ** 0.5
@@ -235,7 +235,7 @@ class Prediction:
         count = len(self.responses)
         numbers = range(count) if response is None else [self.responses.index(response)]
         offsets = (0, count) if correct is None else (count * bool(correct),)
-        return [k + o for o in offsets for k in numbers if solution.ids[row, k + o] >= 0]
+        return [k + o for o in offsets for k in numbers if solution.is_possible(row, k + o)]
 
     def _evaluate(
         self, times: Floats, condition: str | None, correct: bool | None, response: str | None,
@@ -260,18 +260,8 @@ class Prediction:
 
     def _moments_of(self, name: str, outcomes: list[int]) -> Iterator[Floats]:
         """For each outcome, its mass and the first two moments of its time, up to the deadline."""
-        _, solution, row = self.solved[name]
+        (_, solution, row), deadline = self.solved[name], latest_time(self.model)
         for outcome in outcomes:
             if (name, outcome) not in self._moments:
-                starts, lengths, masses = solution.pieces(row, outcome)
-                spans = np.hypot(lengths, solution.timing[row, outcome, 1])
-                starts = starts + (lengths - spans) / 2
-                room = latest_time(self.model) - starts
-                kept = np.clip(room, 0, spans)
-                masses = masses * np.divide(kept, spans, where=spans > 0, out=(room >= 0) * 1.0)
-                middles = starts + kept / 2
-                squares = middles**2 + kept**2 / 12
-                self._moments[name, outcome] = np.array(
-                    [masses.sum(), masses @ middles, masses @ squares]
-                )
+                self._moments[name, outcome] = solution.moments(row, outcome, deadline)
             yield self._moments[name, outcome]

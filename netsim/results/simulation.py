@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..engine import Outcomes, Trials, exact_solver, response_of, sample
+from ..engine import Outcomes, Trials, response_of, sample, solver_for
 from ..errors import unknown
 from ..limits import TRIALS, check_limit
 from ..model import Condition, Network
@@ -51,9 +51,12 @@ def simulate(
     items, passes = checked_count("trials", trials), checked_count("passes", passes)
     count, seed = items * passes, checked_seed(seed)
     check_limit("trials", count * len(chosen), TRIALS)
-    may_sample = method == "auto" and passes == 1
-    exact = [c.name for c in chosen if may_sample and exact_solver(model.structure, c)]
-    prediction = predict(model, exact) if exact else None
+    exact = {}
+    if method == "auto" and passes == 1:
+        solvable = [c.name for c in chosen if not solver_for(model.structure, c).is_simulated]
+        solved = predict(model, solvable).solved if solvable else {}
+        # A solver that cannot reach its accuracy falls back on simulating. Those are stepped.
+        exact = {name: each for name, each in solved.items() if not each[1].solver.is_simulated}
     batches = {c: checked_trials(model, c, seed, passes) for c in chosen if c.name not in exact}
 
     outcomes, deadline = Outcomes.blank(count * len(chosen), len(names)), latest_time(model)
@@ -61,8 +64,8 @@ def simulate(
     methods = set()
     for position, condition in enumerate(chosen):
         part = outcomes.part(position * count, count)
-        if prediction and condition.name in exact:
-            _, solution, row = prediction.solved[condition.name]
+        if condition.name in exact:
+            _, solution, row = exact[condition.name]
             sample(solution, row, condition, seed, deadline, part)
             methods.add(f"sampled from the {solution.method}")
             extras.append({})

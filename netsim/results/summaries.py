@@ -27,7 +27,8 @@ def is_prediction(behaviour: Behaviour) -> bool:
 def summarise(trials: Source, by: str | Sequence[str] = "condition") -> pd.DataFrame:
     """Counts, accuracy and mean RTs, pooled over subjects unless `by` names them. None is trimmed.
 
-    Accuracy is among the trials with a response, and `no_response` is a share of all trials.
+    Accuracy is among the trials with a response and the correct withholds. `no_response` is a
+    share of all trials.
     """
     table, keys = as_trials(trials), [by] if isinstance(by, str) else list(by)
     for key in keys:
@@ -35,11 +36,12 @@ def summarise(trials: Source, by: str | Sequence[str] = "condition") -> pd.DataF
             raise unknown("column", key, table.columns)
     rt, correct = table["rt"], table["correct"]
     parts = {"rt": rt, "right": rt.where(correct), "wrong": rt.where(~correct)}
+    parts["withheld"] = correct.astype(float).where(correct & rt.isna())
     groups = pd.DataFrame(parts).groupby([table[key] for key in keys], observed=True, dropna=False)
     counts, sizes, means = groups.count(), groups.size(), groups.mean()
     columns = {
         "trials": sizes,
-        "accuracy": counts["right"] / counts["rt"],
+        "accuracy": (counts["right"] + counts["withheld"]) / (counts["rt"] + counts["withheld"]),
         "no_response": 1 - counts["rt"] / sizes,
         "mean_correct_rt": means["right"],
         "mean_error_rt": means["wrong"],

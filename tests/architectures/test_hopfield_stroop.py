@@ -13,7 +13,11 @@ ATTENTION, WORD, COLOUR = slice(0, 24), slice(24, 40), slice(40, 56)
 def probes(condition, trials, **options):
     """A condition's starts as on-bits, their target memories, and all the memories."""
     draw = ns.load("hopfield-stroop", **options).conditions[condition].starts
-    starts, memories = draw(np.random.default_rng(0), trials), np.hstack([*draw.parts.values()])
+    starts, rng = (
+        draw(np.random.default_rng(0), trials),
+        np.random.default_rng(options.get("memory_set", 0)),
+    )
+    memories = np.hstack([rng.random((4, size)) < 0.5 for size in (24, 16, 16)])
     return starts, starts.states > 0, memories[starts.correct - 1], memories
 
 

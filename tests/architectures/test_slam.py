@@ -79,7 +79,7 @@ def test_the_order_of_declaration_changes_nothing(name, seed):
     options["positions"] = ["left", "right"]
     shuffled = ns.load(name, **{key: shuffle.sample(names, 2) for key, names in options.items()})
     shuffled.modules = dict(shuffle.sample(list(shuffled.modules.items()), len(shuffled.modules)))
-    shuffle.shuffle(shuffled.links)
+    shuffled.links = shuffle.sample(shuffled.links, len(shuffled.links))
     shuffled, plain = with_ties(shuffled), with_ties(ns.load(name))
     for condition in ("no_cue", "realistic", "barmarker"):
         assert_same(behaviour(shuffled, condition), behaviour(plain, condition), 1e-12)

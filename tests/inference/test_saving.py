@@ -20,7 +20,7 @@ def test_every_model_survives_saving(name, flanker, tmp_path):
     model = ns.continuous(ns.load(name))
     fit = ns.fit(model, flanker[300:500], fix=list(model.params), simulations=100)
     fit.save(tmp_path / "fit.json")
-    loaded = ns.load_fit(tmp_path / "fit.json", model if name == "hopfield-stroop" else None)
+    loaded = ns.load_fit(tmp_path / "fit.json")
     assert (loaded.params, loaded.loglik, repr(loaded)) == (fit.params, fit.loglik, repr(fit))
     assert predicted(loaded.model).equals(predicted(fit.model))
 
@@ -57,7 +57,7 @@ def test_nothing_is_overwritten_unasked(simple, tmp_path):
     with pytest.raises(ns.DataError, match="cannot be written"):
         fit.save(tmp_path / "absent" / "fit.json")
     fit.save(path, overwrite=True)
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 3}))
     with pytest.raises(ns.DataError, match="newer"):
         ns.load_fit(path)
 

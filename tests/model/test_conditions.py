@@ -28,8 +28,8 @@ def test_onset_duration_and_strength_may_be_formulas():
     soa, size = ns.Factor("soa"), ns.Param("size", 3)
     net.condition("early", ns.stimulus(m, size, soa / 2, size / 10), soa=-0.3)
     net.condition("late", ns.stimulus(m, size, soa / 2, size / 10), soa=0.5, size=1)
-    for name, strength, onset in [("early", 4, -0.15), ("late", 1, 0.25)]:
-        course = ns.record(net.set(size=4), "m:0", name)
+    for name, strength, onset in [("early", 3, -0.15), ("late", 1, 0.25)]:
+        course = ns.record(net, "m:0", name)
         expected = strength * (course["time"] - onset).clip(0, strength / 10)
         np.testing.assert_allclose(course["m:0"], expected, atol=1e-6)
 

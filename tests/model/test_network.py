@@ -1,6 +1,5 @@
 """A whole model: printed, drawn as a graph, saved, pickled, and refused when it is wrong."""
 
-import json
 import multiprocessing
 import pickle
 from concurrent.futures import ProcessPoolExecutor
@@ -9,8 +8,6 @@ import numpy as np
 import pytest
 
 import netsim as ns
-from netsim.catalogue import registered
-from netsim.model.storage import from_data, to_data
 
 
 def hybrid():
@@ -28,7 +25,7 @@ def test_printing_shows_every_part():
     text = repr(hybrid())
     for line in [
         "hybrid (synchronous steps of 0.01)",
-        "named: red, blue; logistic rule; inhibition rivalry",
+        "named: red, blue; logistic rule (rate 0.2, gain 1, bias 0); inhibition rivalry",
         "seen -> named: 2 × w, 2 × -0.25",
         "decision: drift named[red] - named[blue] + normal(eta)",
         "the bounds of decision among upper, lower",
@@ -57,20 +54,6 @@ def test_a_response_among_a_thousand_elements_can_be_pickled():
     m = net.module("m", 1000, ns.leaky(), start={700: 1})
     net.respond(ns.threshold(m, 1))
     assert ns.predict(pickle.loads(pickle.dumps(net))).probability(response="700") == 1
-
-
-@pytest.mark.parametrize("name", ["hybrid", *registered("architectures")])
-def test_a_model_survives_json(name):
-    model = hybrid() if name == "hybrid" else ns.load(name)
-    restored = from_data(json.loads(json.dumps(to_data(model), allow_nan=False)))
-    assert (repr(restored), restored.params) == (repr(model), model.params)
-    first = model.select(None)[0]
-    if first.starts:
-        with pytest.raises(ns.ModelError, match="a saved file cannot hold"):
-            ns.simulate(restored, 20, 1, first.name)
-    else:
-        ours, theirs = (ns.simulate(m, 20, 1, first.name, "steps") for m in (model, restored))
-        assert ours.equals(theirs)
 
 
 def test_a_fingerprint_follows_the_declaration_and_its_values():

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
 from ...errors import ModelError
+from ..immutable import Immutable
+from .text import as_text
+from .traversal import walk
 
 # What an expression depends on, as bits. With none set, it is fixed within a condition.
 TIME, ACTIVATION, ACCUMULATOR, NOISE, DRAW, ELEMENT = (1 << bit for bit in range(6))
@@ -45,20 +48,24 @@ _AS_OPERATORS: dict[str, Callable[..., Expr]] = {
 }
 
 
-class Expr:
+class Expr(Immutable):
     """A formula over parameters, factors, time and the model's state.
 
     Expressions combine with numbers and each other through `+ - * / **`, comparisons, `&`, `|`,
     `~`, `abs`, and functions such as `ns.exp` and `ns.where`.
     """
 
+    op: str
+    args: tuple[Expr, ...]
+    data: Any
+    depends: int
+
     def __init__(
         self, op: str, args: tuple[Expr, ...] = (), data: Any = None, depends: int = 0
     ) -> None:
-        self.op, self.args, self.data = op, args, data
         for arg in args:
             depends |= arg.depends
-        self.depends: int = depends
+        vars(self).update(op=op, args=args, data=data, depends=depends)
 
     def is_number(self, number: float) -> bool:
         return self.op == "number" and bool(self.data == number)
@@ -116,9 +123,7 @@ class Expr:
         raise ModelError(f"np.{ufunc.__name__} cannot be used on {self}. Use netsim's functions.")
 
     def __repr__(self) -> str:
-        from ..printing import formula
-
-        return formula(self)
+        return as_text(self)
 
 
 Value: TypeAlias = Expr | float
@@ -170,27 +175,6 @@ def build(op: str, *values: Value) -> Expr:
         case "where" if first.op == "number":
             return args[1] if first.data else last
     return Expr(op, args)
-
-
-def walk(
-    roots: Iterable[Expr], children: Callable[[Expr], Sequence[Expr]] = lambda node: node.args
-) -> Iterator[Expr]:
-    """Each node under `roots` once, after its children. Long sums are too deep to recurse."""
-    seen: set[Expr] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
-    while stack:
-        node, ready = stack.pop()
-        if ready:
-            yield node
-        elif node not in seen:
-            seen.add(node)
-            stack.append((node, True))
-            stack.extend((child, False) for child in reversed(children(node)))
-
-
-def find(op: str, *roots: Expr) -> list[Expr]:
-    """The nodes of one kind under `roots`."""
-    return [node for node in walk(roots) if node.op == op]
 
 
 def rewriter(replacement: Callable[[Expr], Value | None]) -> Callable[[Expr], Expr]:

@@ -17,7 +17,9 @@ dt = Symbol("dt")
 ByElement: TypeAlias = Value | Mapping[str, float]
 """One value for a whole module, or numbers by element."""
 
-_LONGEST_PLAUSIBLE_SECONDS = 10.0
+PARAM_OPTIONS = ("default", "search", "free", "valid", "seconds", "by", "widens")
+
+_LONGEST_PLAUSIBLE_SECONDS = 10.0  # No stage of a trial takes so long, so more is milliseconds.
 
 
 class Param(Expr):
@@ -32,7 +34,18 @@ class Param(Expr):
         valid: The values that make sense. Others are refused.
         seconds: Whether it is a time, so that milliseconds given by mistake are refused.
         by: A column of the data. A fit gives each of that column's levels its own value.
+        widens: Whether a fit may go beyond `search` if the data call for it. It never goes beyond
+            `valid`, nor past 0.
     """
+
+    name: str
+    default: Value | None
+    search: tuple[Value, Value] | None
+    free: bool
+    valid: tuple[float, float]
+    seconds: bool
+    by: str | None
+    widens: bool
 
     def __init__(
         self,
@@ -44,12 +57,22 @@ class Param(Expr):
         valid: tuple[float, float] = (-math.inf, math.inf),
         seconds: bool = False,
         by: str | None = None,
+        widens: bool = False,
     ) -> None:
         super().__init__("input", data=name)
-        self.name, self.search, self.valid, self.seconds, self.by = name, search, valid, seconds, by
-        self.free = search is not None if free is None else free
+        vars(self).update(
+            name=name,
+            search=None if search is None else tuple(search),
+            free=search is not None if free is None else bool(free),
+            valid=tuple(valid),
+            seconds=bool(seconds),
+            by=tuple(by) if isinstance(by, list) else by,
+            widens=bool(widens),
+        )
+        if isinstance(default, Expr) and default.op == "number":
+            default = default.data
         is_number = default is not None and not isinstance(default, Expr)
-        self.default = self.checked(default) if is_number else default
+        vars(self)["default"] = self.checked(default) if is_number else default
 
     def checked(self, value: object) -> float:
         """`value` as a float, if this parameter can take it."""

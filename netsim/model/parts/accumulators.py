@@ -5,6 +5,7 @@ from typing import Any
 
 from ..expressions.functions import where
 from ..expressions.nodes import ACCUMULATOR, Expr, Value
+from .part import Part
 
 
 def evidence_of(name: str) -> Expr:
@@ -16,7 +17,7 @@ def outcome_of(name: str) -> Expr:
 
 
 @dataclass(frozen=True, eq=False)
-class Accumulator:
+class Accumulator(Part):
     """Evidence that drifts and diffuses until it reaches a bound, where it stays."""
 
     name: str

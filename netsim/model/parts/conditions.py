@@ -1,6 +1,6 @@
 """Conditions: what is shown, when, and which response is right."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,13 +9,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...errors import ModelError
 from ..expressions.nodes import Expr, Value, as_expr
+from ..immutable import FrozenDict
 from .modules import Elements, as_group, finite_array
+from .part import Part
+from .starts import StartsFunction
 
 DEFAULT = "default"
 
 
 @dataclass(frozen=True, eq=False)
-class Stimulus:
+class Stimulus(Part):
     """Input to some elements over a stretch of time."""
 
     module: str
@@ -55,30 +58,21 @@ def stimulus(
     )
 
 
-@dataclass(frozen=True)
-class Starts:
-    """A batch of trials that each start from a state of their own.
-
-    Attributes:
-        states: A row for each trial and a column for each element, in the order declared.
-        correct: Each trial's correct response, if that is not the condition's.
-        columns: Other facts about each trial, which `ns.simulate` adds to its table.
-    """
-
-    states: ArrayLike
-    correct: ArrayLike | None = None
-    columns: Mapping[str, ArrayLike] = field(default_factory=dict)
-
-
 @dataclass(frozen=True, eq=False)
-class Condition:
+class Condition(Part):
     """One kind of trial."""
 
     name: str
     stimuli: tuple[Stimulus, ...] = ()
     correct: str | None = None
     values: Mapping[str, Any] = field(default_factory=dict)
-    starts: Callable[[np.random.Generator, int], Starts] | None = None
+    starts: StartsFunction | None = None
+
+    def __post_init__(self) -> None:
+        # Sorted, so that the order in which values were given makes no two models differ.
+        vars(self).update(
+            stimuli=tuple(self.stimuli), values=FrozenDict(sorted(self.values.items()))
+        )
 
     @property
     def leads(self) -> list[Expr]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias, overload
 
@@ -13,11 +13,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...errors import ModelError, unknown
 from ...limits import ELEMENTS, check_limit
-from ..expressions.nodes import ACTIVATION, ELEMENT, Expr, rewriter
-from .rules import Rule
+from ..expressions import symbols
+from ..expressions.nodes import ACTIVATION, ELEMENT, Expr, rewriter, substitute
+from ..immutable import FrozenDict
+from .part import Part, rewritten
+from .rules import NET, Rule
 
 Meaning: TypeAlias = Any
 """What an element stands for: a name, or a tuple of the features that it combines."""
+
+_ONE = np.broadcast_to(1.0, 1)  # Read-only, like every array of a model
 
 
 class WeightedSum(NamedTuple):
@@ -30,7 +35,7 @@ class WeightedSum(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Module:
+class Module(Part):
     """Named elements that share a rule.
 
     `module["red"]` is one element, and in a formula its activation. `module["red", "blue"]` is
@@ -40,24 +45,32 @@ class Module:
     name: str
     elements: tuple[str, ...]
     meanings: tuple[Meaning, ...]
-    rule: Rule
+    rule: Rule = field(init=False)  # `given_rule`, with the bias and noise added to its net input
     inhibition: Expr
     start: Expr
     sends: Expr
     level: int | None
+    given_rule: Rule
+    bias: Expr
+    noise: Expr
+
+    def __post_init__(self) -> None:
+        given, net = self.given_rule, NET + self.bias + self.noise * symbols.noise()
+        update = substitute(given.update, {NET: net})
+        vars(self)["rule"] = Rule(given.name, update, given.activation, given.rest)
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.elements)}
+    def positions(self) -> Mapping[str, int]:
+        return FrozenDict({name: position for position, name in enumerate(self.elements)})
 
     @overload
     def __getitem__(self, names: str) -> Element: ...
     @overload
-    def __getitem__(self, names: tuple[str, ...] | list[str]) -> Group: ...
-    def __getitem__(self, names: str | Iterable[str]) -> Element | Group:
+    def __getitem__(self, names: tuple[str, ...] | list[str]) -> ElementGroup: ...
+    def __getitem__(self, names: str | Iterable[str]) -> Element | ElementGroup:
         if isinstance(names, tuple | list):
-            return Group(self, np.array([self._position(name) for name in names], np.intp))
-        return Element(Group(self, np.array([self._position(names)], np.intp)))
+            return ElementGroup(self, np.array([self._position(name) for name in names], np.intp))
+        return Element(ElementGroup(self, np.array([self._position(names)], np.intp)))
 
     def _position(self, name: object) -> int:
         if str(name) not in self.positions:
@@ -79,7 +92,7 @@ class Module:
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class ElementGroup(Part):
     """Some elements of one module."""
 
     module: Module
@@ -94,7 +107,7 @@ class Group:
         return [self.module.meanings[index] for index in self.indices]
 
     def __iter__(self) -> Iterator[Element]:
-        return (Element(Group(self.module, index)) for index in self.indices[:, None])
+        return (Element(ElementGroup(self.module, index)) for index in self.indices[:, None])
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -109,23 +122,26 @@ class Group:
 class Element(Expr):
     """One element. In a formula it stands for its activation."""
 
-    def __init__(self, group: Group) -> None:
-        self.group, self.name = group, group.names[0]
+    group: ElementGroup
+    name: str
+
+    def __init__(self, group: ElementGroup) -> None:
+        vars(self).update(group=group, name=group.names[0])
         module = group.module.name
-        summed = WeightedSum(f"{module}[{self.name}]", module, group.indices, np.ones(1))
+        summed = WeightedSum(f"{module}[{self.name}]", module, group.indices, _ONE)
         super().__init__("activation", data=summed, depends=ACTIVATION)
 
 
-Elements: TypeAlias = Module | Group | Element
+Elements: TypeAlias = Module | ElementGroup | Element
 
 
-def as_group(elements: Elements) -> Group:
+def as_group(elements: Elements) -> ElementGroup:
     """A module, a group or one element, as a group."""
     if isinstance(elements, Module):
-        return Group(elements, np.arange(len(elements)))
+        return ElementGroup(elements, np.arange(len(elements)))
     if isinstance(elements, Element):
         return elements.group
-    if not isinstance(elements, Group):
+    if not isinstance(elements, ElementGroup):
         raise ModelError(f"Expected a module or elements such as module['red'], not {elements!r}.")
     return elements
 
@@ -155,7 +171,16 @@ def name_elements(module: str, elements: int | Iterable[Meaning]) -> dict[str, M
     return dict(zip(names, meanings, strict=True))
 
 
-def bind_each(formula: Expr, module: str, names: list[str]) -> Expr:
+def module_of(
+    name: str, meanings: Mapping[str, Meaning], rule: Rule, level: int | None, **formulas: Expr
+) -> Module:
+    """A module of named elements. `formulas` are its inhibition, bias, noise, start and sends."""
+    names = tuple(meanings)
+    module = Module(name, names, tuple(meanings.values()), level=level, given_rule=rule, **formulas)
+    return rewritten(module, lambda formula: _bind_each(formula, name, list(names)))
+
+
+def _bind_each(formula: Expr, module: str, names: list[str]) -> Expr:
     """`formula` with every `ns.each` laid out in the order of the module's elements."""
 
     def laid_out(node: Expr) -> Expr | None:
@@ -173,10 +198,11 @@ def bind_each(formula: Expr, module: str, names: list[str]) -> Expr:
 
 
 def finite_array(values: ArrayLike, shape: tuple[int, ...], what: str) -> NDArray[np.float64]:
-    """A copy of `values`, which must be one number or finite numbers of the given shape."""
+    """A read-only copy of `values`: one finite number, or such numbers of the given shape."""
     array = np.array(values, dtype=float)
     if array.shape not in ((), shape):
         raise ModelError(f"{what} must have shape {shape}, not {array.shape}.")
     if not np.isfinite(array).all():
         raise ModelError(f"{what} must be finite.")
+    array.setflags(write=False)
     return np.broadcast_to(array, shape)

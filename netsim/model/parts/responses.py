@@ -15,13 +15,14 @@ from ..expressions.functions import exp, maximum, minimum, where
 from ..expressions.nodes import ACTIVATION, Expr, Symbol, Value, as_expr
 from .accumulators import Accumulator, outcome_of
 from .modules import Elements, as_group
+from .part import Part
 
 SETTLED = Symbol("settled", ACTIVATION)
 """1 once no element of the network changes any more, and 0 until then."""
 
 
 @dataclass(frozen=True, eq=False)
-class Response(ABC):
+class Response(Part, ABC):
     """At each step the model answers with some `chance`, picking in proportion to `weights`.
 
     Every rule reduces to these two formulas, which it derives from its own fields.

@@ -1,14 +1,16 @@
 """Update rules: an element's state and net input in, its next state out."""
 
 import inspect
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from ...errors import ModelError
 from ..expressions import symbols
 from ..expressions.functions import clip, maximum, sigmoid, sqrt, where
 from ..expressions.nodes import ELEMENT, Expr, Symbol, Value, as_expr, substitute
+from .part import Part
 
 STATE = Symbol("state", ELEMENT)
 NET = Symbol("net", ELEMENT)
@@ -16,7 +18,7 @@ STIMULUS = Symbol("stimulus", ELEMENT)
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class Rule(Part):
     """A traced update rule. Call it as `rule(state, net)` to use it inside another.
 
     A module starts at its rule's `rest`, unless it is given a `start`.
@@ -29,6 +31,90 @@ class Rule:
 
     def __call__(self, state: Value, net: Value) -> Expr:
         return substitute(self.update, {STATE: state, NET: net})
+
+    def describe(self) -> str:
+        activation = "" if self.activation is STATE else f", activation {self.activation}"
+        return f"{self.name} rule (next state {self.update}{activation})"
+
+
+@dataclass(frozen=True, eq=False)
+class BuiltInRule(Rule, ABC):
+    """A rule whose own fields are its settings, from which it derives its formulas."""
+
+    name: str = field(init=False)
+    update: Expr = field(init=False)
+    activation: Expr = field(init=False)
+    rest: Expr = field(init=False)
+
+    def __post_init__(self) -> None:
+        update, activation = as_expr(self._next(STATE, NET)), as_expr(self._activation(STATE))
+        vars(self).update(name=type(self).__name__.lower(), update=update, activation=activation)
+        vars(self).setdefault("rest", as_expr(0))
+
+    @abstractmethod
+    def _next(self, state: Expr, net: Expr) -> Any: ...
+
+    def _activation(self, state: Expr) -> Any:
+        return state
+
+    @property
+    def settings(self) -> dict[str, Expr | None]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.init}
+
+    def describe(self) -> str:
+        shown = ", ".join(f"{name} {value}" for name, value in self.settings.items())
+        return f"{self.name} rule" + f" ({shown})" * bool(shown)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Grossberg(BuiltInRule):
+    """The interactive activation rule of McClelland and Rumelhart (1981), after Grossberg."""
+
+    decay: Expr
+    rest: Expr
+    floor: Expr
+    ceiling: Expr
+
+    def _next(self, state: Expr, net: Expr) -> Any:
+        push = net * where(net > 0, self.ceiling - state, state - self.floor)
+        return clip(state - self.decay * (state - self.rest) + push, self.floor, self.ceiling)
+
+
+@dataclass(frozen=True, eq=False)
+class Sign(BuiltInRule):
+    """The rule of Hopfield (1982)."""
+
+    def _next(self, state: Expr, net: Expr) -> Any:
+        return where(net > 0, 1, where(net < 0, -1, state))
+
+
+@dataclass(frozen=True, eq=False)
+class Logistic(BuiltInRule):
+    """The cascade rule of Cohen, Dunbar and McClelland (1990)."""
+
+    rate: Expr
+    gain: Expr
+    bias: Expr
+
+    def _next(self, state: Expr, net: Expr) -> Any:
+        return state + self.rate * (net - state)
+
+    def _activation(self, state: Expr) -> Any:
+        return sigmoid(self.gain * (state + self.bias))
+
+
+@dataclass(frozen=True, eq=False)
+class Leaky(BuiltInRule):
+    """An Euler-Maruyama step of Usher and McClelland's (2001) leaky integrator."""
+
+    leak: Expr
+    noise: Expr
+    floor: Expr | None
+
+    def _next(self, state: Expr, net: Expr) -> Any:
+        moved = state * (1 - self.leak * symbols.dt) + net * symbols.dt
+        moved += symbols.noise() * (self.noise * sqrt(symbols.dt))
+        return moved if self.floor is None else maximum(moved, self.floor)
 
 
 def rule(update: Callable[..., Any], activation: Callable[[Any], Any] | None = None) -> Rule:
@@ -78,21 +164,17 @@ def grossberg(
                 f"A resting level of {level} is outside the range from floor={floor} to "
                 f"ceiling={ceiling}. Give ns.grossberg a wider range."
             )
-
-    def grossberg(a: Expr, net: Expr) -> Any:
-        push = net * where(net > 0, ceiling - a, a - floor)
-        return clip(a - decay * (a - resting) + push, floor, ceiling)
-
-    return replace(rule(grossberg), rest=resting)
+    return Grossberg(
+        decay=as_expr(decay, "decay"),
+        rest=resting,
+        floor=as_expr(floor, "floor"),
+        ceiling=as_expr(ceiling, "ceiling"),
+    )
 
 
 def sign() -> Rule:
     """Hopfield's rule: +1 or -1 with the net input, and unchanged when that is zero."""
-
-    def sign(state: Expr, net: Expr) -> Any:
-        return where(net > 0, 1, where(net < 0, -1, state))
-
-    return rule(sign)
+    return Sign()
 
 
 def logistic(rate: Value = 1, *, gain: Value = 1, bias: Value = 0) -> Rule:
@@ -101,19 +183,10 @@ def logistic(rate: Value = 1, *, gain: Value = 1, bias: Value = 0) -> Rule:
     The state is that average, which moves by `rate` of the way each step. The activation is
     sigmoid(gain * (state + bias)).
     """
-
-    def logistic(average: Expr, net: Expr) -> Expr:
-        return average + rate * (net - average)
-
-    return rule(logistic, activation=lambda average: sigmoid(gain * (average + bias)))
+    return Logistic(as_expr(rate, "rate"), as_expr(gain, "gain"), as_expr(bias, "bias"))
 
 
 def leaky(leak: Value = 0, *, noise: Value = 0, floor: Value | None = 0) -> Rule:
     """Leaky integration: dx = (net - leak * x) dt + noise * dW, never below `floor`."""
-
-    def leaky(x: Expr, net: Expr) -> Any:
-        moved = x * (1 - leak * symbols.dt) + net * symbols.dt
-        moved += symbols.noise() * (noise * sqrt(symbols.dt))
-        return moved if floor is None else maximum(moved, floor)
-
-    return rule(leaky)
+    lowest = None if floor is None else as_expr(floor, "floor")
+    return Leaky(as_expr(leak, "leak"), as_expr(noise, "noise"), lowest)

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from ...errors import ModelError
 from ...limits import LINKS, check_limit
 from ..expressions.nodes import Expr, Value, as_expr
-from .modules import Group, Meaning, finite_array
+from .modules import ElementGroup, Meaning, finite_array
+from .part import Part
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
+class Links(Part):
     """Links from one module to another. Link k has strength `scales[k] * weight`."""
 
     source: str
@@ -32,7 +33,7 @@ class Links:
         return str(-self.weight if self.scales[0] == -1 else self.scales[0] * self.weight)
 
 
-Wiring: TypeAlias = Callable[[Group, Group], list[Links]]
+Wiring: TypeAlias = Callable[[ElementGroup, ElementGroup], list[Links]]
 
 
 def as_inhibition(strength: Value, what: str) -> Expr:
@@ -45,7 +46,9 @@ def as_inhibition(strength: Value, what: str) -> Expr:
     return formula
 
 
-def _links(source: Group, target: Group, pairs: Any, scales: Any, weight: Value) -> Links:
+def _links(
+    source: ElementGroup, target: ElementGroup, pairs: Any, scales: Any, weight: Value
+) -> Links:
     return Links(
         source.module.name,
         target.module.name,
@@ -56,7 +59,7 @@ def _links(source: Group, target: Group, pairs: Any, scales: Any, weight: Value)
     )
 
 
-def _distinct_pairs(source: Group, target: Group) -> NDArray[np.bool_]:
+def _distinct_pairs(source: ElementGroup, target: ElementGroup) -> NDArray[np.bool_]:
     check_limit("links", len(source) * len(target), LINKS)
     same = (source.indices[:, None] == target.indices) & (source.module.name == target.module.name)
     return np.asarray(~same)
@@ -65,7 +68,7 @@ def _distinct_pairs(source: Group, target: Group) -> NDArray[np.bool_]:
 def one_to_one(weight: Value) -> Wiring:
     """Link the first element to the first, the second to the second, and so on."""
 
-    def wire(source: Group, target: Group) -> list[Links]:
+    def wire(source: ElementGroup, target: ElementGroup) -> list[Links]:
         if len(source) != len(target):
             raise ModelError(
                 f"one_to_one needs equal sizes, but {source.module.name} gives {len(source)} "
@@ -92,7 +95,7 @@ def matrix(weights: Any, scale: Value = 1) -> Wiring:
         scale: Multiplies every weight.
     """
 
-    def wire(source: Group, target: Group) -> list[Links]:
+    def wire(source: ElementGroup, target: ElementGroup) -> list[Links]:
         shape = len(source), len(target)
         what = f"The matrix from {source.module.name} (rows) to {target.module.name} (columns)"
         if np.shape(weights) != shape:
@@ -128,7 +131,7 @@ def compatible(
     """
     strength = as_inhibition(inhibit, "inhibit")
 
-    def wire(source: Group, target: Group) -> list[Links]:
+    def wire(source: ElementGroup, target: ElementGroup) -> list[Links]:
         distinct = _distinct_pairs(source, target)
         test = when or _share_a_feature(source.meanings, target.meanings)
         targets = target.meanings

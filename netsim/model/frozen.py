@@ -1,0 +1,204 @@
+"""The frozen model: a whole declaration and its values, which nothing can change."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeVar, cast
+
+from ..errors import ModelError, unknown
+from .digest import digest_of
+from .expressions.definitions import definer, names_read
+from .expressions.nodes import Expr, as_expr
+from .expressions.symbols import PARAM_OPTIONS, Factor, Param
+from .expressions.traversal import walk
+from .immutable import FrozenDict, Immutable
+from .parts.accumulators import Accumulator
+from .parts.conditions import DEFAULT, Condition
+from .parts.modules import Module
+from .parts.part import Part, formulas, rewritten
+from .parts.responses import Bounds, Response
+from .parts.wiring import Links
+from .structure import Structure
+
+T = TypeVar("T")
+
+# Fields on which no program of the engine depends, so that a change to them rebuilds nothing.
+_MERE_VALUES = frozenset({"name", "unit", "deadline", "values"})
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FrozenModel(Immutable):
+    """A model as it stood when `net.freeze()` was called.
+
+    It can be a key of a dict, and can be run like any model. Two are equal if their declarations
+    and values are, however each was built.
+    """
+
+    name: str
+    step: Expr
+    duration: Expr | None = None
+    update: Literal["synchronous", "asynchronous"] = "synchronous"
+    unit: str = "s"
+    modules: Mapping[str, Module] = field(default_factory=FrozenDict)
+    links: tuple[Links, ...] = ()
+    accumulators: Mapping[str, Accumulator] = field(default_factory=FrozenDict)
+    signals: Mapping[str, Expr] = field(default_factory=FrozenDict)
+    response: Response | None = None
+    nondecision: Expr = field(default_factory=lambda: as_expr(0))
+    time_scale: Expr = field(default_factory=lambda: as_expr(1))
+    conditions: Mapping[str, Condition] = field(default_factory=FrozenDict)
+    declared: Mapping[str, Param] = field(default_factory=FrozenDict)
+    values: Mapping[str, float] = field(default_factory=FrozenDict)
+    definitions: Mapping[str, Expr] = field(default_factory=FrozenDict)
+    reported: Mapping[str, Expr] = field(default_factory=FrozenDict)
+    deadline: float = math.inf
+    # What was derived from the declaration. Models that differ only in values share it.
+    _derived: dict[str, Any] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if type(value) is dict and name != "_derived":
+                vars(self)[name] = FrozenDict(value)
+
+    def replace(self, **changes: Any) -> FrozenModel:
+        """The model with other fields."""
+        if changes.keys() <= _MERE_VALUES:
+            return self._sharing_derived(changes)
+        return dataclasses.replace(self, **changes)
+
+    def with_condition_values(self, values: Mapping[str, Mapping[str, float]]) -> FrozenModel:
+        """The model with other values in the named conditions. This too rebuilds nothing."""
+        new = {c: dataclasses.replace(self.conditions[c], values=own) for c, own in values.items()}
+        twin = self._sharing_derived({"conditions": {**self.conditions, **new}})
+        for stale in ("structure", "plain_names"):
+            vars(twin).pop(stale, None)
+        return twin
+
+    def _sharing_derived(self, changes: Mapping[str, Any]) -> FrozenModel:
+        twin = object.__new__(FrozenModel)
+        state = vars(twin)
+        state.update(vars(self))
+        state.pop("digest", None)
+        for name, value in changes.items():
+            state[name] = FrozenDict(value) if type(value) is dict else value
+        return twin
+
+    def _once(self, key: str, derive: Callable[[], T]) -> T:
+        if key not in self._derived:
+            self._derived[key] = derive()
+        return cast(T, self._derived[key])
+
+    @cached_property
+    def structure(self) -> Structure:
+        """The checked declaration that the engine runs."""
+        conditions, structure = self._once("structure", lambda: (self.conditions, self._checked()))
+        if conditions is self.conditions:
+            return structure
+        self._check_condition_values()
+        return structure.with_values({name: c.values for name, c in self.conditions.items()})
+
+    @property
+    def used_names(self) -> frozenset[str]:
+        """The parameters and factors that some part of the model reads."""
+        return self._once("used", lambda: names_read(formulas(self.parts), self.definitions))
+
+    @cached_property
+    def plain_names(self) -> frozenset[str]:
+        """Those that are one number throughout: neither tied, nor given by any condition."""
+        given = (condition.values for condition in self.conditions.values())
+        return self.used_names.difference(self.definitions, *given)
+
+    @cached_property
+    def digest(self) -> str:
+        """A digest of all but the code of `starts_functions`, the same in every process."""
+        fields = {each.name: getattr(self, each.name) for each in _FIELDS}
+        fields["declared"] = [
+            (name, isinstance(param, Factor), *(getattr(param, each) for each in PARAM_OPTIONS))
+            for name, param in self.declared.items()
+        ]
+        for unordered in ("values", "definitions"):
+            fields[unordered] = {
+                name: fields[unordered][name] for name in sorted(fields[unordered])
+            }
+        return digest_of(fields)
+
+    @property
+    def starts_functions(self) -> dict[str, Callable[..., Any]]:
+        """By condition, the Python functions that give starting states: a model's only code."""
+        starts = {name: condition.starts for name, condition in self.conditions.items()}
+        return {k: each for k, each in starts.items() if each and not isinstance(each, Part)}
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, FrozenModel):
+            return NotImplemented
+        return (self.digest, self.starts_functions) == (other.digest, other.starts_functions)
+
+    def __repr__(self) -> str:
+        return f"<frozen model {self.name} {self.digest[:12]}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # With every node pickled after its children, a long sum needs no deep recursion.
+        nodes = list(walk([*formulas(self.parts), *self.definitions.values()]))
+        return _unpickled, (nodes, {each.name: getattr(self, each.name) for each in _FIELDS})
+
+    @property
+    def parts(self) -> tuple[Part | Expr | None, ...]:
+        """Everything that holds formulas, but for the parameters themselves."""
+        named = self.modules, self.accumulators, self.conditions, self.signals, self.reported
+        timing = self.nondecision, self.time_scale, self.step, self.duration
+        listed = [part for each in named for part in each.values()]
+        return *listed, *self.links, self.response, *timing
+
+    def check(self) -> None:
+        """Refuse parts that do not fit together. A model need not be finished to pass."""
+        if self.modules or self.accumulators:
+            self.structure.refuse_foreign(walk(self.signals.values()))
+
+    def _checked(self) -> Structure:
+        if not self.modules and not self.accumulators:
+            raise ModelError(f"{self.name} is empty: add a module or an accumulator.")
+        conditions = list(self.conditions.values()) or [Condition(DEFAULT)]
+        upper = self.response.names[0] if isinstance(self.response, Bounds) else None
+        structure = Structure(
+            tuple(self.modules.values()),
+            self.links,
+            tuple(self.accumulators.values()),
+            tuple(dataclasses.replace(c, correct=c.correct or upper) for c in conditions),
+            self.response,
+            self.nondecision,
+            self.time_scale,
+            self.step,
+            self.duration,
+            self.update == "asynchronous",
+        )
+        if self.definitions:
+            structure = rewritten(structure, definer(self.definitions))
+        structure.check()
+        self._check_condition_values()
+        return structure
+
+    def _check_condition_values(self) -> None:
+        for condition in self.conditions.values():
+            for name, value in condition.values.items():
+                if name not in self.declared:
+                    raise unknown("parameter or factor", name, self.declared)
+                if name in self.definitions:
+                    raise ModelError(
+                        f"The condition {condition.name!r} gives {name} a value, but {name} is "
+                        f"defined as {self.definitions[name]}. Set it to a number first."
+                    )
+                self.declared[name].checked(value)
+
+
+_FIELDS = [each for each in dataclasses.fields(FrozenModel) if each.init]
+
+
+def _unpickled(nodes: list[Expr], fields: dict[str, Any]) -> FrozenModel:
+    return FrozenModel(**fields)

@@ -1,0 +1,55 @@
+"""Version 2 of the format of a fit. See `entries` for the rules, and `ns.Fit` for the meanings."""
+
+import math
+from typing import Literal, TypeAlias
+
+from .entries import Entry, Kind, ModelEntry
+
+Number: TypeAlias = float | Literal["nan", "inf", "-inf"]
+"""JSON has only finite numbers. `float` reads any of these."""
+
+
+def number(value: float) -> Number:
+    if math.isfinite(value):
+        return float(value)
+    return "nan" if math.isnan(value) else "inf" if value > 0 else "-inf"
+
+
+class EstimateEntry(Entry):
+    value: Number
+    se: Number
+    low: Number
+    high: Number
+
+
+class FitEntry(Kind, tag="fit"):
+    params: dict[str, float]
+    estimates: dict[str, EstimateEntry]
+    loglik: Number
+    loglik_se: Number
+    statistic: Number | None
+    contaminants: float
+    free: int
+    trials: int
+    method: Literal["ml", "chi2", "g2"]
+    solver: str
+    intervals: str
+    converged: bool
+    notes: list[str]
+    columns: list[str]
+    responses: dict[str, str] | None
+    model: ModelEntry
+
+
+class FailureEntry(Kind, tag="failure"):
+    reason: str
+
+
+class SubjectsEntry(Kind, tag="subjects"):
+    subjects: dict[str, FitEntry | FailureEntry]
+
+
+class FitFile(Entry):
+    format: Literal["netsim fit"]
+    version: Literal[2]
+    result: FitEntry | SubjectsEntry
