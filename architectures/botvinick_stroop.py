@@ -5,6 +5,7 @@ and the diffusion are stand-ins. The race's `step` and `ter` are recalibrated to
 (1984).
 """
 
+from functools import partial
 from math import inf
 
 import netsim as ns
@@ -12,6 +13,8 @@ import netsim as ns
 DISTRACTORS = {"congruent": "red", "incongruent": "green", "neutral": "neutral"}
 LONGEST_RACE = 2000  # Cycles. The slowest condition takes 548.
 LONGEST_DIFFUSION = 10  # Seconds
+
+Param = partial(ns.Param, widens=True)  # The ranges are ours, so a fit may go beyond them.
 
 
 def botvinick_stroop(noisy: bool = False, diffusion: bool = False) -> ns.Network:
@@ -26,21 +29,21 @@ def botvinick_stroop(noisy: bool = False, diffusion: bool = False) -> ns.Network
     """
     # The step is held under a diffusion, as fits to people only push it towards 0.
     seconds = 0.0002 if diffusion else 0.00098
-    step = ns.Param(
+    step = Param(
         "step", seconds, (2e-5, 0.005), free=not diffusion, valid=(1e-6, inf), seconds=True
     )
-    colour_weight = ns.Param("colour_weight", 1.5, (0.5, 4), free=False)
+    colour_weight = Param("colour_weight", 1.5, (0.5, 4), free=False)
     # On incongruent naming trials the word wins the race from a weight of 2.7, and wins in the
     # long run, which a diffusion waits for, from about 1.8. A noiseless race has only its mean RTs
     # to fit, which `step` and `ter` use up.
     weight, strongest = (1.5, 1.7) if diffusion else (2.5, 2.65)
-    word_weight = ns.Param("word_weight", weight, (0, strongest), free=noisy or diffusion)
-    task_weight = ns.Param("task_weight", 4, (2, 8), free=False)
-    inhibition = ns.Param("inhibition", 2, (0, 4), free=False)
-    bias = ns.Param("bias", -4, (-8, 0), free=False)
+    word_weight = Param("word_weight", weight, (0, strongest), free=noisy or diffusion)
+    task_weight = Param("task_weight", 4, (2, 8), free=False)
+    inhibition = Param("inhibition", 2, (0, 4), free=False)
+    bias = Param("bias", -4, (-8, 0), free=False)
     rate = ns.Param("rate", 0.01, valid=(0, 1))
     settling = ns.Param("settling_cycles", 500, valid=(0, inf)) * step
-    noise = ns.Param("noise", 1, (0.1, 4), valid=(0, inf)) if noisy else 0
+    noise = Param("noise", 1, (0.1, 4), valid=(0, inf)) if noisy else 0
 
     longest = LONGEST_DIFFUSION if diffusion else LONGEST_RACE * step
     net = ns.Network("botvinick-stroop", step=step, duration=settling + longest)
@@ -64,11 +67,11 @@ def botvinick_stroop(noisy: bool = False, diffusion: bool = False) -> ns.Network
     net.signal(conflict=2 * inhibition * response["red"] * response["green"])
 
     if diffusion:
-        drift = ns.Param("gain", 0.6, (0.05, 5)) * (response["red"] - response["green"])
+        drift = Param("gain", 0.6, (0.05, 5)) * (response["red"] - response["green"])
         ns.diffusion(drift, net, a=0.2, ter=0.27, responses=("red", "green"))
     else:
-        level = ns.Param("threshold", 0.6, (0.5, 0.8), free=False, valid=(0, 1))
-        ter = ns.Param("ter", 0.298, (0, 1.5), valid=(0, inf), seconds=True)
+        level = Param("threshold", 0.6, (0.5, 0.8), free=False, valid=(0, 1))
+        ter = Param("ter", 0.298, (0, 1.5), valid=(0, inf), seconds=True)
         net.respond(ns.threshold(response, level), nondecision=ter)
 
     tasks = ("", "naming", colour, word), ("reading_", "reading", word, colour)

@@ -82,6 +82,26 @@ def test_every_command(line, columns, quick_figures):
     assert Path("out/index.html").is_file()
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "list {}",
+        "predict {} --set a=0.2",
+        "simulate {} --trials 20 --seed 1",
+        "fit {} one.csv --starts 1",
+        "compare {} --data one.csv --folds 0 --starts 1",
+        "compare {} --network mine.py:model --starts 1",
+        "compare spotlight --network {} --starts 1 --conditions congruent",
+        "recover {} --subjects 2 --trials 100 --jobs 1 --seed 1",
+        "double-pass one.csv --model {} --fix s_z,s_t",
+    ],
+)
+def test_a_saved_model_does_what_its_name_does(line):
+    name = "dmc" if "--network {}" in line else "ddm"
+    ns.load(name).save("m.json")
+    pd.testing.assert_frame_equal(table_of(line.format("m.json")), table_of(line.format(name)))
+
+
 def test_fit_is_the_librarys(trials):
     row = table_of(
         "fit ddm one.csv --set s=1 --free z --fix eta=0.5 --bounds ter=0.1:0.3 --vary v= "

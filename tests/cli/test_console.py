@@ -49,9 +49,11 @@ def test_help_needs_only_ascii():
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_a_script_can_print_results(encoding):
+    model = ns.load("slam")
+    model.name = LABEL
     console = io.TextIOWrapper(io.BytesIO(), encoding, write_through=True)
     with contextlib.redirect_stdout(console):
-        print(ns.Report("χ² of 한"))
+        print(model, ns.predict(model), ns.Report("χ² of 한"))
     assert b"of \\ud55c" in console.buffer.getvalue()
 
 
