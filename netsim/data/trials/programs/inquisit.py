@@ -1,0 +1,57 @@
+"""Inquisit, which saves a row for each trial element, instructions and fixations included.
+
+`trialcode` names the element, and `latency` is in ms. On a timeout the response is 0 and the
+latency is the deadline. See "Data Output" and "timeout attribute" in Inquisit's language reference.
+"""
+
+import re
+
+from ...account import listing
+from ...column_names import words
+from ...options import Options
+from ...spelling import NO_GO, among, recode, spellings, text
+from ..roles import Conventions
+from ..table import Table, any_in_group
+from .program import Program, has_all
+
+_EVENT = re.compile(
+    r"\b(instr\w*|intro\w*|(get ?)?ready|fixation|feedback|iti|break|rest"
+    r"|start|end|finish|summary)\d*\b"
+)
+
+
+class Inquisit(Program):
+    name = "Inquisit"
+
+    @staticmethod
+    def saves(columns: list[str]) -> bool:
+        return "latency" in columns and any(
+            has_all(columns, n) for n in ("trialcode", "trial code")
+        )
+
+    def prepare(self, table: Table, options: Options) -> None:
+        element, response = table.called("trialcode", "trial code"), table.called("response")
+        assert element is not None
+        events = recode(table[element], lambda cell: bool(_EVENT.search(words(text(cell)))), bool)
+        if response is not None:
+            # An element that is never answered is a pause, unless it is a no-go trial.
+            silent = ~any_in_group(table.groups(element), ~among(table[response], ["0", ""]))
+            events |= silent & ~recode(table[element], _is_no_go, bool)
+        if not events.all():
+            kinds = listing(spellings(table[element][events]), 4)
+            table.leave_out(events, f"where {element!r} is {kinds}")
+
+    def conventions(self, table: Table, options: Options) -> Conventions:
+        return Conventions(
+            rt="latency",
+            correct=table.called("correct"),
+            response=table.called("response"),
+            unit="ms",
+            no_key=Conventions.no_key | {"0"},
+            times_timeouts=True,
+            scores_withholds=True,
+        )
+
+
+def _is_no_go(element: object) -> bool:
+    return any(label in text(element).lower() for label in NO_GO)
