@@ -12,10 +12,19 @@ EVIDENCE = 0.1 / (4 * sqrt(1000))
 # Below shape 2 the pulse starts infinitely steeply, so t ** (shape - 1) is taken as
 # t * (t + EASING) ** (shape - 2). At shape 2 that changes nothing.
 EASING = 1e-5
+# DMCfun adds up the pulse's slope at 1, 2, 3... ms. By the Euler-Maclaurin formula, that sum lacks
+# what the pulse gains in its first (-(shape - 1) * zeta(2 - shape)) ** (1 / (shape - 1)) ms: 0.556
+# at shape 1.1, and 0.5 at shape 2. This line follows it, and past shape 2 there is little to lack.
+SKIPPED, SKIPPED_PER_SHAPE = 0.0005, -0.000063
 
 
-def dmc() -> ns.Network:
-    """The diffusion model for conflict tasks: a constant drift plus a passing automatic pulse."""
+def dmc(dmcfun_pulse: bool = False) -> ns.Network:
+    """The diffusion model for conflict tasks: a constant drift plus a passing automatic pulse.
+
+    Args:
+        dmcfun_pulse: Leave out the pulse's first half millisecond, as DMCfun's 1 ms steps do.
+            Parameters from DMCfun need this, above all if `shape` is below 2.
+    """
     s = ns.Param("s")
     mu_c = ns.Param("mu_c", 500 * EVIDENCE, (0.1 * s, 15 * s))
     amplitude = ns.Param("amplitude", 20 * EVIDENCE, (0, 0.8 * s))
@@ -26,9 +35,11 @@ def dmc() -> ns.Network:
     flanker = ns.Factor("flanker")
 
     # The slope of the pulse amplitude * exp(-t / tau) * (t * e / peak) ** (shape - 1).
-    peak, eased = (shape - 1) * tau, ns.t + EASING
+    skipped = SKIPPED + SKIPPED_PER_SHAPE * (ns.minimum(shape, 2) - 2)
+    time = ns.t + skipped if dmcfun_pulse else ns.t
+    peak, eased = (shape - 1) * tau, time if dmcfun_pulse else time + EASING
     rise = (eased * e / peak) ** (shape - 2) * e / peak
-    slope = amplitude * ns.exp(-ns.t / tau) * rise * (1 + (shape - 2) * ns.t / eased - ns.t / tau)
+    slope = amplitude * ns.exp(-time / tau) * rise * (1 + (shape - 2) * time / eased - time / tau)
 
     # A beta start, over the widest range about z that stays between the bounds.
     z = ns.Param("z")

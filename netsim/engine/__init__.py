@@ -1,4 +1,8 @@
-"""The engine's one entrance. It sees arrays only."""
+"""The engine's one entrance. It takes a model's structure and rows of inputs, and gives arrays.
+
+`solve` finds the distribution of responses and their times, `step` simulates trials, and `record`
+follows them over time. Nothing outside may import from the folders behind this file.
+"""
 
 from .distributions.sampling import sample
 from .distributions.solution import Solution
@@ -8,10 +12,13 @@ from .solvers.passage import WIENER
 from .solvers.protocol import Solver
 from .solvers.survival import SurvivalProduct
 from .solving import MONTE_CARLO, Coding, exact_solver, solve
-from .stepping.clock import affine_parts, clock_of, deciding_inputs
+from .stepping.clock import affine_parts, clock_of, deciding_inputs, mean_delays
 from .stepping.draws import normal_rule
 from .stepping.lowering import draws_of
-from .stepping.montecarlo import Outcomes, Trials, response_of
+from .stepping.montecarlo import Simulation as Trials
+from .stepping.montecarlo import record, response_of, step
+from .stepping.trials import TrialArrays
+from .stepping.trials import TrialArrays as Outcomes
 from .tape.formulas import Formulas
 
 __all__ = [
@@ -23,6 +30,7 @@ __all__ = [
     "Solution",
     "Solver",
     "SurvivalProduct",
+    "TrialArrays",
     "Trials",
     "affine_parts",
     "by_program",
@@ -32,9 +40,12 @@ __all__ = [
     "exact_solver",
     "helper",
     "kernel",
+    "mean_delays",
     "normal_rule",
+    "record",
     "response_of",
     "sample",
     "solve",
     "solver_for",
+    "step",
 ]

@@ -134,7 +134,8 @@ def _assemble(
         if np.count_nonzero(timing.sd):
             curves, places = _fold_in_normal(curves, places, per_row, delays)
         is_possible = np.ones(len(curves.starts) - 1, bool)
-    most = per_row if outcome_count <= 2 else 2  # Only accuracy pools several responses.
+    # Accuracy, with its two outcomes, may pool every curve. Other codings pool at most two.
+    most = per_row if outcome_count <= 2 else 2
     ids = np.full((most, rows, outcome_count), -1, np.intp)
     ids = ids[: _list_curves(places, outcome_of, is_possible, ids)]
     excess = np.maximum(start_excess, (timing.wide + timing.narrow) / 2 - soonest)

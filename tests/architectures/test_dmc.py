@@ -2,7 +2,7 @@
 
 DMCfun takes plain 1 ms steps, so it differs from continuous time in two known ways. A walk
 overshoots its bound, as if that lay 0.5826 * s * sqrt(dt) further out. And each step uses the
-drift at its end, so the pulse loses half a step of its opening slope.
+drift at its end, so the pulse loses what it gains in about the first half step.
 """
 
 import numpy as np
@@ -29,14 +29,14 @@ def figures(model, condition):
     return 1000 * row.mean_correct_rt, 100 * (1 - row.accuracy)
 
 
-def with_allowance(tau, condition):
-    lost = FLANKER[condition] * 0.5 * 20 * np.e / tau * EVIDENCE
-    return figures(ns.load("dmc", tau=tau / 1000, a=WIDENED, z=0.5 - lost / WIDENED), condition)
+def with_allowance(tau, condition, shape=2, amplitude=20):
+    values = {"tau": tau / 1000, "shape": shape, "amplitude": amplitude * EVIDENCE, "a": WIDENED}
+    return figures(ns.load("dmc", dmcfun_pulse=True, **values), condition)
 
 
-def plain_walk(tau, condition):
-    pulse = 20 * np.exp(-STEPS / tau) * STEPS * np.e / tau
-    return walk_with(0.5 + FLANKER[condition] * pulse * (1 / STEPS - 1 / tau))
+def plain_walk(tau, condition, shape=2, amplitude=20):
+    pulse = amplitude * np.exp(-STEPS / tau) * (STEPS * np.e / ((shape - 1) * tau)) ** (shape - 1)
+    return walk_with(0.5 + FLANKER[condition] * pulse * ((shape - 1) / STEPS - 1 / tau))
 
 
 def walk_with(drifts):
@@ -65,6 +65,19 @@ def test_the_allowance_is_what_plain_steps_do(tau, condition):
     assert ours[0] + 0.25 == pytest.approx(walk[0], abs=0.2)
     assert ours[1] == pytest.approx(walk[1], abs=0.02)
     assert walk[0] - figures(ns.load("dmc", tau=tau / 1000), condition)[0] > 2
+
+
+@pytest.mark.parametrize(
+    ("shape", "tau", "amplitude"), [(1.02, 30, 20), (1.1, 100, 20), (1.5, 30, 40), (3, 100, 40)]
+)
+def test_the_conversion_holds_at_any_shape(shape, tau, amplitude):
+    walk, ours = (
+        np.array([way(tau, condition, shape, amplitude) for condition in FLANKER])
+        for way in (plain_walk, with_allowance)
+    )
+    assert ours[:, 0] == pytest.approx(walk[:, 0], abs=0.5)
+    assert ours[:, 1] == pytest.approx(walk[:, 1], abs=0.03)
+    assert shape != 1.1 or ours[1, 0] - ours[0, 0] == pytest.approx(-31, abs=1)
 
 
 @pytest.mark.parametrize("condition", FLANKER)

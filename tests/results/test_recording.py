@@ -21,7 +21,7 @@ def test_recorded_evidence_reaches_its_bound_when_the_simulated_trials_did(name)
     course = ns.record(model, "decision", "incongruent", trials=30, seed=3)
     bound = model.params["a"] / 2 - 0.5826 * 0.1 * 0.001**0.5
     first = course[course["decision"].abs() >= bound].groupby("trial").head(1)
-    np.testing.assert_allclose(first["time"], trials["rt"], atol=5e-4)
+    np.testing.assert_allclose(first["time"] - 2.5e-4, trials["rt"], atol=5e-4)
     assert (first["decision"] > 0).tolist() == trials["correct"].tolist()
 
 

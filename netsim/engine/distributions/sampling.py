@@ -1,20 +1,24 @@
-"""Drawing trials straight from a solved distribution."""
+"""Drawing trials straight from a solved distribution, by inverting its CDF.
+
+A guide table (Chen & Asau, 1974) says where the search for each uniform value starts.
+"""
 
 import numpy as np
 
 from ...arrays import Floats
 from ...model import Condition
 from ..simd.compiling import kernel
-from ..stepping.montecarlo import Outcomes, generator, in_threads
+from ..stepping.trials import TrialArrays, generator, in_threads
 from ..tape.machine import Indices
 from .solution import Solution
 
-_BLOCK = 2**16
-_GUIDES = 4096
+_BLOCK = 2**16  # Trials in one thread's job. It is fixed, so threads do not change the trials.
+_GUIDES = 4096  # About one for each piece of the CDF, so a search takes a step or two.
 
 
 def sample(
-    solution: Solution, row: int, condition: Condition, seed: int, deadline: float, into: Outcomes
+    solution: Solution, row: int, condition: Condition, seed: int, deadline: float,
+    into: TrialArrays,
 ) -> None:  # fmt: skip
     """Fill in trials from one row of a solution whose coding is "both"."""
     outcomes = [k for k in range(solution.outcome_count) if solution.is_possible(row, k)]
@@ -25,7 +29,7 @@ def sample(
     above = np.cumsum(masses)
     guides = np.searchsorted(above, np.arange(_GUIDES) / _GUIDES, "right").astype(np.int32)
     pieces = np.column_stack([above, starts + lengths, lengths / np.maximum(masses, 1e-300)])
-    pieces[-1, 0] = 2.0
+    pieces[-1, 0] = 2.0  # Above any uniform value: what is left over is no response.
     responses, (*widths, sd) = solution.outcome_count // 2, solution.spreads(row)
 
     def sample_block(first: int) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -14,25 +15,34 @@ from ...notes import note
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_HERE = Path(__file__).parents[1]
+_ENGINE = Path(__file__).parents[1]
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-# numba notices an edit only in a kernel's own file, so the folder is named after all of them.
-_SOURCES = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(_HERE.rglob("*.py"))))
-_CACHE = Path(numba.config.CACHE_DIR or _HERE / "__pycache__") / _SOURCES.hexdigest()[:16]
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep it on disk.
 
     It should return only numbers, and fill in arrays that it is given. To return an array, numba
-    runs Python code, and a Ctrl-C at that moment can crash the interpreter.
+    runs Python code, and a Ctrl-C at that moment can crash the interpreter. It may use helpers and
+    constants from the engine and from its own folder.
     """
-    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE)
+    # numba notices an edit only in a kernel's own file, and only by its date and size. But it
+    # names its files after the function, wherever it keeps them, so the name carries the sources.
+    folder = Path(inspect.getfile(function)).parent
+    function.__qualname__ += "_" + _digest(_ENGINE if folder.is_relative_to(_ENGINE) else folder)
     try:
         return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = users_choice
+    except RuntimeError:  # numba found no folder that it can write to.
+        return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+@functools.cache
+def _digest(folder: Path) -> str:
+    """A short name for the source of the engine and of a folder."""
+    sources = [path.read_bytes() for path in sorted(folder.rglob("*.py"))]
+    if folder != _ENGINE:
+        sources.append(_digest(_ENGINE).encode())
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
 
 
 def helper(function: F) -> F:
@@ -41,13 +51,19 @@ def helper(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """Like `helper`, for a function that must melt into its caller's loop."""
+    """Like `helper`, for a function that is copied into its caller's loop."""
     return _internal(function, forceinline=True)
 
 
 def _internal(function: F, **options: bool) -> F:
+    """This leans on two private parts of numba, for which it has no public equivalent.
+
+    `_nrt=False` turns off the atomic counting of references to every array in every call.
+    Wrapping `get_call_template` stops a fresh copy from being compiled for each constant that a
+    caller passes. tests/engine/test_compiling.py checks both, and pyproject.toml holds numba to
+    the releases on which that test has passed.
+    """
     compiled = numba.njit(no_cpython_wrapper=True, _nrt=False, **options, **_OPTIONS)(function)
-    # Otherwise numba compiles a fresh copy for each constant that a caller passes.
     template = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
     return cast(F, compiled)

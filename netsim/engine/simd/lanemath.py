@@ -8,6 +8,7 @@ from .compiling import inlined
 from .lanes import LANES, Lanes, bits_of_double, copies, double_of_bits, lane, where
 
 _ROUNDER = 1.5 * 2.0**52  # Adding it rounds to a whole number, left in the lowest bits.
+# log 2 in two parts, so that a whole multiple of the first is exact (Cody & Waite, 1980).
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
 _BITS_OF_ONE, _BITS_OF_ROOT_HALF, _BITS_OF_ROUNDER = (
     np.array([1, math.sqrt(0.5), _ROUNDER]).view(np.int64).tolist()
@@ -28,7 +29,10 @@ def maximum(x: Lanes, limit: Lanes) -> Lanes:
 
 @inlined
 def exp(x: Lanes) -> Lanes:
-    """Good to 1e-14. The argument is held within ±708, so the result is never 0 or infinite."""
+    """A power of 2, built from its bits, times the Taylor series of the rest. Good to 1e-14.
+
+    The argument is held within ±708, so the result is never 0 or infinite.
+    """
     x = maximum(minimum(x, 708.0), -708.0)
     shifted = x * (1 / math.log(2)) + _ROUNDER
     doublings = shifted - _ROUNDER
@@ -42,7 +46,7 @@ def exp(x: Lanes) -> Lanes:
 
 @inlined
 def log(x: Lanes) -> Lanes:
-    """Good to 1e-13, for positive numbers only."""
+    """The exponent's bits, plus the atanh series of the mantissa. Good to 1e-13, above 0 only."""
     shifted = bits_of_double(x) + (_BITS_OF_ONE - _BITS_OF_ROOT_HALF)
     doublings = double_of_bits((shifted >> 52) | _BITS_OF_ROUNDER) - (_ROUNDER + 1023)
     mantissa = double_of_bits((shifted & (2**52 - 1)) + _BITS_OF_ROOT_HALF)

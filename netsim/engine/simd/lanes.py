@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-LANES = 8
+LANES = 8  # One AVX-512 register of doubles, or one AVX2 register of 32-bit random words.
 Lanes: TypeAlias = Any
 
 

@@ -23,11 +23,13 @@ from .lanes import (
 
 Words = NDArray[np.uint32]
 
-_STATE = 4
-WORDS = _STATE + 2
+STATE_WORDS = 4
+WORDS = STATE_WORDS + 2
 
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_BITS_OF_ROOT_HALF = 0x3F3504F3
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # SplitMix64's increment.
+_BITS_OF_ROOT_HALF = (
+    0x3F3504F3  # √½ in single precision. Mantissas from there to √2 suit the series.
+)
 
 
 @inlined
@@ -80,7 +82,7 @@ def prepare_normals(words: Words, lo: int, hi: int) -> None:
     and cos, because the C library's versions would run one lane at a time. The work is split into
     short loops, which the processor overlaps far better than one long one.
     """
-    first, second = _STATE * words.shape[1], (_STATE + 1) * words.shape[1]
+    first, second = STATE_WORDS * words.shape[1], (STATE_WORDS + 1) * words.shape[1]
     for at in range(lo, hi, LANES):
         sizes, angles = _next_two(words, at)
         store(words, first + at, sizes)
@@ -110,4 +112,6 @@ def prepare_normals(words: Words, lo: int, hi: int) -> None:
 @inlined
 def normal(words: Words, which: int, at: int) -> Lanes:
     """The first or second of the prepared pair."""
-    return single_to_double(single_of_bits(load(words, (_STATE + which) * words.shape[1] + at)))
+    return single_to_double(
+        single_of_bits(load(words, (STATE_WORDS + which) * words.shape[1] + at))
+    )

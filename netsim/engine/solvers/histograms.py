@@ -5,10 +5,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...arrays import Floats
-from ...model import Condition, Structure
+from ...model import Bounds, Condition, Settling, Structure
 from ..distributions.lattice import Lattice
 from ..stepping.clock import clock_of, deciding_inputs
-from ..stepping.montecarlo import Outcomes, Trials, response_of
+from ..stepping.lowering import LATENESS
+from ..stepping.montecarlo import Simulation, response_of
+from ..stepping.trials import TrialArrays
 from .protocol import Decisions, Request, Solver
 
 _BIN = 0.001  # For times that lie on no lattice. RTs are recorded to the millisecond.
@@ -47,21 +49,25 @@ class MonteCarlo(Solver):
         for k, each in enumerate(counted):
             masses[k, :, : each.masses.shape[1]] = each.masses
         origins, spacings = np.array([(each.origin, each.spacing) for each in counted]).T
-        is_binned = bool(self._response.accumulator) or not self._is_separable
+        is_binned = isinstance(self._response, Bounds) or not self._is_separable
         lattice = Lattice.of_rows(masses, origins, spacings, is_binned)
         return Decisions(lattice, error=_SE_OF_ONE_TRIAL / request.trials**0.5, is_scored=True)
 
     def _count(self, condition: Condition, row: Floats, request: Request) -> _Histogram:
         responses = len(self._response.names)
-        batch = Trials(self._structure, condition, row, request.seed)
-        outcomes = Outcomes.blank(request.trials, responses)
-        batch.respond(outcomes, with_delay=not self._is_separable)
-        spacing = min(batch.timing.step / batch.substeps, np.inf if self._is_separable else _BIN)
-        offset = 0 if self._response.tolerance is not None else -batch.timing.lead
-        answered = outcomes.responses >= 0
-        ticks = np.rint((outcomes.times[answered] - offset) / spacing).astype(np.intp)
+        simulation = Simulation(self._structure, condition, row, request.seed)
+        trials = TrialArrays.blank(request.trials, responses)
+        simulation.respond(trials, with_delay=not self._is_separable)
+        spacing = min(
+            simulation.timing.step / simulation.substeps, np.inf if self._is_separable else _BIN
+        )
+        offset = 0 if isinstance(self._response, Settling) else -simulation.timing.lead
+        if isinstance(self._response, Bounds):  # So that each tick's crossings fill one bin.
+            offset -= LATENESS * spacing
+        answered = trials.responses >= 0
+        ticks = np.rint((trials.times[answered] - offset) / spacing).astype(np.intp)
         first, last = (ticks.min(), ticks.max()) if len(ticks) else (0, 0)
-        channels = (responses * outcomes.correct + outcomes.responses)[answered]
+        channels = (responses * trials.correct + trials.responses)[answered]
         shape = 2 * responses, last + 1 - first
         counts = np.bincount(channels * shape[1] + ticks - first, minlength=shape[0] * shape[1])
         return _Histogram(counts.reshape(shape) / request.trials, offset + first * spacing, spacing)

@@ -11,7 +11,17 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...errors import ModelError
-from ...model import ACCUMULATOR, DRAW, NOISE, Condition, Expr, Response, Structure, formulas
+from ...model import (
+    ACCUMULATOR,
+    DRAW,
+    NOISE,
+    Condition,
+    Expr,
+    Response,
+    Settling,
+    Structure,
+    formulas,
+)
 from ..distributions.lattice import Lattice
 from ..simd.compiling import kernel
 from ..stepping.montecarlo import refuse_blow_up, response_of
@@ -66,7 +76,7 @@ class SurvivalProduct(Trajectories, Solver):
             if steps == most or not is_open.any():
                 break
             steps *= _GROWTH
-        if self._response.tolerance is None:
+        if not isinstance(self._response, Settling):
             return Decisions(Lattice.of_rows(masses, timing.step - timing.lead, timing.step))
         # Settling is certain, and is timed by the steps that changed something.
         times = seen[np.arange(len(rows)), masses.sum(axis=1).argmax(axis=1) + 1, _TIME]

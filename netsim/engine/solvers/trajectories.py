@@ -19,8 +19,8 @@ class Trajectories:
 
     def __init__(self, structure: Structure, condition: Condition, watched: Sequence[Expr]) -> None:
         modules_alone = dataclasses.replace(structure, accumulators=())
-        vars(modules_alone)["inputs"] = structure.inputs
-        self.lowering = lowering = Lowering(modules_alone, condition, split=False)
+        vars(modules_alone)["inputs"] = structure.inputs  # So that it reads the same rows.
+        self.lowering = lowering = Lowering(modules_alone, condition, is_shared=False)
         self.program = lowering.watching(self._outputs(watched))
 
     def _outputs(self, watched: Sequence[Expr]) -> list[Expr]:

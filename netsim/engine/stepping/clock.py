@@ -28,9 +28,12 @@ from ...model import (
 )
 from ..tape.formulas import Formulas
 
-_LONGEST_TICK = 0.001
-_DEFAULT_STEPS = 5000
-_NEVER = 1e30
+ROUNDING = 1e-6  # In ticks. Times that are closer than this count as the same.
+
+_LONGEST_TICK = 0.001  # In seconds. RTs are recorded no more finely. `splitting` goes shorter.
+_DEFAULT_STEPS = 5000  # For a network with no duration.
+_DEFAULT_SECONDS = 1000  # For stepping a bare accumulator with no duration. A solver has no end.
+_NEVER = 1e30  # Formulas hold only finite numbers.
 
 
 class Timing(NamedTuple):
@@ -38,15 +41,15 @@ class Timing(NamedTuple):
 
     step: Any
     lead: Any
-    steps: Any
+    steps: Any  # In a whole trial.
     substeps: Any
-    scale: Any
-    delay: Any
+    scale: Any  # RT per unit of decision time.
+    delay: Any  # This and the next three are the non-decision time, if it is separable.
     wide: Any
     narrow: Any
     sd: Any
     limit: Any  # The decision time after which there is no response.
-    least: Any  # Of what must be positive.
+    least: Any  # Of the values that must be positive.
 
     def of(self, rows: Any) -> "Timing":
         return Timing._make(column[rows] for column in self)
@@ -88,11 +91,15 @@ def clock_of(structure: Structure, condition: Condition) -> Clock:
 def _clock(structure: Structure, condition: Condition) -> Clock:
     step, duration = structure.step, structure.duration
     lead = reduce(maximum, [x for x in condition.leads if not x.depends], as_expr(0))
-    substeps = -floor(1e-6 - step / _LONGEST_TICK) if structure.accumulators else as_expr(1)
+    substeps = -floor(ROUNDING - step / _LONGEST_TICK) if structure.accumulators else as_expr(1)
     if duration is not None:
-        steps = floor(duration / step + 1e-6)
+        steps = floor(duration / step + ROUNDING)
     else:
-        steps = as_expr(_DEFAULT_STEPS) if structure.modules else minimum(floor(1000 / step), STEPS)
+        steps = (
+            as_expr(_DEFAULT_STEPS)
+            if structure.modules
+            else minimum(floor(_DEFAULT_SECONDS / step), STEPS)
+        )
     delay = _separate_delay(structure)
     timing = [
         step,
@@ -115,6 +122,7 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
 
 
 def _separate_delay(structure: Structure) -> list[Expr] | None:
+    """The mean, the two widths and the SD of the non-decision time, if it has that form."""
     delay = structure.nondecision
     draws = find("draw", delay)
     elsewhere = set(find("draw", *formulas(structure.without_nondecision())))
@@ -139,6 +147,11 @@ def affine_parts(formula: Expr, draws: list[Expr]) -> tuple[Expr, list[Expr]]:
     zeros: dict[Expr, Expr | float] = dict.fromkeys(draws, 0.0)
     mean = substitute(formula, zeros)
     return mean, [substitute(formula, zeros | {draw: draw.args[0]}) - mean for draw in draws]
+
+
+def mean_delays(structure: Structure, rows: Floats) -> Floats:
+    """Each row's mean non-decision time, or 0 if that cannot be told apart from the decision."""
+    return np.asarray(clock_of(structure, structure.conditions[0]).timing(rows).delay)
 
 
 def deciding_inputs(structure: Structure) -> Integers:

@@ -1,4 +1,8 @@
-"""Turning a model in one condition into a program for the stepper."""
+"""Lowering, as a compiler does: turning a model in one condition into a program for the stepper.
+
+Each formula is rewritten in terms of registers and assembled onto a tape. In each move, the
+network updates if a step begins, then the accumulators move, and then the response rule is asked.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,14 +12,15 @@ import numpy as np
 from ...errors import ModelError
 from ...model import (
     ACCUMULATOR,
-    COMPARISONS,
     DRAW,
     NOISE,
-    TIME,
     Accumulator,
+    Bounds,
     Condition,
     Expr,
     Response,
+    Sampling,
+    Settling,
     Structure,
     Value,
     as_expr,
@@ -29,20 +34,25 @@ from ...model import (
     t,
     where,
 )
-from ..tape.assembler import OWN_STATE, SHARED_STATE, TICK_NUMBER, Assembler, register
+from ..tape.assembler import OWN_STATE, SHARED_STATE, TICK_NUMBER, TICK_SHARE, Assembler, register
 from ..tape.machine import NETWORK, RESPOND, TICK, Indices, Tape
 from .asynchronous import AsynchronousLayout
-from .clock import clock_of
+from .clock import ROUNDING, clock_of
 from .netlowering import UNIFORM, NetworkLayout, Translate, is_deterministic
+from .splitting import roughness_test
 
-# A path can cross a bound and come back within a tick. Moving the bound in by this many of the
-# tick's standard deviations makes up for it (Broadie, Glasserman & Kou, 1997).
+# A path can cross a bound and come back within a move. Shifting the bound in by this many of the
+# move's standard deviations makes up for it (Broadie, Glasserman & Kou, 1997).
 _OVERSHOOT = 0.5826
-_SAMPLES_OF_A_SWITCH = 16
+# A walk with that correction ends late by the variance of its overshoot, which is a quarter of a
+# move whatever the drift (Siegmund, 1979).
+LATENESS = 0.25
 
 
 class Program(NamedTuple):
-    own: Tape
+    """What the stepper's kernels need to run one model in one condition."""
+
+    own: Tape  # What differs from trial to trial.
     shared: Tape  # What is the same on every trial, run once for all of them.
     feeds: Indices  # The shared tape's registers that `own` reads.
     given: Indices  # The registers that take a trial's draws, and then its starting states.
@@ -53,10 +63,17 @@ class Program(NamedTuple):
     signal: int  # A trial ends when this register reaches `level`.
     level: int
     sides: int  # 2 if it is the signal's size that counts.
+    test: Tape  # Sets the register `is_rough` where a tick must be split. See `splitting`.
+    is_rough: int
 
 
 def draws_of(structure: Structure) -> list[Expr]:
     return structure.cached("draws", lambda: [n for n in structure.nodes if n.op == "draw"])
+
+
+def _round_down(count: Expr, multiple: Value) -> Any:
+    """The half keeps rounding in the division from tipping a whole multiple below itself."""
+    return multiple * floor((floor(count) + 0.5) / multiple)
 
 
 class Lowering:
@@ -65,28 +82,34 @@ class Lowering:
     Args:
         structure: The model.
         condition: Its stimuli and starts matter here. Its values are inputs.
-        split: Whether lanes will be trials with the same inputs, so that work can be shared.
+        is_shared: Whether lanes will be trials with the same inputs, so that work can be shared.
         draws: The draws that trials are given. Any others are 0.
     """
 
     def __init__(
-        self, structure: Structure, condition: Condition, split: bool, draws: Sequence[Expr] = ()
+        self,
+        structure: Structure,
+        condition: Condition,
+        is_shared: bool,
+        draws: Sequence[Expr] = (),
     ) -> None:
         self.structure, self.clock = structure, clock_of(structure, condition)
         self.shared = Assembler(structure.inputs)
-        self.own = own = Assembler(structure.inputs, self.shared if split else None)
+        self.own = own = Assembler(structure.inputs, self.shared if is_shared else None)
         self.leaves = {draw: register(own.allocate(keep=DRAW), DRAW) for draw in draws}
         self.given = [leaf.data for leaf in self.leaves.values()]
-        self.choice = own.variable(UNIFORM, DRAW)
-        is_random = structure.response is not None and structure.response.is_random
-        self.patience = own.variable(UNIFORM, DRAW) if is_random else as_expr(0)
-        is_shared = split and is_deterministic(structure, condition)
+        self.choice = own.variable(UNIFORM, DRAW)  # Picks among the responses' weights.
+        # Inverse-transform sampling: a trial answers when its survival falls to a uniform value.
+        is_random = isinstance(structure.response, Sampling)
+        self.last_survival = own.variable(UNIFORM, DRAW) if is_random else as_expr(0)
+        has_one_path = is_shared and is_deterministic(structure, condition)
         layout = AsynchronousLayout if structure.asynchronous else NetworkLayout
         self.network = layout(
-            structure, *((self.shared, SHARED_STATE) if is_shared else (own, OWN_STATE))
+            structure, *((self.shared, SHARED_STATE) if has_one_path else (own, OWN_STATE))
         )
         tick, lead = self.clock.tick, self.clock.lead
-        self.begin, self.end = TICK_NUMBER * tick - lead, (TICK_NUMBER + 1) * tick - lead
+        self.share = TICK_SHARE if structure.accumulators else as_expr(1)  # Only they split ticks.
+        self.begin, self.end = TICK_NUMBER * tick - lead, (TICK_NUMBER + self.share) * tick - lead
         self.evidence = {node.name: self._start(node) for node in structure.accumulators}
         self.outcomes = {name: own.variable(0, OWN_STATE) for name in self.evidence}
         self.crossed: dict[str, Expr] = {}
@@ -100,13 +123,15 @@ class Lowering:
         """A program whose outputs are the response time, a uniform value, and the weights."""
         at_end, done = self.translator(self.end), self.chance(response)
         weights, delay = list(map(at_end, response.weights)), as_expr(0)
-        if response.accumulator:
+        if isinstance(response, Bounds):
+            # A crossing is seen only at the end of a move, so its time is spread over one move.
             x = self.evidence[response.accumulator]
-            weights, delay = [x > 0, x <= 0], (self.choice - 0.5) * self.clock.tick  # Within it.
-        if response.is_random:
+            weights = [x > 0, x <= 0]
+            delay = (self.choice - (0.5 + LATENESS)) * (self.share * self.clock.tick)
+        if isinstance(response, Sampling):
             survival = self.own.variable(1, OWN_STATE)
             self.own.assign(TICK, survival, survival * (1 - done))
-            done = survival <= self.patience
+            done = survival <= self.last_survival
         time = self.decision_time
         if with_delay:
             time, delay = (
@@ -120,11 +145,13 @@ class Lowering:
         return self._program(outputs, as_expr(0))
 
     def chance(self, response: Response) -> Expr:
-        if response.accumulator:
+        """The chance of a response at the end of a move, if there was none before."""
+        if isinstance(response, Bounds):
             return self.crossed[response.accumulator]
         chance = self.translator(self.end)(response.chance)
-        if self.structure.accumulators and not response.chance.depends & ACCUMULATOR:
-            chance = chance * (self._ticks_into_step + 1 == self.clock.substeps)
+        if self.structure.accumulators:  # The rule is asked once a tick, or once a step.
+            ticks = 1 if response.chance.depends & ACCUMULATOR else self.clock.substeps
+            chance = chance * (TICK_NUMBER + self.share == _round_down(TICK_NUMBER, ticks) + ticks)
         return self._after_lead(chance, self.end)
 
     def translator(self, now: Expr, read: Translate | None = None) -> Translate:
@@ -150,15 +177,10 @@ class Lowering:
 
         return rewriter(translated)
 
-    @property
-    def _ticks_into_step(self) -> Any:
-        substeps = self.clock.substeps
-        return TICK_NUMBER - substeps * floor((TICK_NUMBER + 0.5) / substeps)
-
     def _after_lead(self, formula: Expr, now: Expr, otherwise: Value = 0) -> Expr:
         if self.clock.lead.is_number(0):
             return formula
-        return as_expr(where(now > 1e-6 * self.clock.tick, formula, otherwise))
+        return as_expr(where(now > ROUNDING * self.clock.tick, formula, otherwise))
 
     def _hold_common_noise(self, condition: Condition) -> None:
         """Outside a rule, one `ns.noise()` is one value a step, wherever it is used."""
@@ -173,19 +195,22 @@ class Lowering:
         network.start(self.translator(-self.clock.lead), is_given=bool(condition.starts))
         if condition.starts:
             self.given += range(network.states, network.states + network.size)
-        tolerance = response.tolerance if response else None
+        tolerance = response.tolerance if isinstance(response, Settling) else None
         moved = network.update(condition, self.clock, self.translator(self.begin), tolerance)
         if tolerance is None:
             return
         assembler, size = network.assembler, network.size
         moves, quiet = (assembler.variable(0, network.depends) for _ in range(2))
-        assembler.assign(NETWORK, moves, moves + self._after_lead(moved, self.end))
+        assembler.assign(
+            NETWORK, moves, moves + self._after_lead(moved, self.begin + self.clock.tick)
+        )
         assembler.assign(NETWORK, quiet, where(moved, 0, quiet + 1))
         for stimulus in condition.stimuli:  # Stillness before an onset is no answer to it.
-            onset = self.translator(self.begin)(stimulus.onset) - 1e-6 * self.clock.tick
+            onset = self.translator(self.begin)(stimulus.onset) - ROUNDING * self.clock.tick
             assembler.assign(NETWORK, quiet, where(self.begin < onset, 0, quiet))
+        # One element at a time, it has settled once the last complete sweep moved nothing.
         steps = floor(TICK_NUMBER / self.clock.substeps) + 1
-        whole_sweep = size + steps - size * floor((steps + 0.5) / size)
+        whole_sweep = size + steps - _round_down(steps, size)
         self.settled = quiet >= (whole_sweep if self.structure.asynchronous else 1)
         self.decision_time = moves * self.clock.step
 
@@ -196,14 +221,16 @@ class Lowering:
         return self.own.variable(self.translator(as_expr(0))(start), OWN_STATE)
 
     def _lay_accumulators(self) -> None:
-        own, tick, response = self.own, self.clock.tick, self.structure.response
-        midway = self.translator(self.begin + tick / 2, self._between_steps)
+        """Emit one Euler-Maruyama move, with the drift and the noise read at its middle."""
+        own, response, length = self.own, self.structure.response, self.share * self.clock.tick
+        midway, root = self.translator(self.begin + length / 2, self._between_steps), sqrt(length)
         at_end = self.translator(self.end)
-        nodes, last = self.structure.accumulators, response and response.accumulator
+        nodes = self.structure.accumulators
+        last = response.accumulator if isinstance(response, Bounds) else None
         moved = []
         for node in nodes:
-            x, drift = self.evidence[node.name], midway(self._averaged_over_tick(node.drift))
-            new = noise() * (midway(node.noise) * sqrt(tick)) + (drift * tick + x)
+            x, drift = self.evidence[node.name], midway(node.drift)
+            new = noise() * (midway(node.noise) * root) + (drift * length + x)
             new = self._after_lead(new, self.end, otherwise=x)
             moved.append(new if node.name == last else where(self.outcomes[node.name], x, new))
         if len(nodes) > 1 and find("evidence", *formulas(nodes)):  # All move at once.
@@ -212,7 +239,7 @@ class Lowering:
             own.assign(TICK, self.evidence[node.name], new)
         for node in nodes:
             x, outcome = self.evidence[node.name], self.outcomes[node.name]
-            bound = at_end(node.separation / 2 - abs(node.noise) * (_OVERSHOOT * sqrt(tick)))
+            bound = at_end(node.separation / 2) - abs(midway(node.noise)) * (_OVERSHOOT * root)
             self.crossed[node.name] = crossed = self._after_lead(abs(x) >= bound, self.end)
             reached = where(crossed, where(x > 0, 1, -1), 0)
             if node.name == last:
@@ -226,23 +253,12 @@ class Lowering:
         before, after = (assembler.variable(now, self.network.depends) for _ in range(2))
         assembler.assign(NETWORK, before, after)
         assembler.assign(NETWORK, after, now)
-        return before + (after - before) * ((self._ticks_into_step + 0.5) / self.clock.substeps)
-
-    def _averaged_over_tick(self, drift: Expr) -> Expr:
-        """A switch in time counts for its share of a tick, rather than all or nothing."""
-        offsets = (np.arange(_SAMPLES_OF_A_SWITCH) + 0.5) / _SAMPLES_OF_A_SWITCH - 0.5
-
-        def averaged(node: Expr) -> Expr | None:
-            if node.op in ("add", "subtract", "multiply"):
-                return None
-            if node.op not in ("where", *COMPARISONS) or node.depends != TIME:
-                return node
-            samples = [substitute(node, {t: t + float(k) * self.clock.tick}) for k in offsets]
-            return as_expr(sum(samples) / len(samples))
-
-        return rewriter(averaged)(drift)
+        substeps = self.clock.substeps
+        into_step = TICK_NUMBER - _round_down(TICK_NUMBER, substeps) + self.share / 2
+        return before + (after - before) * (into_step / substeps)
 
     def _program(self, outputs: Sequence[Expr], done: Expr) -> Program:
+        # The stepper makes the last comparison itself, which saves an instruction or two a tick.
         level, signal = done.args if done.op == "less_equal" else (as_expr(0.5), done)
         sides = 2 if signal.op == "absolute" else 1
         ends = self.own.hold(TICK, [signal.args[0] if sides == 2 else signal, level])
@@ -250,7 +266,11 @@ class Lowering:
         feeds = self.shared.hold(TICK, list(self.own.feeds))
         lists = feeds, self.given, self.own.kept, self.own.carried, self.shared.carried, registers
         arrays = [np.array(each, np.int32) for each in lists]
-        return Program._make([self.own.finish(), self.shared.finish(), *arrays, *ends, sides])
+        tapes, test = (
+            [self.own.finish(), self.shared.finish()],
+            roughness_test(self.structure, self.clock),
+        )
+        return Program._make([*tapes, *arrays, *ends, sides, test.tape, int(test.outputs[0])])
 
     def name_of(self, bad_register: int) -> str:
         """The part of the model that a kept register belongs to."""

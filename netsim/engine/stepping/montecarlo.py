@@ -1,51 +1,69 @@
 """Stepping many trials, in blocks that threads share."""
 
-import os
 import threading
-import zlib
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...arrays import Floats
 from ...errors import ModelError, unknown
 from ...limits import RECORDED_VALUES, STEPS, check_limit
-from ...model import Condition, Expr, Response, Structure, finite_array
+from ...model import Condition, Expr, Response, Settling, Structure, finite_array
+from ..distributions.delay import NORMAL_REACH
 from ..simd.lanes import LANES
 from ..tape.formulas import Formulas
-from ..tape.machine import Indices
+from ..tape.machine import QUAD, Indices
 from . import draws
-from .clock import clock_of
+from .clock import ROUNDING, clock_of
 from .lowering import Lowering, draws_of
-from .stepper import race, watch
+from .stepper import step_until_response, watch
+from .trials import TrialArrays, generator, in_threads
 
+# A block is one thread's job. It is large enough that what its trials share costs little, and
+# for a big network small enough that there are jobs for every core and their states fit in memory.
 _MOST_TRIALS_IN_A_BLOCK = 16384
-_MOST_VALUES_IN_A_BLOCK = 2**21
+_MOST_WORK_IN_A_BLOCK = 2**21  # Trials times the work of a step, counted in elements.
+_LINKS_PER_ELEMENT = 4  # About this many links cost as much as one element.
+
+# Lanes by the most registers that they serve. Eight bytes each, they fill about 100 to 500 kB.
+_WIDTHS = (50, 256), (150, 128), (1000, 64), (np.inf, QUAD)
+
+_ENDLESS_TRIAL = 2.0  # How many seconds are recorded of a model with no duration.
+_NONE_IS_CORRECT = -2  # Matches no response, nor the -1 that stands for none.
 
 
-class Outcomes(NamedTuple):
-    """What some trials did. A response of -1 and a time of NaN mean that there was none."""
+def step(
+    structure: Structure, condition: Condition, row: Floats, seed: int, into: TrialArrays,
+    passes: int = 1, deadline: float = np.inf,
+) -> dict[str, Any]:  # fmt: skip
+    """Step trials until they respond, and write what they did `into` the arrays.
 
-    responses: NDArray[np.signedinteger]
-    times: Floats
-    correct: NDArray[np.bool_]
+    Each run of `passes` trials shows one item. Returns any further columns that the condition's
+    starts give.
+    """
+    return Simulation(structure, condition, row, seed, passes).respond(into, deadline=deadline)
 
-    @classmethod
-    def blank(cls, trials: int, responses: int) -> "Outcomes":
-        codes = np.empty(trials, np.min_scalar_type(-responses - 2))
-        return cls(codes, np.empty(trials), np.empty(trials, bool))
 
-    def part(self, first: int, count: int) -> "Outcomes":
-        return Outcomes(*(array[first : first + count] for array in self))  # type: ignore[arg-type]
+def record(
+    structure: Structure, condition: Condition, row: Floats, seed: int,
+    formulas: Sequence[Expr], trials: int, until: float | None = None,
+) -> tuple[Floats, Floats]:  # fmt: skip
+    """The time of each tick, and the formulas' values as [trial, tick, formula].
 
-    def fill(self, responses: Indices, correct: Any, deadline: float) -> None:
-        """Given the times, set the rest. An answer after the deadline is none."""
-        late = self.times > deadline
-        responses[late], self.times[late] = -1, np.nan
-        self.responses[:], self.correct[:] = responses, correct & (responses >= 0)
+    These are the trials that `step` makes with the same seed, but they run on past any response:
+    `until` a time, or else to the end of the trial.
+    """
+    simulation = Simulation(structure, condition, row, seed)
+    lead, tick = simulation.timing.lead, simulation.timing.step / simulation.substeps
+    ticks = int(((_ENDLESS_TRIAL if until is None else until) + lead) / tick + ROUNDING)
+    if until is None:
+        ticks = simulation.ticks if structure.duration is not None else min(ticks, simulation.ticks)
+    if ticks < 0:
+        raise ModelError(f"until={until} is before the trial starts.")
+    check_limit("steps", ticks, STEPS)
+    times = np.round(np.arange(ticks + 1) * tick - lead, 12) + 0.0  # Adding 0 turns -0 into 0.
+    return times, simulation.watch(formulas, trials, ticks)
 
 
 def response_of(structure: Structure) -> Response:
@@ -54,17 +72,7 @@ def response_of(structure: Structure) -> Response:
     return structure.response
 
 
-def generator(seed: int, condition: Condition, *purpose: int) -> np.random.Generator:
-    """A stream that depends on the condition's name, and not on what else is being run."""
-    return np.random.default_rng([seed, zlib.crc32(condition.name.encode()), *purpose])
-
-
-def thread_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, int(os.environ.get("NETSIM_THREADS") or cores or 1))
-
-
-class Trials:
+class Simulation:
     """The trials of one condition and seed. Block sizes follow from the model, not the machine."""
 
     def __init__(
@@ -82,12 +90,15 @@ class Trials:
         values = zip(draws_of(structure), spreads(self.row).reshape(-1, 2).tolist(), strict=True)
         # A draw with no spread is left out of the program. The others keep their streams' numbers.
         self.draws = {d: (k, size, part) for k, (d, (size, part)) in enumerate(values, 1) if size}
-        work = structure.size + sum(len(block.scales) for block in structure.links) // 4
-        fit_in = max(32, _MOST_VALUES_IN_A_BLOCK // (32 * work + 1) * 32)
+        work = (
+            structure.size
+            + sum(len(block.scales) for block in structure.links) // _LINKS_PER_ELEMENT
+        )
+        fit_in = max(QUAD, _MOST_WORK_IN_A_BLOCK // (QUAD * work + 1) * QUAD)
         self.block = -(-min(fit_in, _MOST_TRIALS_IN_A_BLOCK) // passes) * passes
 
     def respond(
-        self, into: Outcomes, with_delay: bool = True, deadline: float = np.inf
+        self, into: TrialArrays, with_delay: bool = True, deadline: float = np.inf
     ) -> dict[str, Any]:
         """Step trials to their responses. Return the other columns that their starts give."""
         structure, response, timing = self.structure, response_of(self.structure), self.timing
@@ -99,11 +110,11 @@ class Trials:
                 with_delay,
                 frozenset(self.draws),
             ),
-            lambda: self._lowering(split=True).responding(response, with_delay),
+            lambda: self._lowering(is_shared=True).responding(response, with_delay),
         )
         width, ticks = _width_for(len(program.own.initial)), self.ticks
-        if response.tolerance is None:
-            earliest = timing.delay - (timing.wide + timing.narrow) / 2 - 8 * timing.sd
+        if not isinstance(response, Settling):  # No step after the deadline can matter.
+            earliest = timing.delay - (timing.wide + timing.narrow) / 2 - NORMAL_REACH * timing.sd
             last_step = ((deadline - earliest) / timing.scale + timing.lead) / timing.step
             ticks = int(min(ticks, (last_step + 2) * self.substeps))
 
@@ -115,7 +126,7 @@ class Trials:
             part = into.part(first, self.block)
             given, right, columns = self._given(first, len(part.times))
             responses, part.times[:] = np.full(len(part.times), -1, np.int32), np.nan
-            blown = race(
+            blown = step_until_response(
                 program, self.row, given, self.key, first,
                 ticks, self.substeps, width, pool, responses, part.times,
             )  # fmt: skip
@@ -132,7 +143,7 @@ class Trials:
     def watch(self, watched: Sequence[Expr], count: int, ticks: int) -> Floats:
         """Formulas as [trial, tick, formula], on the trials that `respond` would step."""
         check_limit("recorded values", count * (ticks + 1) * len(watched), RECORDED_VALUES)
-        lowering = self._lowering(split=False)
+        lowering = self._lowering(is_shared=False)
         program = lowering.watching(list(map(lowering.translator(lowering.end), watched)))
         parts = []
         for first in range(0, count, self.block):
@@ -142,8 +153,8 @@ class Trials:
             parts.append(seen)
         return np.concatenate(parts)
 
-    def _lowering(self, split: bool) -> Lowering:
-        return Lowering(self.structure, self.condition, split, list(self.draws))
+    def _lowering(self, is_shared: bool) -> Lowering:
+        return Lowering(self.structure, self.condition, is_shared, list(self.draws))
 
     def _given(self, first: int, count: int) -> tuple[Floats, Any, dict[str, Any]]:
         """A block's draws and starting states, its correct responses, and its other columns."""
@@ -153,7 +164,9 @@ class Trials:
             rng = generator(self.seed, condition, first + 1, number)
             given[row] = draws.sample(draw.data, spread, shared, count, self.passes, rng)
         names = structure.response.names if structure.response else ()
-        right: Any = names.index(condition.correct) if condition.correct in names else -2
+        right: Any = (
+            names.index(condition.correct) if condition.correct in names else _NONE_IS_CORRECT
+        )
         if not condition.starts:
             return given, right, {}
 
@@ -169,7 +182,8 @@ class Trials:
         return given, right, {k: np.repeat(v, self.passes) for k, v in starts.columns.items()}
 
     def _explain_blow_up(self, given: Floats, trial: int) -> NoReturn:
-        lowering = self._lowering(split=False)
+        """Run the trial again under watch, to find where it first went wrong."""
+        lowering = self._lowering(is_shared=False)
         program = lowering.watching([])
         _, blown = watch(program, self.row, given, self.key, trial, self.ticks, self.substeps)
         refuse_blow_up(lowering, blown, self.substeps)
@@ -178,7 +192,7 @@ class Trials:
 
 def _width_for(registers: int) -> int:
     """As many lanes as keep the registers in the processor's nearest caches."""
-    return 256 if registers < 50 else 128 if registers < 150 else 64 if registers < 1000 else 32
+    return next(width for most, width in _WIDTHS if registers < most)
 
 
 def refuse_blow_up(lowering: Lowering, blown: Indices, substeps: int = 1) -> None:
@@ -188,11 +202,3 @@ def refuse_blow_up(lowering: Lowering, blown: Indices, substeps: int = 1) -> Non
             f"The model blew up: {lowering.name_of(register)} is not a finite number at step "
             f"{-(-tick // substeps)}. Weaken the weights, bound the rule or shorten the step."
         )
-
-
-def in_threads(work: Callable[[int], Any], jobs: range) -> list[Any]:
-    threads = min(thread_count(), len(jobs))
-    if threads == 1:
-        return list(map(work, jobs))
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, jobs))

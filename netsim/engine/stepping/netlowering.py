@@ -35,7 +35,8 @@ from .clock import Clock
 Translate = Callable[[Expr], Expr]
 UNIFORM = Expr("uniform", depends=NOISE)
 
-_SMALLEST_POOLED_MODULE = 8
+_SMALLEST_POOLED_MODULE = 8  # Below this, a link for each pair is as cheap as pooling.
+_PARTS_OF_A_STEP = 2**20  # Onsets are rounded to these, so that one on a step is exactly on it.
 
 
 class LinkArrays(NamedTuple):
@@ -73,6 +74,7 @@ class NetworkLayout:
         self.stimuli = assembler.allocate(self.size)
 
     def read(self, summed: WeightedSum) -> Expr:
+        """A weighted sum of activations, in terms of registers."""
         registers = self.activations + self.structure.offsets[summed.module] + summed.indices
         if len(registers) == 1 and summed.scales[0] == 1:
             return register(int(registers[0]), self.depends)
@@ -119,9 +121,11 @@ class NetworkLayout:
         )
 
     def _run_of(self, first: int) -> Expr:
+        """A run of registers, one for each element."""
         return register(first, self.depends | ELEMENT)
 
     def _snapshot(self, formula: Expr) -> Expr:
+        """A register that keeps the value that the formula has at this point of the step."""
         held = register(self.assembler.allocate(), self.depends)
         self.assembler.assign(NETWORK, held, formula)
         return held
@@ -136,6 +140,7 @@ class NetworkLayout:
         return rewriter(snapshot)(update)
 
     def _bind(self, formula: Expr, state: int, fetch: Callable[[int], Expr], offset: int) -> Expr:
+        """A rule with its symbols tied to the registers of the module at `offset`."""
         blocks = {"state": state, "net": self.nets, "stimulus": self.stimuli}
 
         def bound(node: Expr) -> Expr | None:
@@ -151,6 +156,7 @@ class NetworkLayout:
         self.assembler.assign(section, self._run_of(to + offset), bound, len(module))
 
     def _derivations(self, module: Module) -> list[tuple[int, Expr, int]]:
+        """Activations follow from states, and what is sent from those: each as (to, how, from)."""
         steps = [
             (self.activations, module.rule.activation, self.states),
             (self.sent, module.sends, self.activations),
@@ -165,7 +171,9 @@ class NetworkLayout:
         """A stimulus counts for the share of a step that it covers, so timing acts smoothly."""
 
         def in_steps(seconds: Expr) -> Any:
-            return floor(translate(seconds) / clock.step * 2**20 + 0.5) / 2**20
+            return (
+                floor(translate(seconds) / clock.step * _PARTS_OF_A_STEP + 0.5) / _PARTS_OF_A_STEP
+            )
 
         level, now = translate(stimulus.strength), TICK_NUMBER / clock.substeps
         if not (stimulus.duration is None and (stimulus.onset + clock.lead).is_number(0)):
@@ -213,6 +221,7 @@ class NetworkLayout:
         return first + np.concatenate([[0], np.bincount(keys, minlength=self.size).cumsum()])
 
     def _sum(self, section: int, into: int, links: list[LinkArrays]) -> None:
+        """Emit each element's sum over its incoming links."""
         starts = self._table(links, by_source=False)
         is_common = self.assembler.upstream and not any(w.depends for w in self._weights)
         op = Op.COMMON_DOT if is_common else Op.DOT

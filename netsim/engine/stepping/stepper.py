@@ -1,4 +1,9 @@
-"""The kernels that step a program: many trials until they respond, or a few in full view."""
+"""The kernels that step a program: many trials until they respond, or a few that are recorded.
+
+A trial lives in one lane of the tape's memory. Time advances in moves, which are whole ticks
+unless `splitting` asks for shorter ones. Both kernels make the same moves and use the same random
+numbers, so a recorded trial is the very trial that responds.
+"""
 
 from typing import Any
 
@@ -18,19 +23,51 @@ from ..simd.lanes import (
     store,
     where,
 )
-from ..simd.random import WORDS, Words, seed_stream
-from ..tape.machine import NETWORK, QUAD, RESPOND, SETUP, TICK, Indices, Tape, reset, run
+from ..simd.random import STATE_WORDS, WORDS, Words, seed_stream
+from ..tape.machine import (
+    FIRST_FEED,
+    LENGTH,
+    NETWORK,
+    POSITION,
+    QUAD,
+    RESPOND,
+    SETUP,
+    STARTS_STEP,
+    TICK,
+    Indices,
+    Tape,
+    reset,
+    run,
+)
 from .lowering import Program
+from .splitting import next_move
 
-# Trials advance this many ticks between sweeps for finished ones.
+# Trials make this many moves between sweeps for finished ones. Fewer would spend the time on
+# copying states in and out of the lanes, and more on stepping trials that have ended.
 _CHUNK = 32
 
 
+@helper
+def _plan_move(
+    program: Program, test_memory: Floats, words: Words, inputs: int, substeps: int,
+    position: float, smooth_until: float, moves: int, feeds: Floats,
+) -> float:  # fmt: skip
+    """Put the move from `position` in the feeds. Return how far the ticks are known to be whole."""
+    length = 1.0
+    if position >= smooth_until:
+        length = next_move(
+            program.test, program.is_rough, test_memory, words, inputs, position, moves
+        )
+        smooth_until = position + length
+    tick = int(position)
+    feeds[POSITION], feeds[LENGTH] = position, min(length, 1.0)
+    feeds[STARTS_STEP] = tick == position and tick % substeps == 0
+    return smooth_until
+
+
 @inlined
-def _tick(
-    tape: Tape, memory: Floats, count: int, feeds: Floats, words: Words, spare: int, is_step: bool
-) -> int:  # fmt: skip
-    if is_step and tape.sections[NETWORK] < tape.sections[TICK]:
+def _move(tape: Tape, memory: Floats, count: int, feeds: Floats, words: Words, spare: int) -> int:
+    if feeds[STARTS_STEP] and tape.sections[NETWORK] < tape.sections[TICK]:
         spare = run(tape, NETWORK, memory, 0, count, feeds, words, spare)
     return run(tape, TICK, memory, 0, count, feeds, words, spare)
 
@@ -93,46 +130,57 @@ def _choose(outputs: Indices, memory: Floats, k: int) -> int:
 
 
 @kernel
-def race(
+def step_until_response(
     program: Program, row: Floats, given: Floats, key: np.uint64, first_trial: int,
     ticks: int, substeps: int, width: int, pool: Floats, responses: Indices, times: Floats,
 ) -> int:  # fmt: skip
     """Step trials until each responds. Return the first that blew up, or else -1.
 
-    All the trials move through time together, `width` of them at once, so what they share is
-    computed once a tick. After each chunk the pool closes ranks, which keeps the lanes full.
-    It needs a row for each kept register, and room for the trials and `width` more.
+    All the trials move through time together, so what they share is computed once a move. Their
+    states wait in the `pool`, and are copied into the lanes `width` at a time for a chunk of
+    moves. After each chunk the finished ones are dropped, which keeps the lanes full. The pool
+    needs a row for each kept register, and room for the trials and `width` more.
     """
     own, shared, live = program.own, program.shared, len(times)
     kept, carried = program.kept, program.carried
     memory, common = np.empty((len(own.initial), width)), np.empty((len(shared.initial), LANES))
-    words, feeds = np.empty((WORDS, width), np.uint32), np.empty((_CHUNK, 1 + len(program.feeds)))
+    words, test_memory = (
+        np.empty((WORDS, width), np.uint32),
+        np.empty((len(program.test.initial), LANES)),
+    )
+    feeds = np.empty((_CHUNK, FIRST_FEED + len(program.feeds)))
     size = pool.shape[1]
-    pool_words = np.empty((4, size), np.uint32)
+    pool_words = np.empty((STATE_WORDS, size), np.uint32)
     trials, alive = np.empty(size, np.int32), np.empty(size)
     for k in range(size):
         trials[k], alive[k] = k, k < live
     reset(own, memory, row, 0)
     reset(shared, common, row, 0)
-    feeds[0, 0] = 0
+    reset(program.test, test_memory, row, 0)
+    feeds[0, POSITION], feeds[0, LENGTH] = 0, 1
     run(shared, SETUP, common, 0, LANES, feeds[0], words, 0)
     for first in range(0, live, width):
         _begin(program, memory, words, feeds[0], given, first, key, first_trial)
         _exchange(kept, memory, words, pool, pool_words, first, width, True)
 
-    for start in range(0, ticks, _CHUNK):
-        length = min(_CHUNK, ticks - start)
-        for k in range(length):
-            feeds[k, 0] = start + k
-            _tick(shared, common, LANES, feeds[k], words, 0, (start + k) % substeps == 0)
+    position, smooth_until, moves = 0.0, 0.0, 0
+    while position < ticks:
+        length = 0
+        while length < _CHUNK and position < ticks:
+            smooth_until = _plan_move(
+                program, test_memory, words, row.shape[1], substeps,
+                position, smooth_until, moves, feeds[length],
+            )  # fmt: skip
+            _move(shared, common, LANES, feeds[length], words, 0)
             for column in range(len(program.feeds)):
-                feeds[k, 1 + column] = common[program.feeds[column], 0]
+                feeds[length, FIRST_FEED + column] = common[program.feeds[column], 0]
+            position, length, moves = position + feeds[length, LENGTH], length + 1, moves + 1
         for first in range(0, live, width):
             left = min(width, live - first)
             count = (left + QUAD - 1) // QUAD * QUAD
             _exchange(kept, memory, words, pool, pool_words, first, count, False)
             left = _advance(
-                program, memory, words, feeds[:length], count, left, start, substeps,
+                program, memory, words, feeds[:length], count, left,
                 alive[first:], trials[first:], responses, times,
             )  # fmt: skip
             if not left:
@@ -145,7 +193,7 @@ def race(
                     if lane(blown, k) >= 0:
                         return int(trials[first + at + k])
             _exchange(carried, memory, words, pool, pool_words, first, count, True)
-        live = _close_ranks(pool, pool_words, trials, alive, live)
+        live = _drop_finished(pool, pool_words, trials, alive, live)
         if not live:
             break
         if lane(_blown_register(program.shared_carried, common, 0), 0) >= 0:
@@ -156,13 +204,12 @@ def race(
 @helper
 def _advance(
     program: Program, memory: Floats, words: Words, feeds: Floats, count: int, left: int,
-    start: int, substeps: int, alive: Floats, trials: Indices, responses: Indices, times: Floats,
+    alive: Floats, trials: Indices, responses: Indices, times: Floats,
 ) -> int:  # fmt: skip
     """Take the lanes through one chunk, noting responses. Return how many trials are left."""
-    spare, phase = 0, start % substeps
-    for tick in range(len(feeds)):
-        spare = _tick(program.own, memory, count, feeds[tick], words, spare, phase == 0)
-        phase = phase + 1 if phase + 1 < substeps else 0
+    spare = 0
+    for move in range(len(feeds)):
+        spare = _move(program.own, memory, count, feeds[move], words, spare)
         for quad in range(0, count, QUAD):
             ended = _ended(program, memory, alive, quad)
             for offset in range(LANES, QUAD, LANES):
@@ -171,7 +218,7 @@ def _advance(
                 ended = _ended(program, memory, alive, at)
                 if not any_lane(ended):
                     continue
-                run(program.own, RESPOND, memory, at, at + LANES, feeds[tick], words, 0)
+                run(program.own, RESPOND, memory, at, at + LANES, feeds[move], words, 0)
                 while any_lane(ended):
                     k = at + first_lane(ended)
                     responses[trials[k]] = _choose(program.outputs, memory, k)
@@ -191,14 +238,14 @@ def _ended(program: Program, memory: Floats, alive: Floats, at: int) -> Lanes:
 
 
 @helper
-def _close_ranks(pool: Floats, words: Words, trials: Indices, alive: Floats, live: int) -> int:
+def _drop_finished(pool: Floats, words: Words, trials: Indices, alive: Floats, live: int) -> int:
     """Fill the place of each finished trial with the last one. Return how many are left."""
     for k in range(live - 1, -1, -1):
         if not alive[k]:
             live -= 1
             for row in range(len(pool)):
                 pool[row, k] = pool[row, live]
-            for row in range(4):
+            for row in range(STATE_WORDS):
                 words[row, k] = words[row, live]
             trials[k], alive[k], alive[live] = trials[live], alive[live], 0.0
     return live
@@ -224,10 +271,13 @@ def _watch(
     program: Program, rows: Floats, given: Floats, key: np.uint64, first_trial: int,
     substeps: int, seen: Floats, blown: Indices,
 ) -> None:  # fmt: skip
-    tape, runs, ticks, feeds = program.own, len(seen), seen.shape[1] - 1, np.empty(1)
+    tape, runs, ticks, feeds = program.own, len(seen), seen.shape[1] - 1, np.empty(FIRST_FEED)
+    test_memory = np.empty((len(program.test.initial), LANES))
+    reset(program.test, test_memory, rows[:1], 0)  # Runs with accumulators all have one row.
     memory, words = np.empty((len(tape.initial), LANES)), np.empty((WORDS, LANES), np.uint32)
     for first in range(0, runs, LANES):
-        count, spare, feeds[0] = min(LANES, runs - first), 0, -1.0
+        count, spare, position, smooth_until, moves = min(LANES, runs - first), 0, 0.0, 0.0, 0
+        feeds[POSITION], feeds[LENGTH] = -1, 1  # The first values are read at this move's end.
         reset(tape, memory, rows, first)
         _begin(program, memory, words, feeds, given, first, key, first_trial)
         for k in range(count):
@@ -240,5 +290,10 @@ def _watch(
                     seen[first + k, tick, column] = memory[program.outputs[column], k]
                 if lane(bad, k) >= 0 and blown[first + k, 0] < 0:
                     blown[first + k, 0], blown[first + k, 1] = tick, lane(bad, k)
-            feeds[0], spare = tick, spare if tick % _CHUNK else 0
-            spare = _tick(tape, memory, LANES, feeds, words, spare, tick % substeps == 0)
+            while position < tick + 1:
+                smooth_until = _plan_move(
+                    program, test_memory, words, rows.shape[1], substeps,
+                    position, smooth_until, moves, feeds,
+                )  # fmt: skip
+                spare = _move(tape, memory, LANES, feeds, words, spare if moves % _CHUNK else 0)
+                position, moves = position + feeds[LENGTH], moves + 1

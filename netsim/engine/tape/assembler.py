@@ -1,4 +1,8 @@
-"""Turning expression graphs into a tape."""
+"""Turning expression graphs into a tape.
+
+It makes three of a compiler's usual savings: what is fixed within a trial is hoisted out of the
+loop, fixed values that are alike are computed once, and a sum is fused with the term that it adds.
+"""
 
 from __future__ import annotations
 
@@ -10,15 +14,29 @@ import numpy as np
 
 from ...arrays import Floats
 from ...model import DRAW, ELEMENT, NOISE, TIME, Expr, Value, as_expr, walk
-from .machine import FIRST_INPUT, ONE, RESPOND, SETUP, ZERO, Indices, Op, Tape
+from .machine import (
+    FIRST_FEED,
+    FIRST_INPUT,
+    LENGTH,
+    ONE,
+    POSITION,
+    RESPOND,
+    SETUP,
+    ZERO,
+    Indices,
+    Op,
+    Tape,
+)
 
 # Two more things that a formula can depend on: a state that all trials share, or a trial's own.
 SHARED_STATE, OWN_STATE = 1 << 8, 1 << 9
 CHANGES = TIME | NOISE | ELEMENT | SHARED_STATE | OWN_STATE
 PER_TRIAL = DRAW | NOISE | OWN_STATE
 
-TICK_NUMBER = Expr("feed", data=0, depends=TIME)
+# The ticks before this move, and its length in ticks. They are fractions only in a split tick.
+TICK_NUMBER, TICK_SHARE = (Expr("feed", data=feed, depends=TIME) for feed in (POSITION, LENGTH))
 _ZERO, _ONE = as_expr(0), as_expr(1)
+_FED = "feed", "broadcast"  # The instructions whose first operand is a feed, not a register.
 
 
 def register(number: int, depends: int) -> Expr:
@@ -40,6 +58,7 @@ class Assembler:
         self._once: list[int] = []
         self.carried: list[int] = []
         self.feeds: dict[Expr, int] = {}
+        self._broadcasts: dict[Expr, int] = {}
         self.fan_out: Indices = np.zeros(1, np.int32)
         self._code: list[list[Any]] = [[] for _ in range(RESPOND + 1)]
         self._links: list[tuple[Any, Any, Any]] = []
@@ -84,7 +103,7 @@ class Assembler:
         """Registers that hold the formulas' values from here on."""
         roots = [as_expr(formula) for formula in formulas]
         fresh = [root for root in dict.fromkeys(roots) if root.depends & CHANGES]
-        targets = {root: self.allocate() for root in fresh if root.op != "register"}
+        targets = {root: self.allocate() for root in fresh if self._needs_register(root)}
         found = self._compile(section, roots, targets)
         return [found[root][0] for root in roots]
 
@@ -104,21 +123,24 @@ class Assembler:
         initial = np.array(self.initial)
         return Tape(np.concatenate(sections), starts, links, scales, self.fan_out, initial)
 
+    def _needs_register(self, root: Expr) -> bool:
+        return root.op != "register" and not self._is_fed(root)
+
     def _is_fed(self, node: Expr) -> bool:
         is_shared = node.depends & CHANGES and not node.depends & (PER_TRIAL | ELEMENT)
-        return self.upstream is not None and bool(is_shared) and node is not TICK_NUMBER
+        return node.op == "feed" or (self.upstream is not None and bool(is_shared))
 
     def _parts(self, node: Expr) -> tuple[str, tuple[Expr, ...]]:
         """The instruction for a node and its operands, with a sum folded in where one can be."""
-        if self._is_fed(node) or node is TICK_NUMBER:
-            return "feed", (node, _ZERO)
+        if self._is_fed(node):
+            return "broadcast", (node,)
         if node.op == "noise":
-            return "noise", (_ONE, _ZERO)
+            return "normal", (_ONE, _ZERO)
         orders = (node.args, node.args[::-1]) if node.op == "add" else ()
         for term, other in orders:
             for noise, size in (term.args, term.args[::-1]) if term.op == "multiply" else ():
                 if noise.op == "noise" and self._uses[noise] == self._uses[term] == 1:
-                    return "noise", (size, other)
+                    return "normal", (size, other)
         for term, other in orders:
             if self._is_fed(term):
                 return "feed", (term, other)
@@ -128,7 +150,7 @@ class Assembler:
 
     def _children(self, node: Expr) -> tuple[Expr, ...]:
         name, args = self._parts(node)
-        return args[1:] if name == "feed" else args
+        return args[1:] if name in _FED else args
 
     def _compile(
         self, section: int, roots: list[Expr], targets: dict[Expr, int], repeat: int = 1
@@ -140,11 +162,9 @@ class Assembler:
         self._uses = Counter([*roots, *(arg for node in walk(roots) for arg in node.args)])
         for node in walk(roots, self._children):
             name, args = self._parts(node)
-            operands = [found[arg] for arg in args[name == "feed" :]]
-            if name == "feed":
-                feeds = self.feeds
-                fed = 0 if args[0] is TICK_NUMBER else feeds.setdefault(args[0], len(feeds) + 1)
-                operands = [(fed, 0), *operands]
+            operands = [found[arg] for arg in args[name in _FED :]]
+            if name in _FED:
+                operands = [(self._feed_of(args[0]), 0), *operands]
             elif name == "dot":
                 first = self.add_links(*node.data)
                 operands = [(first, 0), (self._link_count, 0)]
@@ -155,7 +175,11 @@ class Assembler:
             elif not node.depends & CHANGES:
                 found[node] = self._fixed_register(node, name, [r for r, _ in operands]), 0
             else:
-                if node in targets:
+                if name == "broadcast":
+                    if node not in self._broadcasts:
+                        self._broadcasts[node] = self.allocate()
+                    found[node] = self._broadcasts[node], 0
+                elif node in targets:
                     found[node] = targets[node], 1
                 else:
                     if scratch_used == len(self._scratch):
@@ -170,6 +194,11 @@ class Assembler:
             elements = np.arange(repeat, dtype=np.int32)[:, None, None]
             self._code[section].append((table[..., 0] + elements * table[..., 1]).reshape(-1, 5))
         return found
+
+    def _feed_of(self, node: Expr) -> int:
+        if node.op == "feed":
+            return int(node.data)
+        return self.feeds.setdefault(node, FIRST_FEED + len(self.feeds))
 
     def _fixed_register(self, node: Expr, name: str, operands: list[int]) -> int:
         if name == "input":

@@ -21,11 +21,11 @@ class Formulas:
         assembler = Assembler(inputs)
         given = rewriter({draw: register(assembler.allocate(), DRAW) for draw in draws}.get)
         outputs = assembler.hold(SETUP, [given(as_expr(formula)) for formula in formulas])
-        self._tape, self._outputs = assembler.finish(), np.array(outputs, np.int32)
+        self.tape, self.outputs = assembler.finish(), np.array(outputs, np.int32)
 
     def __call__(self, rows: Floats) -> Floats:
-        values = np.empty((len(rows), len(self._outputs)))
-        _evaluate(self._tape, rows, self._outputs, values)
+        values = np.empty((len(rows), len(self.outputs)))
+        _evaluate(self.tape, rows, self.outputs, values)
         return values
 
 

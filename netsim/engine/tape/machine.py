@@ -19,10 +19,16 @@ from ..simd.lanes import LANES, Lanes, copies, load, store, where
 
 Indices = NDArray[np.int32]
 
+# The sections of a tape. They run once a trial, once a step of the network, once a move of the
+# accumulators, and when a trial responds or is recorded.
 SETUP, NETWORK, TICK, RESPOND = range(4)
 
+# A run also reads `feeds`: single numbers that are the same in every lane. They begin with where
+# the move starts and how long it is, both in ticks, and whether it starts a step of the network.
+POSITION, LENGTH, STARTS_STEP, FIRST_FEED = range(4)
+
 ZERO, ONE, FIRST_INPUT = range(3)  # The first registers.
-QUAD = 4 * LANES
+QUAD = 4 * LANES  # Trials are stepped in multiples of this, for the sake of `_common_dot`.
 
 # Adding this rounds a product to a multiple of 2^-44. Sums of such multiples are exact, so net
 # input does not depend on the order of the elements, and symmetric ties stay ties.
@@ -53,7 +59,8 @@ class Op(IntEnum):
     MULTIPLY_ADD = auto()
     COPY = auto()
     FEED = auto()  # feeds[a] + b
-    NOISE = auto()  # a standard normal, times a, plus b
+    BROADCAST = auto()  # feeds[a], into a register that nothing else writes
+    NORMAL = auto()  # a standard normal, times a, plus b
     UNIFORM = auto()
     DOT = auto()  # the sum over links a to b
     COMMON_DOT = auto()  # the same, where all lanes have the same weights
@@ -129,7 +136,10 @@ def run(
     tape: Tape, section: int, m: Floats, lo: int, hi: int,
     feeds: Floats, words: random.Words, spare: int,
 ) -> int:  # fmt: skip
-    """Run a section on lanes `lo` to `hi` of memory `m`. Return whether a normal is left spare."""
+    """Run a section on lanes `lo` to `hi` of memory `m`.
+
+    Normals come in pairs. `spare` is 1 if the second of a pair is waiting, and is passed on.
+    """
     width, span = m.shape[1], range(lo, hi, LANES)
     for line in range(np.uintp(tape.sections[section]), np.uintp(tape.sections[section + 1])):
         op, target, first = tape.code[line, 0], tape.code[line, 1], tape.code[line, 2]
@@ -202,7 +212,11 @@ def run(
             value = feeds[first]
             for i in span:
                 store(m, to + i, value + load(m, b + i))
-        elif op == Op.NOISE:
+        elif op == Op.BROADCAST:
+            if m[target, 0] != feeds[first]:  # Most such values seldom change.
+                for i in range(0, width, LANES):
+                    store(m, to + i, feeds[first])
+        elif op == Op.NORMAL:
             if not spare:
                 random.prepare_normals(words, lo, hi)
             for i in span:
