@@ -78,6 +78,8 @@ def _as_keys(rows: Floats) -> list[Hashable]:
 def _distinct(keys: Sequence[Hashable]) -> tuple[list[int], Integers]:
     """The position of one of each different key, and every key's place among those."""
     positions = dict(zip(keys, range(len(keys)), strict=True))
+    if len(positions) == len(keys):
+        return list(positions.values()), np.arange(len(keys))
     places = dict(zip(positions, range(len(positions)), strict=True))
     return list(positions.values()), np.fromiter(map(places.get, keys), np.intp, len(keys))
 

@@ -192,27 +192,3 @@ class Solution:
     @property
     def overreach(self) -> Floats:
         return self.excess
-
-    @property
-    def ids(self) -> Integers:
-        return np.asarray(self._ids[0])
-
-    @property
-    def timing(self) -> Floats:
-        return self._delays[:, None].repeat(self.outcome_count, 1)
-
-    def pieces(self, row: int, outcome: int) -> tuple[Floats, Floats, Floats]:
-        if self.spacings[row]:
-            times, masses = self.masses(row, [outcome])
-            return times, np.zeros(len(times)), masses
-        (curve,) = self.curves_of(row, [outcome])
-        if not any(self.spreads(row)[1:]):
-            return self.spans(row, curve)
-        edges, reach = self._edges(row, curve), self._reach(row)
-        edges, delays = (
-            np.arange(edges[0] - reach, edges[-1] + reach, 5e-4),
-            self._delays[None, [row]],
-        )
-        delays[..., WIDE], delays[..., NARROW] = delays[..., NARROW], 0
-        below = self._evaluate(np.array([[curve]]), delays, np.array([0, len(edges)]), edges, True)
-        return edges[:-1], np.diff(edges), np.maximum(np.diff(below[0]), 0)

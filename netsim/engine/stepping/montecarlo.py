@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import ModelError, unknown
 from ...limits import RECORDED_VALUES, STEPS, check_limit
-from ...model import Condition, Expr, Response, Settling, Structure, finite_array
+from ...model import Condition, Expr, Response, Settling, Structure, starting_states
 from ..distributions.delay import NORMAL_REACH
 from ..simd.lanes import LANES
 from ..tape.formulas import Formulas
@@ -172,7 +172,7 @@ class Simulation:
 
         items = count // self.passes
         starts = condition.starts(generator(self.seed, condition, first + 1), items)
-        states = finite_array(starts.states, (items, structure.size), "The starting states")
+        states = starting_states(starts, structure, self.row[0], items)
         given[len(self.draws) :] = np.repeat(states, self.passes, axis=0).T
         if starts.correct is not None and names:
             matches = np.asarray(starts.correct, str)[:, None] == np.array(names)

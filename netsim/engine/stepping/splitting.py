@@ -15,6 +15,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...model import (
+    COMPARISONS,
     DRAW,
     TIME,
     Accumulator,
@@ -41,7 +42,9 @@ from .clock import ROUNDING, Clock
 
 # How much each thing may change within a move, in SDs of one tick's noise. With these values,
 # the cases in tests/engine/test_splitting.py are within 0.003 of the true CDF.
-_DRIFT_CHANGE = 0.01  # Times the move's length. It bounds the error in the evidence gained.
+# The drift's change times the move's length bounds the error in the evidence gained. A jump can
+# reach half of that bound. A smooth drift stays far below it, since its middle is what is read.
+_DRIFT_JUMP, _DRIFT_CHANGE = 0.01, 0.04
 _BOUND_CHANGE = 0.25
 _VARIANCE_CHANGE = 0.02
 # An event whose time is drawn is hit on some trials and missed on others, which averages out.
@@ -111,10 +114,11 @@ def _is_rough(node: Accumulator, span: Interval, clock: Clock) -> Any:
         separation.width / 2 > _BOUND_CHANGE * sd,
         variance * move * _SDS_BETWEEN_BOUNDS**2 > maximum(separation.low, 0) ** 2,
     ]
-    aside = separation.low / 4
+    aside = separation.low / 4  # A typical size of the evidence.
+    jumps = any(n.op in (*COMPARISONS, "floor") and n.depends & TIME for n in walk([node.drift]))
     for outcome in (0, 1, -1) if find("outcome", node.drift) else (0,):
         drift = over(node.drift, aside, outcome)
-        tests.append(drift.width * move > _DRIFT_CHANGE * sd)
+        tests.append(drift.width * move > (_DRIFT_JUMP if jumps else _DRIFT_CHANGE) * sd)
         speed = maximum(drift.high, -drift.low)
         coarse_tests.append(speed * move > maximum(sqrt(variance * move), _STRIDE * separation.low))
         if timed:
