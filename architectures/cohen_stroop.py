@@ -14,15 +14,15 @@ LONGEST_DECISION = 10
 
 def cohen_stroop() -> ns.Network:
     """Cohen's Stroop network: a weak and a strong pathway, gated by the task, feed a diffusion."""
-    step = ns.Param("step", 0.0262, (0.005, 0.2), valid=(1e-4, inf), seconds=True)
+    step = ns.Param("step", 0.0262, (0.005, 0.2), valid=(1e-4, inf), seconds=True, widens=True)
     rate = ns.Param("rate", 0.25, valid=(1e-3, 1))
-    gain = ns.Param("gain", 0.817, (0.1, 6))
-    colour_in = ns.Param("colour_in", 2.2, (0.5, 6), free=False)
-    word_in = ns.Param("word_in", 2.6, (0, 6), free=False)
-    colour_out = ns.Param("colour_out", 1.3, (0.2, 6), free=False)
-    word_out = ns.Param("word_out", 2.5, (0, 5))
-    task_weight = ns.Param("task_weight", 4, (0, 8), free=False)
-    bias = ns.Param("bias", -4, (-8, 0), free=False)
+    gain = ns.Param("gain", 0.817, (0.1, 6), widens=True)
+    colour_in = ns.Param("colour_in", 2.2, (0.5, 6), free=False, widens=True)
+    word_in = ns.Param("word_in", 2.6, (0, 6), free=False, widens=True)
+    colour_out = ns.Param("colour_out", 1.3, (0.2, 6), free=False, widens=True)
+    word_out = ns.Param("word_out", 2.5, (0, 5), widens=True)
+    task_weight = ns.Param("task_weight", 4, (0, 8), free=False, widens=True)
+    bias = ns.Param("bias", -4, (-8, 0), free=False, widens=True)
 
     settling = 6 / rate * step
     net = ns.Network("cohen-stroop", step=step, duration=settling + LONGEST_DECISION)

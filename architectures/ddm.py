@@ -6,5 +6,5 @@ import netsim as ns
 def ddm() -> ns.Network:
     """The drift diffusion model: a constant drift, which a fit gives to each condition."""
     s = ns.Param("s")
-    drift = ns.Param("v", 0.383, (-15 * s, 15 * s), by="condition")
+    drift = ns.Param("v", 0.383, (-15 * s, 15 * s), by="condition", widens=True)
     return ns.diffusion(drift, "ddm", a=0.129, ter=0.301)

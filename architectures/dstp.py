@@ -11,11 +11,11 @@ import netsim as ns
 def dstp() -> ns.Network:
     """Dual-stage two-phase: a second diffusion selects an item, which then drives the first."""
     s = ns.Param("s")
-    c = ns.Param("c", 0.177, (0.4 * s, 4 * s), valid=(1e-6, inf))
-    mu_ss = ns.Param("mu_ss", 1.045, (0.5 * s, 20 * s))
-    mu_rs2 = ns.Param("mu_rs2", 0.414, (0.5 * s, 20 * s))
-    mu_tar = ns.Param("mu_tar", 0.108, (0, 8 * s))
-    mu_fl = ns.Param("mu_fl", 0.241, (0, 8 * s))
+    c = ns.Param("c", 0.177, (0.4 * s, 4 * s), valid=(1e-6, inf), widens=True)
+    mu_ss = ns.Param("mu_ss", 1.045, (0.5 * s, 20 * s), widens=True)
+    mu_rs2 = ns.Param("mu_rs2", 0.414, (0.5 * s, 20 * s), widens=True)
+    mu_tar = ns.Param("mu_tar", 0.108, (0, 8 * s), widens=True)
+    mu_fl = ns.Param("mu_fl", 0.241, (0, 8 * s), widens=True)
     flanker = ns.Factor("flanker")
 
     net = ns.Network("dstp")

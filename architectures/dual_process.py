@@ -11,8 +11,8 @@ from .flanker_display import DISPLAYS, FlankerDisplay
 def dual_process(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
     """The dual-process model: attention is wide until, at a set time, it selects the target."""
     display = FlankerDisplay(displays, p=0.372)
-    sd_a = ns.Param("sd_a", 1.528, (0.2, 5), valid=(1e-3, inf))
-    t_s = ns.Param("t_s", 0.069, (0.005, 0.5), valid=(0, inf), seconds=True)
+    sd_a = ns.Param("sd_a", 1.528, (0.2, 5), valid=(1e-3, inf), widens=True)
+    t_s = ns.Param("t_s", 0.069, (0.005, 0.5), valid=(0, inf), seconds=True, widens=True)
 
     drift = ns.where(ns.t < t_s, display.evidence(sd_a), display.p)
     return display.add_conditions(ns.diffusion(drift, "dual-process", a=0.127, ter=0.298))

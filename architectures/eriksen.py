@@ -16,21 +16,23 @@ PRIMING_CYCLES, CYCLES = 3, 50
 
 def eriksen() -> ns.Network:
     """The Eriksen flanker network: attention to the centre slowly wins over the flankers."""
-    step = ns.Param("step", 0.02, (0.004, 0.06), valid=(1e-6, inf), seconds=True)
-    ter = ns.Param("ter", 0.25, (0, 1.5), valid=(0, inf), seconds=True)
-    level = ns.Param("threshold", 0.18, (0.08, 0.4))
-    noise = ns.Param("noise", 0.035, (0.005, 0.1), valid=(0, inf))
-    letter_input = INPUT * ns.Param("letter_input", 0.15, (0.05, 0.5), free=False)
-    centre_input = INPUT * ns.Param("centre_input", 0.23, (0, 2))
-    priming = INPUT * ns.Param("priming", 0.03, (0, 0.15), free=False)
-    response_weight = EXCITE * ns.Param("response_weight", 1.5, (0.5, 5), free=False)
-    attention_weight = EXCITE * ns.Param("attention_weight", 2, (0, 5), free=False)
-    rule = ns.grossberg(ns.Param("decay", 0.1, (0.02, 0.3), free=False), rest=-0.1, floor=-0.2)
+    step = ns.Param("step", 0.02, (0.004, 0.06), valid=(1e-6, inf), seconds=True, widens=True)
+    ter = ns.Param("ter", 0.25, (0, 1.5), valid=(0, inf), seconds=True, widens=True)
+    level = ns.Param("threshold", 0.18, (0.08, 0.4), widens=True)
+    noise = ns.Param("noise", 0.035, (0.005, 0.1), valid=(0, inf), widens=True)
+    letter_input = INPUT * ns.Param("letter_input", 0.15, (0.05, 0.5), free=False, widens=True)
+    centre_input = INPUT * ns.Param("centre_input", 0.23, (0, 2), widens=True)
+    priming = INPUT * ns.Param("priming", 0.03, (0, 0.15), free=False, widens=True)
+    response_weight = EXCITE * ns.Param("response_weight", 1.5, (0.5, 5), free=False, widens=True)
+    attention_weight = EXCITE * ns.Param("attention_weight", 2, (0, 5), free=False, widens=True)
+    rule = ns.grossberg(
+        ns.Param("decay", 0.1, (0.02, 0.3), free=False, widens=True), rest=-0.1, floor=-0.2
+    )
 
     net = ns.Network("eriksen", step=step, duration=(PRIMING_CYCLES + CYCLES) * step)
 
     def layer(name: str, units: list[object], rivalry: float, sd: ns.Value, row: int) -> ns.Module:
-        inhibition = INHIBIT * ns.Param(f"{name}_rivalry", rivalry, (0, 6), free=False)
+        inhibition = INHIBIT * ns.Param(f"{name}_rivalry", rivalry, (0, 6), free=False, widens=True)
         return net.module(
             name,
             units,

@@ -29,8 +29,8 @@ class FlankerDisplay:
             raise ns.ModelError('Give displays by condition, such as {"incongruent": "<<><<"}.')
         self.items = {name: _items(display) for name, display in displays.items()}
         s = ns.Param("s")
-        self.p = ns.Param("p", p, (0.1 * s, 15 * s))
-        self.p_outer = ns.Param("p_outer", self.p, self.p.search, free=False)
+        self.p = ns.Param("p", p, (0.1 * s, 15 * s), widens=True)
+        self.p_outer = ns.Param("p_outer", self.p, self.p.search, free=False, widens=True)
         self.reach = max(abs(place) for items in self.items.values() for place in items)
 
     def evidence(self, width: ns.Value) -> ns.Expr:

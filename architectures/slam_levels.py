@@ -31,8 +31,8 @@ def three_levels(
     name: str, features: Mapping[str, Sequence[str]], w: Mapping[str, ns.Param]
 ) -> Slam:
     """Fig. 3: pairs of features feed single features, which feed back and feed the responses."""
-    step = ns.Param("step", 0.025, (0.004, 0.1), valid=(1e-6, inf), seconds=True)
-    ter = ns.Param("ter", 0.2, (0, 1), valid=(0, inf), seconds=True)
+    step = ns.Param("step", 0.025, (0.004, 0.1), valid=(1e-6, inf), seconds=True, widens=True)
+    ter = ns.Param("ter", 0.2, (0, 1), valid=(0, inf), seconds=True, widens=True)
     net = Slam(name, step=step, duration=ITERATIONS * step)
     rule = ns.grossberg(w["decay"])
 
@@ -87,7 +87,12 @@ def weights(*free: str, **defaults: float) -> dict[str, ns.Param]:
     """The weights as parameters, of which a fit frees those named."""
     return {
         name: ns.Param(
-            name, defaults.get(name, value), (low, high), free=name in free, valid=(0, inf)
+            name,
+            defaults.get(name, value),
+            (low, high),
+            free=name in free,
+            valid=(0, inf),
+            widens=True,
         )
         for name, (value, low, high) in _WEIGHTS.items()
     }

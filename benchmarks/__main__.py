@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-NAMES = ("peers", "scaling", "wide", "search", "confusion")
+NAMES = ("peers", "scaling", "wide", "search", "confusion", "coverage")
 
 
 @click.command()
@@ -24,7 +24,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
     """
     for library in ("OMP", "OPENBLAS", "MKL"):  # These count only before NumPy is imported.
         os.environ[f"{library}_NUM_THREADS"] = "1"
-    from . import peers, scaling, search, wide
+    from . import coverage, peers, scaling, search, wide
     from .timing import timed
 
     runs = {
@@ -33,6 +33,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         "wide": wide.main,
         "search": search.main,
         "confusion": search.confusion,
+        "coverage": coverage.main,
     }
     print(machine() + "\n\nThis is a quick check, so its figures mean nothing." * quick)
     for name in names or NAMES:

@@ -23,9 +23,10 @@ SIMPSON_INTERVALS = [(6, 2), (10, 2), (10, 4), (20, 6)]  # Over s_t and s_z.
 NOTE = """\
 One thread each, warm, best of several runs (PyDDM's fit runs once). CDF errors and mean RTs are
 against the independent solutions in `tests/reference`, and ± is a standard error. "Short" is how
-far a fit's log likelihood falls below the best known. Both sides fit with no contaminants, and
-netsim's likelihood scores both. A default fit also estimates contaminants, so it is set against
-the best under that likelihood. hddm-wfpt gets the coarsest quadrature that comes within 0.05.
+far a fit's log likelihood falls below the best known. Both sides fit the same parameters with no
+contaminants, and netsim's likelihood scores both. A default fit also estimates contaminants and
+`s_t`, so it is set against the best under that likelihood. netsim's times include its intervals and
+its test of misfit. hddm-wfpt gets the coarsest quadrature that comes within 0.05.
 A target holds only if netsim's accuracy does too."""
 
 Judge = Callable[[Answer], tuple[str, bool]]
@@ -109,9 +110,13 @@ class Fitting:
         self.generator, self.trials = generator, simulated(generator)
         self.columns = self.trials.to_dict("list")
         job = {"model": name, "trials": self.columns, "repeats": 2 if quick else 5}
-        self.plain = ask("netsim", "fit", options=options | {"contaminants": 0}, **job)
+        plain = options | {
+            "contaminants": 0,
+            "fix": [] if "s_t" in options.get("free", []) else ["s_t"],
+        }
+        self.plain = ask("netsim", "fit", options=plain, **job)
         self.default = ask("netsim", "fit", options=options, **job)
-        self.best = best_loglik(name, self.trials, quick, contaminants=0, **options)
+        self.best = best_loglik(name, self.trials, quick, **plain)
         self.best_default = best_loglik(name, self.trials, quick, **options)
 
     def loglik(self, params: Params) -> float:

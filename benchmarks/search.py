@@ -13,6 +13,7 @@ from .subjects import (
     TRIALS,
     VARIABILITY,
     best_loglik,
+    fit_one,
     full_ddm,
     simulated,
 )
@@ -74,7 +75,7 @@ def shortfall(name: str, seed: int, quick: bool) -> tuple[float, float]:
     trials = simulated(full_ddm(**truth) if name == "ddm" else ns.load(name, **truth), seed)
     free = list(VARIABILITY) if name == "ddm" else []
     best = best_loglik(name, trials, quick, free=free)
-    seconds, fit = timed(lambda: ns.fit(ns.load(name), trials, free=free))
+    seconds, fit = timed(lambda: fit_one(name, trials, free=free))
     return best - fit.loglik, seconds
 
 

@@ -31,16 +31,23 @@ def full_ddm(drift_scale: float = 1, **params: float) -> ns.Network:
     return model
 
 
+def fit_one(model: ns.Network | str, trials: pd.DataFrame, **options: Any) -> ns.Fit:
+    fit = ns.fit(model, trials, **options)
+    assert isinstance(fit, ns.Fit)
+    return fit
+
+
 def best_loglik(name: str, trials: pd.DataFrame, quick: bool, **options: Any) -> float:
     """From many starts under several seeds, and from a profile over the time of a switch."""
     model = ns.load(name)
     seeds, starts = ([1], 2) if quick else ([1, 2, 3], 12)
-    fits = [ns.fit(model, trials, starts=starts, seed=seed, **options) for seed in seeds]
+    fits = [fit_one(model, trials, starts=starts, seed=seed, **options) for seed in seeds]
     if "t_s" in model.params:  # Its likelihood has a kink at every trial.
+        held = options.get("fix", [])
         profile = [
-            ns.fit(model, trials, fix={"t_s": t_s}, starts=1, **options)
+            fit_one(model.set(t_s=t_s), trials, starts=1, **options | {"fix": [*held, "t_s"]})
             for t_s in np.geomspace(0.01, 0.4, 2 if quick else 25)
         ]
         peak = max(profile, key=lambda fit: fit.loglik)
-        fits += [peak, ns.fit(peak.model, trials, starts=1, **options)]
+        fits += [peak, fit_one(peak.model, trials, starts=1, **options)]
     return float(max(fit.loglik for fit in fits))

@@ -56,7 +56,7 @@ def fits(subjects: int = 2, trials: int | None = None, seed: int = 0) -> ns.Repo
         fit = ns.fit(ns.load("ddm"), data, free=["eta", "s_z", "s_t"], method="g2", starts=2)
         fitted[name] = data, fit
         means = pd.DataFrame(
-            each.row() for each in (fit.values() if subjects > 1 else [fit])
+            each.row() for each in (fit.values() if isinstance(fit, ns.Fits) else [fit])
         ).mean()
         truths = {key: (model.params[key], "evidence") for key in ("a", "s_z")}
         truths |= {key: (model.params[key], "s") for key in ("ter", "s_t")}

@@ -1,6 +1,6 @@
 from . import plots as plots
 from .analyses.compare import compare as compare
-from .analyses.contest import Comparison as Comparison
+from .analyses.comparison import Comparison as Comparison
 from .analyses.doublepass.analysis import double_pass as double_pass
 from .analyses.doublepass.curves import agreement_curves as agreement_curves
 from .analyses.doublepass.items import split_eta as split_eta
@@ -20,10 +20,12 @@ from .errors import UnknownNameError as UnknownNameError
 from .inference.calibration import Calibration as Calibration
 from .inference.calibration import calibrate as calibrate
 from .inference.fit import fit as fit
+from .inference.options import FitOptions as FitOptions
 from .inference.result import Fit as Fit
 from .inference.result import Fits as Fits
 from .inference.saving import load_fit as load_fit
 from .likelihood.continuous import continuous as continuous
+from .likelihood.loglik import loglik as loglik
 from .model.diffusion import diffusion as diffusion
 from .model.expressions.functions import clip as clip
 from .model.expressions.functions import cos as cos

@@ -85,6 +85,20 @@ def load(name: str | os.PathLike[str], /, **settings: Any) -> Network:
     return model
 
 
+def names_a_model(value: object) -> bool:
+    """Whether a value is a model's name or file, where it might also be a file of trials."""
+    if not isinstance(value, str | os.PathLike):
+        return False
+    if (name := os.fspath(value)).endswith(".json") and os.path.isfile(name):
+        with open(name, "rb") as file:
+            return b'"netsim model"' in file.read(200)  # The format's name comes first.
+    return (
+        name in registered("architectures")
+        or name.rpartition(":")[0].endswith(".py")
+        or name.endswith(".py")
+    )
+
+
 def settings_of(name: str) -> list[str]:
     """Everything that `load` can set for a model."""
     found = _find(name)

@@ -9,6 +9,7 @@ import pandas as pd
 
 import netsim as ns
 
+from ..subjects import fit_one
 from ..timing import best_of
 from . import Answer, Columns, Params, of_choices, of_trials, serve
 
@@ -44,7 +45,7 @@ def _simulated(params: Params, times: list[float], trials: int, repeats: int, ho
 
 def fit(model: str, trials: Columns, options: dict[str, Any], repeats: int) -> Answer:
     table = pd.DataFrame(trials)
-    seconds, found = best_of(repeats, lambda: ns.fit(ns.load(model), table, **options), 3)
+    seconds, found = best_of(repeats, lambda: fit_one(model, table, **options), 3)
     params = {name: value for name, value in found.params.items() if name in found.estimates}
     return {"seconds": seconds, "params": params, "loglik": found.loglik}
 

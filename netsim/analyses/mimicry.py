@@ -14,18 +14,22 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import ModelError
-from ..inference.intervals.uncertainty import at_bounds, reported_values
+from ..inference.display import Block, Displayed
+from ..inference.intervals.quantities import Quantities
 from ..inference.optimise.descent import descend
 from ..inference.optimise.search import search
-from ..inference.problem import Settings
-from ..inference.result import Tabled
+from ..inference.options import Options
+from ..inference.parameters import free_parameters
+from ..inference.remarks import on_bounds
+from ..inference.spread import with_one_spread
+from ..likelihood.binned import Binned, Bins
 from ..likelihood.continuous import continuous, in_seconds, is_exact
 from ..likelihood.design import Design
-from ..likelihood.objectives import Binned, Bins
+from ..likelihood.observations import Observations
 from ..model import Network
 from ..results.prediction import Prediction, predict
 from ..studies import Failure, Study
-from .contenders import shared_conditions
+from .models import Candidate, shared_conditions
 
 _NOMINAL_TRIALS = 3000  # Puts the loss on the scale for which the search's tolerances are set.
 _SIMULATED_TRIALS = 100_000
@@ -44,7 +48,7 @@ class Mimic(NamedTuple):
     notes: list[str]
 
 
-class Mimicry(Tabled):
+class Mimicry(Displayed):
     """How well each model can imitate a network.
 
     Attributes:
@@ -74,20 +78,20 @@ class Mimicry(Tabled):
             rows + [{"model": k, "failure": why} for k, why in self.failures.items()]
         )
 
-    def _shown(self) -> pd.DataFrame:
-        return self.table()
+    def _blocks(self) -> list[Block]:
+        return [self.table()]
 
 
 def mimicry(
-    models: dict[str, Network], network: Network, conditions: Sequence[str] | None,
-    settings: Settings, study: Study,
-) -> Mimicry:  # fmt: skip
-    shared = shared_conditions([network, *models.values()]) if conditions is None else conditions
-    target = target_of(network, shared, settings.seed)
+    models: dict[str, Candidate], network: Network, conditions: Sequence[str] | None, study: Study
+) -> Mimicry:
+    if conditions is None:
+        conditions = shared_conditions([network, *(model for model, _ in models.values())])
+    target = target_of(network, conditions, next(iter(models.values()))[1].seed)
     bins = binned(target)
-    tasks = [(model, target.conditions, bins, settings) for model in models.values()]
-    for model in models.values():
-        _design(model, target.conditions, settings)  # A mistake in the call is an error.
+    tasks = [(model, target.conditions, bins, options) for model, options in models.values()]
+    for model, options in models.values():
+        _design(model, target.conditions, options)  # A mistake in the call is an error.
     outcomes = study.map(imitate, tasks, "mimicking")
     return Mimicry(target, dict(zip(models, outcomes, strict=True)))
 
@@ -138,36 +142,36 @@ def _thinned(target: Prediction, name: str, edges: Floats) -> Floats:
     return np.unique([*edges[max(low - 1, 0) : high + 1 : stride], edges[-1]])
 
 
-def _design(model: Network, conditions: list[str], settings: Settings) -> Design:
-    freedom = settings.freedom.for_model(model)
-    model, free = freedom.apply(model)
+def _design(model: Network, conditions: list[str], options: Options) -> Design:
+    """A network's non-decision time need not vary, so a mimic's does only if that is asked."""
+    model, options = with_one_spread(model, options, unasked=False)
+    model, free = free_parameters(model, options)
     for name, columns in free.items():
         if set(columns) - {"condition"}:
             raise ModelError(f"A network has no columns, so {name} can vary only by condition.")
     cells = [{"condition": name} for name in conditions]
-    return Design(
-        model, free, freedom.bounds, cells, "accuracy", settings.simulations, settings.seed
-    )
+    return Design(model, free, options.bounds, cells, "accuracy", options.simulations, options.seed)
 
 
-def imitate(model: Network, conditions: list[str], bins: list[Bins], settings: Settings) -> Mimic:
+def imitate(model: Network, conditions: list[str], bins: list[Bins], options: Options) -> Mimic:
     """The parameters with which the model's chances in the bins come nearest to the network's."""
-    design, size = _design(model, conditions, settings), _NOMINAL_TRIALS / len(conditions)
-    answered = np.bincount([each.cell for each in bins], [each.counts.sum() for each in bins])
+    design, size = _design(model, conditions, options), _NOMINAL_TRIALS / len(conditions)
+    answered = np.bincount([each.group for each in bins], [each.counts.sum() for each in bins])
     scaled = [dataclasses.replace(each, counts=each.counts * size) for each in bins]
-    objective = Binned(design, scaled, np.maximum(1 - answered, 0) * size, "g2")
-    best, own = search(objective, settings.starts, settings.seed)[0], design.slots.start
+    cells, unanswered = Observations.unlimited(len(conditions)), np.maximum(1 - answered, 0) * size
+    objective, own = Binned(design, cells, scaled, unanswered, "g2"), design.slots.start
+    best = search(objective, options.starts, options.seed)[0]
     if objective(own[None]).loss[0] < best.loss:  # As when a network mimics itself.
         best = descend(objective, design.slots.to_unit(own))
     values = design.slots.to_values(best.unit)
 
-    if design.is_simulated:  # The search has fitted its own random numbers too.
-        objective.design = design.reseeded(1, _SIMULATED_TRIALS)
+    # A simulated search has fitted its own random numbers too, and an exact one ran unchecked.
+    scoring = design.reseeded(1, _SIMULATED_TRIALS).changed(resolution=None)
+    objective = Binned(scoring, cells, scaled, unanswered, "g2")
     ratios = objective.observed_terms - objective(values[None]).terms[0]
     divergence, needed = _separation(ratios, objective.weights / _NOMINAL_TRIALS)
-    params = dict(zip(design.slots.names, values.tolist(), strict=True))
-    params |= reported_values(design.model, design.slots, values)
-    notes = at_bounds(design.slots, best.unit)
+    notes = [remark.text for remark in on_bounds(design.slots, best.unit, is_widened=False)]
+    params = Quantities(design).named(values)
     return Mimic(design.model_at(values), params, divergence, needed, notes)
 
 

@@ -1,6 +1,5 @@
 """Whether a design can recover parameters, and tell models apart."""
 
-import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -8,31 +7,35 @@ import numpy as np
 import pandas as pd
 
 from ..errors import DataError, ModelError
-from ..inference.freedom import Freedom, several
-from ..inference.intervals.uncertainty import reported_values
-from ..inference.problem import Problem, Settings
-from ..inference.result import Fit, Tabled
+from ..inference.display import Block, Displayed
+from ..inference.intervals.quantities import Quantities
+from ..inference.maximise import maximise
+from ..inference.options import Options, several
+from ..inference.parameters import free_parameters
+from ..inference.problem import Problem
+from ..inference.result import Fit
+from ..inference.summary import summarised
 from ..likelihood.continuous import continuous
 from ..likelihood.design import Design
 from ..likelihood.slots import Range, Slot, checked_range
 from ..model import Network
-from ..results.checks import checked_count, checked_seed
+from ..results.checks import checked_count
 from ..results.simulation import simulate
 from ..studies import Failure, Study
-from .contenders import Models, check_names, labelled, shared_conditions
+from .models import Models, labelled, shared_conditions, shared_out, with_one_shape
 
 _SPREAD = 0.25
 _USUAL_CONDITIONS = ["congruent", "incongruent"]
 
 
-class Recovery(Tabled):
+class Recovery(Displayed):
     """Fits to simulated subjects.
 
     Attributes:
         estimates: A row for each `model`, `subject` and `parameter`, fitted to that model's own
             data: the `true` value, the estimated `value`, and its interval from `low` to `high`.
-        criteria: A row for each `generator`, `subject` and fitted `model`, with its `bic`, or
-            the reason under `failure`.
+        criteria: A row for each `generator`, `subject` and fitted `model`, with its `bic` and
+            `misfit_p`, or the reason under `failure`.
     """
 
     def __init__(self, estimates: pd.DataFrame, criteria: pd.DataFrame) -> None:
@@ -42,14 +45,14 @@ class Recovery(Tabled):
         """For each parameter: bias, root mean square error, correlation, and interval coverage."""
 
         def scores(part: pd.DataFrame) -> dict[str, float]:
-            error, known = part["value"] - part["true"], part.dropna(subset="low")
+            error = part["value"] - part["true"]
             varies = min(part["true"].std(), part["value"].std()) > 1e-12
             return {
                 "mean_true": part["true"].mean(),
                 "bias": error.mean(),
                 "rmse": (error**2).mean() ** 0.5,
                 "correlation": part["true"].corr(part["value"]) if varies else np.nan,
-                "coverage": known["true"].between(known["low"], known["high"]).mean(),
+                "coverage": part["true"].between(part["low"], part["high"]).mean(),
             }
 
         groups = self.estimates.groupby(["model", "parameter"], sort=False)
@@ -63,8 +66,8 @@ class Recovery(Tabled):
         shares = shares.reindex(index=labels, columns=labels, fill_value=0.0)
         return shares.rename_axis(index="generator", columns=None).reset_index()
 
-    def _shown(self) -> pd.DataFrame:
-        return self.table()
+    def _blocks(self) -> list[Block]:
+        return [self.table()]
 
 
 def recover(
@@ -93,20 +96,21 @@ def recover(
         seed: The same seed gives the same subjects and fits.
         study: Where the fits run and are saved.
     """
-    contenders = {label: continuous(model) for label, model in labelled(models).items()}
-    freedom = Freedom([*several(free), *(ranges or {})], fix)
-    check_names(freedom, contenders.values())
+    networks = {label: continuous(model) for label, model in labelled(models).items()}
+    options = Options.of({"free": [*several(free), *(ranges or {})], "fix": fix, "seed": seed})
+    own = shared_out(options, networks)
+    candidates = with_one_shape({label: (model, own[label]) for label, model in networks.items()})
     if conditions is None:
-        shared = shared_conditions(contenders.values())
+        shared = shared_conditions(networks.values())
         conditions = _USUAL_CONDITIONS if set(_USUAL_CONDITIONS) <= set(shared) else shared
     names = list(dict.fromkeys(several(conditions)))
     if not names:
         raise ModelError("The list of conditions is empty.")
     each = checked_count("trials", trials, least=10 * len(names)) // len(names)
-    subjects, seed = checked_count("subjects", subjects), checked_seed(seed)
+    subjects, seed = checked_count("subjects", subjects), options.seed
     populations = {
-        label: _Population(model, freedom.for_model(model), names, ranges or {})
-        for label, model in contenders.items()
+        label: _Population(*candidate, names, ranges or {})
+        for label, candidate in candidates.items()
     }
 
     keys, tasks = [], []
@@ -115,9 +119,9 @@ def recover(
             rng = np.random.default_rng([seed, number, subject])
             person, truth = population.draw(rng)
             data = person, each, int(rng.integers(2**62)), names
-            for label, model in contenders.items():
+            for label, (model, _) in candidates.items():
                 keys.append((source, subject, label, truth))
-                tasks.append((data, model, Settings(populations[label].freedom, seed=seed)))
+                tasks.append((data, model, populations[label].options))
 
     estimates: list[dict[str, Any]] = []
     criteria: list[dict[str, Any]] = []
@@ -127,7 +131,7 @@ def recover(
         if isinstance(fit, Failure):
             criteria.append(row | {"bic": np.nan, "failure": fit.message})
             continue
-        criteria.append(row | {"bic": fit.bic})
+        criteria.append(row | {"bic": fit.bic, "misfit_p": fit.misfit.p if fit.misfit else np.nan})
         estimates += [
             {"model": label, "subject": subject, "parameter": name, "true": true}
             | fit.estimates[name]._asdict()
@@ -141,13 +145,13 @@ def recover(
 
 
 class _Population:
-    """One model's simulated subjects. `freedom` searches wherever their true values can lie."""
+    """One model's simulated subjects. `options` search wherever their true values can lie."""
 
     def __init__(
-        self, model: Network, freedom: Freedom, conditions: list[str], ranges: Mapping[str, Range]
+        self, model: Network, options: Options, conditions: list[str], ranges: Mapping[str, Range]
     ) -> None:
         cells = [{"condition": name} for name in conditions]
-        self._design = Design(*freedom.apply(model), {}, cells, "accuracy", 1, 0)
+        self._design = Design(*free_parameters(model, options), {}, cells, "accuracy", 1, 0)
         self._ranges, bounds = [], {}
         for slot in self._design.slots.slots:
             if slot.param not in ranges:
@@ -156,17 +160,18 @@ class _Population:
             param = self._design.model.declared[slot.param]
             low, high = checked_range(param, ranges[slot.param])
             self._ranges.append((low, high))
+            if slot.low <= low and high <= slot.high:
+                continue
             bounds[slot.param] = (
                 slot.low if slot.low <= low else max(low - abs(low) / 2, param.valid[0]),
                 slot.high if high <= slot.high else min(high + abs(high), param.valid[1]),
             )
-        self.freedom = dataclasses.replace(freedom, bounds=bounds)
+        self.options, self._quantities = options.replace(bounds=bounds), Quantities(self._design)
 
     def draw(self, rng: np.random.Generator) -> tuple[Network, dict[str, float]]:
         """One subject's model, and the true value of everything that a fit of it estimates."""
-        design, values = self._design, np.array([rng.uniform(*ends) for ends in self._ranges])
-        truth = dict(zip(design.slots.names, values.tolist(), strict=True))
-        return design.model_at(values), truth | reported_values(design.model, design.slots, values)
+        values = np.array([rng.uniform(*ends) for ends in self._ranges])
+        return self._design.model_at(values), self._quantities.named(values)
 
 
 def _near(slot: Slot) -> Range:
@@ -175,6 +180,6 @@ def _near(slot: Slot) -> Range:
 
 
 def _fit_simulated(
-    data: tuple[Network, int, int, list[str]], model: Network, settings: Settings
+    data: tuple[Network, int, int, list[str]], model: Network, options: Options
 ) -> Fit:
-    return Problem(model, simulate(*data), settings).solve()[0]
+    return summarised(maximise(Problem(model, simulate(*data), options)))[0]

@@ -8,22 +8,21 @@ import numpy as np
 import pandas as pd
 
 from ..errors import ModelError
-from ..inference.freedom import several
-from ..inference.problem import Settings
+from ..inference.options import Options, several
 from ..likelihood.design import condition_for
 from ..model import Network
-from ..results.checks import checked_model
+from ..results.checks import ModelLike, checked_model
 from ..results.prediction import predict
 from ..studies import Failure, Study
-from .contenders import Models, labelled, shared_conditions
 from .mimicry import as_mimic, binned, imitate, target_of, timed
+from .models import Models, labelled, shared_conditions
 
 _COLUMNS = ("model", "condition", "measure", "value")
 _BEHAVIOUR = ("accuracy", "no_response", "mean_correct_rt", "mean_error_rt")
 
 
 def sweep(
-    network: Network,
+    network: ModelLike,
     grid: Mapping[str, Iterable[float]],
     models: Models | None = None,
     *,
@@ -85,7 +84,7 @@ def _at_point(
         for measure in _BEHAVIOUR
     ]
     for label, model in models.items():
-        mimic = imitate(model, conditions, binned(target), Settings(seed=seed))
+        mimic = imitate(model, conditions, binned(target), Options(seed=seed))
         note = {"note": " ".join(mimic.notes)} if mimic.notes else {}
         for name, value in ({"divergence": mimic.divergence} | mimic.params).items():
             rows.append({"model": label, "measure": name, "value": value} | note)

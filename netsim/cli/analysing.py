@@ -1,5 +1,6 @@
 """The commands that fit and compare."""
 
+import math
 from typing import Any
 
 import click
@@ -29,7 +30,13 @@ _models = click.argument("models", metavar="MODEL...", nargs=-1, required=True)
 
 
 def _read(files: tuple[str, ...], reading: Options) -> Any:
-    return ns.read_trials(files[0] if len(files) == 1 else list(files), **reading)
+    options = {name: value for name, value in reading.items() if value != math.inf}
+    return ns.read_trials(files[0] if len(files) == 1 else list(files), **options)
+
+
+def _limits(reading: Options) -> Options:
+    """An infinite limit is for the fit, which it tells that nothing was cut beforehand."""
+    return {"max_rt": math.inf} if reading.get("max_rt") == math.inf else {}
 
 
 @click.command()
@@ -58,6 +65,7 @@ def fit(
 ) -> None:  # fmt: skip
     """Fit a model to each subject's trials."""
     network, trials = ns.load(model, **settings), _read(files, reading)
+    fitting |= _limits(reading)
     fits = ns.fit(network, trials, **fitting, **options, study=output.study(**workers))
     is_named = "subject" in trials and not options["group"]
     subject = str(trials["subject"].iloc[0]) if is_named else "all"
@@ -91,6 +99,7 @@ def compare(
         contenders, target = models_from(models, {}), ns.load(network, **settings)
     else:
         contenders, target = models_from(models, settings), _read(files, reading)
+    fitting |= _limits(reading)
     result = ns.compare(
         contenders, target, **fitting, **given(**options), study=output.study(**workers)
     )
@@ -121,7 +130,7 @@ def recover(
 
 @click.command("double-pass")
 @_files
-@click.option("--model", metavar="MODEL", help="By default, a constant drift for each condition.")
+@click.option("--model", metavar="MODEL", help="By default, ddm.")
 @free_option
 @fix_option
 @vary_option

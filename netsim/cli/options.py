@@ -96,7 +96,7 @@ fix_option = _repeated("--fix", "NAME[=VALUE],...", _fixed, "Hold these.")
 vary_option = _repeated("--vary", "NAME=COLUMN,...", _columns, "Estimate a value for each level.")
 range_option = _repeated("--range ranges", "NAME=LOW:HIGH", _ranges, "A range of true values.")
 seed_option = click.option("--seed", type=int, help="The same seed gives the same result.")
-deadline_option = click.option("--deadline", type=float, help="Censor late and missing responses.")
+deadline_option = click.option("--deadline", type=float, help="By default, what the data show.")
 contaminants_option = click.option(
     "--contaminants", type=float, help="Their share of the trials. By default, estimated."
 )

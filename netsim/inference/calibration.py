@@ -8,11 +8,11 @@ import pandas as pd
 import scipy
 
 from ..arrays import Floats
-from ..engine import MONTE_CARLO
 from ..errors import DataError, ModelError, unknown
-from ..likelihood.slots import Range, Slots, slot_for, with_own_values
+from ..likelihood.continuous import is_exact
+from ..likelihood.slots import Range, Slots, slot_for
 from ..model import Network
-from ..results.checks import checked_model
+from ..results.checks import ModelLike, checked_model
 from ..results.prediction import Prediction, predict
 
 _MEASURES = ("accuracy", "mean_correct_rt", "mean_error_rt", "probability", "mean_rt")
@@ -46,7 +46,7 @@ class Calibration:
 
 
 def calibrate(
-    models: Network | Sequence[Network],
+    models: ModelLike | Sequence[ModelLike],
     targets: pd.DataFrame,
     free: Sequence[str],
     *,
@@ -77,13 +77,12 @@ def calibrate(
         z = wanted.z(wanted.predicted(at(unit)))[is_used]
         return np.where(np.isnan(z), _MISSING_Z, z)
 
-    is_exact = all(MONTE_CARLO not in each.method for each in wanted.predictions(given).values())
     # The search runs on [1, 2], as scipy scales its nudges and its first step by the position.
     found = scipy.optimize.least_squares(
         lambda x: gaps(x - 1),
         slots.to_unit(slots.start) + 1,
         bounds=(1, 2),
-        diff_step=_NUDGE if is_exact else _SIMULATED_NUDGE,
+        diff_step=_NUDGE if all(map(is_exact, given)) else _SIMULATED_NUDGE,
         x_scale="jac",
         ftol=1e-4,
     )
@@ -156,12 +155,10 @@ def _slots(models: list[Network], free: list[str], bounds: Mapping[str, Range]) 
         raise unknown("parameter", name, owners)
     for name in bounds.keys() - set(free):
         raise unknown("free parameter", name, free)
-    return Slots([slot_for(with_own_values(owners[name], [name]), name, bounds) for name in free])
+    return Slots([slot_for(owners[name].with_own_values(name), name, bounds) for name in free])
 
 
 def _standard_errors(slots: Slots, unit: Floats, jacobian: Floats) -> Floats:
     """A faint ridge gives a direction that the targets leave open a huge error, not a crash."""
     in_cube = np.sqrt(np.diag(np.linalg.inv(jacobian.T @ jacobian + 1e-6 * np.eye(len(unit)))))
-    below, above = np.maximum(unit - 1e-6, 0), np.minimum(unit + 1e-6, 1)
-    scales = (slots.to_values(above) - slots.to_values(below)) / (above - below)
-    return np.where(in_cube < 100, in_cube * scales, np.nan)
+    return np.where(in_cube < 100, in_cube * slots.slopes(unit), np.nan)

@@ -1,147 +1,134 @@
 """Fitting a model to trials, subject by subject."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Mapping
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..data import Source, as_trials
-from ..errors import DataError, ModelError
-from ..likelihood.cells import natural_order
+from ..data import Source
+from ..errors import ModelError
 from ..likelihood.continuous import continuous
 from ..likelihood.slots import Range
-from ..model import Network, Value
-from ..results.checks import checked_count
+from ..model import Network
+from ..results.checks import ModelLike, checked_count
 from ..studies import Failure, Study
-from .freedom import Freedom
-from .intervals.uncertainty import Estimate, reported_values
-from .problem import Problem, Settings
+from .cuts import common_cut
+from .intervals.estimates import Estimate
+from .intervals.quantities import Quantities
+from .intervals.resampling import resampled
+from .maximise import Maximum, maximise
+from .options import FitOptions, Options
+from .problem import Problem
+from .remarks import OPEN_INTERVAL
 from .result import Fit, Fits
+from .spread import with_one_spread
+from .subjects import by_subject, study_table, traits_of, with_columns
+from .summary import summarised
 
 _BATCH = 10  # Resamplings in one task.
+_FEWEST_PEOPLE = 2
 
 
 def fit(
-    model: Network,
+    model: ModelLike,
     trials: Source,
     *,
-    free: str | Iterable[str] = (),
-    fix: str | Iterable[str] | Mapping[str, Value] = (),
-    bounds: Mapping[str, Range] | None = None,
-    vary: Mapping[str, str | Sequence[str]] | None = None,
-    method: Literal["ml", "chi2", "g2"] = "ml",
-    contaminants: float | None = None,
-    contaminant_range: tuple[float, float] | None = None,
-    deadline: float | None = None,
-    by_response: bool | Mapping[str, str] = False,
     group: bool = False,
     bootstrap: int = 0,
-    starts: int | None = None,
-    simulations: int = 4000,
-    seed: int = 0,
     study: Study | None = None,
-) -> Any:
+    **options: Unpack[FitOptions],
+) -> Fit | Fits:
     """Fit a model to each subject's trials.
 
     Args:
         model: Any model. Its values are one of the starts. A network is fitted in the form that
-            `ns.continuous` gives it.
+            `ns.continuous` gives it. One spread of the non-decision time is estimated too.
         trials: A table of trials, or anything that `ns.read_trials` reads.
-        free: Parameters to estimate, besides those that the model frees.
-        fix: Parameters to hold: names, or a mapping to values or formulas.
-        bounds: A (low, high) range for a parameter, which also frees it.
-        vary: For a parameter, the columns whose every level gets a value of its own.
-        method: Maximum likelihood, or χ² or G² on the bins between RT quantiles.
-        contaminants: The share of trials that are not from the model. By default it is estimated.
-        contaminant_range: Makes their times uniform over this range.
-        deadline: The time by which a response had to come. Trials without one then count as
-            censored. With no deadline they are left out, and the fit says how many.
-        by_response: Fit the `response` column rather than accuracy. A mapping matches its labels
-            to the model's responses.
         group: Fit the average of the subjects' quantiles, by a quantile method.
         bootstrap: The number of resamplings for the intervals. By default they come from the
-            curvature of the likelihood.
-        starts: How many starts to search from. By default, until enough of them agree.
-        simulations: Trials a condition, if the model has no exact solution.
-        seed: The same seed gives the same fit.
+            profile likelihood.
         study: Where the subjects' fits run and are saved.
+        **options: What to estimate and how, such as `free`, `fix`, `vary` and `method`. See
+            `ns.FitOptions`.
 
     Returns:
         A `Fit` for one subject or a group, and `Fits` for several subjects.
     """
-    freedom = Freedom(free, fix, bounds or {}, vary or {})
-    settings = Settings(
-        freedom, method, contaminants, contaminant_range, by_response, starts, simulations, seed
-    )
-    model, table = continuous(model), trials_in_seconds(trials)
-    model = model if deadline is None else model.set(deadline=deadline)
-    bootstrap, study = checked_count("bootstrap", bootstrap, least=0), study or Study()
-    if group and method == "ml":
+    network, chosen = with_one_spread(*with_deadline(continuous(model), Options.of(options)))
+    table = study_table([network], trials, chosen)
+    bootstrap, subjects = checked_count("bootstrap", bootstrap, least=0), by_subject(table)
+    if group and chosen.method == "ml":
         raise ModelError("A group is fitted by its averaged quantiles: use method 'chi2' or 'g2'.")
-    subjects = {"": table} if group else by_subject(table)
-    if len(subjects) == 1:
-        return _fit_one(model, table, settings, bootstrap, study)
-    Problem(model, table, settings)  # A mistake that all share is an error, not a row for each.
-    tasks = [(model, part, settings, bootstrap) for part in subjects.values()]
-    outcomes = zip(subjects, study.map(_fit_one, tasks, f"fitting {model.name}"), strict=True)
-    return Fits({name: o.message if isinstance(o, Failure) else o for name, o in outcomes})
+    if group and len(subjects) < _FEWEST_PEOPLE:
+        raise ModelError("These trials are of one subject, so there is no group. Leave out group=.")
+    chosen, cuts = with_columns(chosen, table, group), common_cut(table, chosen)
+    whole = checked_problem(network, table, chosen)
+    if group or len(subjects) == 1:
+        if bootstrap or study is None:
+            return _fitted(whole.cut(cuts), bootstrap, study or Study())
+        (outcome,) = study.map(_fit_subject, [(network, table, chosen, cuts, 0)], "fitting")
+        if isinstance(outcome, Failure):
+            raise outcome.error
+        return outcome
+    tasks = [(network, part, chosen, cuts, bootstrap) for part in subjects.values()]
+    outcomes = (study or Study()).map(_fit_subject, tasks, f"fitting {network.name}")
+    return gathered(dict(zip(subjects, outcomes, strict=True)), traits_of(table))
 
 
-def trials_in_seconds(source: Source) -> pd.DataFrame:
-    """Trials to fit. Those that a model gave in flips or iterations are refused."""
-    if (unit := getattr(source, "attrs", {}).get("unit", "s")) != "s":
-        raise DataError(
-            f"These times are in {unit}, and a fit needs seconds. "
-            "Simulate them from ns.continuous(model)."
-        )
-    return as_trials(source)
+def with_deadline(model: Network, options: Options) -> tuple[Network, Options]:
+    return model if options.deadline is None else model.set(deadline=options.deadline), options
 
 
-def by_subject(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Each subject's trials, with 2 before 10. With no such column there is one subject."""
-    if "subject" not in trials:
-        return {"all": trials}
-    parts = {str(name): part for name, part in trials.groupby("subject", observed=True)}
-    return {name: parts[name] for name in sorted(parts, key=natural_order)}
+def checked_problem(model: Network, table: pd.DataFrame, options: Options) -> Problem:
+    """All the trials at once, so that a mistake which every subject shares is one error."""
+    problem = Problem(model, table, options)
+    problem.refuse_idle_parameters(options.freed)
+    return problem
 
 
-def _fit_one(
-    model: Network, trials: pd.DataFrame, settings: Settings, bootstrap: int,
-    study: Study | None = None,
-) -> Fit:  # fmt: skip
-    problem = Problem(model, trials, settings)
-    result, unit = problem.solve()
+def gathered(outcomes: Mapping[str, Fit | Failure], traits: dict[str, dict[str, Any]]) -> Fits:
+    return Fits(
+        {
+            name: each.message
+            if isinstance(each, Failure)
+            else dataclasses.replace(each, traits=traits.get(name, each.traits))
+            for name, each in outcomes.items()
+        }
+    )
+
+
+def _fit_subject(
+    model: Network, trials: pd.DataFrame, options: Options, cuts: dict[str, Range], bootstrap: int
+) -> Fit:
+    return _fitted(Problem(model, trials, options).cut(cuts), bootstrap, Study())
+
+
+def _fitted(problem: Problem, bootstrap: int, study: Study) -> Fit:
+    result, maximum = summarised(maximise(problem))
     if not bootstrap:
         return result
-    replicates = [range(bootstrap)[k : k + _BATCH] for k in range(0, bootstrap, _BATCH)]
-    batches = [(model, trials, settings, unit, each) for each in replicates]
-    outcomes = (study or Study()).map(_resample, batches, "bootstrap")
+    batches = [(maximum, range(bootstrap)[k : k + _BATCH]) for k in range(0, bootstrap, _BATCH)]
+    outcomes = study.map(_resample, batches, "bootstrap")
     draws = [row for outcome in outcomes if not isinstance(outcome, Failure) for row in outcome]
     if len(draws) < 2:
         raise ModelError(
             f"A bootstrap needs at least 2 resamplings that can be fitted, not {len(draws)}."
         )
-    slots = problem.design.slots
-    table = pd.DataFrame(
-        dict(zip(slots.names, row, strict=True)) | reported_values(problem.design.model, slots, row)
-        for row in draws
-    )
+    values = Quantities(maximum.problem.design)(np.array(draws))
+    columns = np.vstack([values.std(axis=0, ddof=1), np.quantile(values, [0.025, 0.975], axis=0)])
     estimates = {
-        name: Estimate(
-            old.value, float(table[name].std()), *np.quantile(table[name], [0.025, 0.975]).tolist()
-        )
-        for name, old in result.estimates.items()
+        name: Estimate(old.value, *own)
+        for (name, old), own in zip(result.estimates.items(), columns.T.tolist(), strict=True)
     }
-    return dataclasses.replace(
-        result, estimates=estimates, intervals=f"{len(draws)} bootstrap resamplings"
+    source = f"{len(draws)} bootstrap resamplings" + " of people" * bool(
+        problem.trials.people.any()
     )
+    remarks = [remark for remark in result.remarks if remark.kind != OPEN_INTERVAL]
+    return dataclasses.replace(result, estimates=estimates, intervals=source, remarks=remarks)
 
 
-def _resample(
-    model: Network, trials: pd.DataFrame, settings: Settings, unit: Floats, replicates: range
-) -> list[Floats]:
-    problem = Problem(model, trials, settings)
-    return [problem.resampled(unit, replicate) for replicate in replicates]
+def _resample(maximum: Maximum, replicates: range) -> list[Floats]:
+    return [resampled(maximum, replicate) for replicate in replicates]

@@ -1,222 +1,136 @@
-"""One model and one subject's trials: everything that fitting them takes."""
+"""One model and one subject's trials, joined into a loss."""
 
 from __future__ import annotations
 
-import dataclasses
+import copy
+import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from numbers import Real
-from typing import Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from ..engine import Coding
-from ..errors import DataError, ModelError, unknown
-from ..likelihood.cells import (
-    NO_RESPONSE,
-    Observations,
-    factor_columns,
-    meaning_of,
-    outcomes_of,
-    sort_into_cells,
-)
-from ..likelihood.contaminants import MOST_CONTAMINANTS, Contaminants
+from ..errors import DataError, ModelError
+from ..likelihood.contaminants import Contaminants
 from ..likelihood.design import Design
-from ..likelihood.objectives import Likelihood, Objective
+from ..likelihood.layout import lay_out
+from ..likelihood.objective import Objective
+from ..likelihood.observations import Observations
 from ..likelihood.quantile_bins import quantile_objective
+from ..likelihood.slots import Range
+from ..likelihood.trialwise import Densities, Likelihood
 from ..model import Network
-from ..results.checks import checked_count, checked_seed
-from .freedom import Freedom
-from .intervals.uncertainty import covariance_at, estimates_at, remarks
 from .optimise.descent import Optimum, descend
-from .optimise.noisy import settle
-from .optimise.search import search
-from .result import METHODS, Fit
+from .optimise.search import own_start
+from .optimise.stochastic import refine
+from .options import Options
+from .parameters import free_parameters
 
-_FEWEST_TRIALS = 10
-_RESCORINGS = 5
-_MANY_CONTAMINANTS = 0.1
-_LARGE_ERROR = 2.0
+_FEWEST_RESPONSES = 10
 
-
-@dataclass(frozen=True)
-class Settings:
-    """How to fit. See `ns.fit`."""
-
-    freedom: Freedom = field(default_factory=Freedom)
-    method: Literal["ml", "chi2", "g2"] = "ml"
-    contaminants: float | None = None
-    contaminant_range: tuple[float, float] | None = None
-    by_response: bool | Mapping[str, str] = False
-    starts: int | None = None
-    simulations: int = 4000
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise unknown("method", self.method, METHODS)
-        share, span = self.contaminants, self.contaminant_range
-        if share is not None and not (isinstance(share, Real) and 0 <= share <= MOST_CONTAMINANTS):
-            raise ModelError(f"contaminants must be a share from 0 to 0.5, or None, not {share!r}.")
-        if span is not None and not (np.shape(span) == (2,) and 0 <= span[0] < span[1] < np.inf):
-            raise ModelError(f"contaminant_range must be (low, high) in seconds, not {span!r}.")
-        if not isinstance(self.by_response, bool | Mapping):
-            raise ModelError("by_response must be True, False or a mapping of response labels.")
-        if self.method != "ml" and (share or span):
-            raise ModelError("The quantile methods have no contaminants: quantiles resist them.")
-        vars(self).update(
-            simulations=checked_count("simulations", self.simulations),
-            seed=checked_seed(self.seed),
-            starts=None if self.starts is None else checked_count("starts", self.starts),
-        )
+RESCORINGS = 5
+"""A simulated model is scored on this many times its `simulations`, none of which it was fitted
+on. They take the seeds after its own, and the stochastic refinement those after them."""
 
 
 class Problem:
-    """Building one checks the model against the trials. `people` marks a group's subjects."""
+    """Building one checks the model and the options against the trials.
 
-    def __init__(self, model: Network, trials: pd.DataFrame, settings: Settings) -> None:
-        self.settings, freedom = settings, settings.freedom
-        model, free = freedom.apply(model)
-        varied = [column for columns in free.values() for column in columns]
-        columns = list(dict.fromkeys(["condition", *varied, *factor_columns(model, trials)]))
-        outcomes = outcomes_of(model, trials, settings.by_response)
-        self.used = (outcomes != NO_RESPONSE) | np.isfinite(model.deadline)
-        self.missing = int((outcomes == NO_RESPONSE).sum())
-        if len(trials) - self.missing < _FEWEST_TRIALS:
+    Attributes:
+        design: The model over the trials' cells.
+        trials: The trials that count, as arrays.
+        kept: Which rows of the table those are.
+        conditions: The names of `trials.conditions`.
+        labels: Each trial's `condition` as the table has it.
+        was_cut: Whether the trials were found to be trimmed, though they did not say so.
+    """
+
+    def __init__(self, model: Network, table: pd.DataFrame, options: Options) -> None:
+        self.options, (model, free) = options, free_parameters(model, options)
+        self.design, self.trials, self.kept, self.conditions = lay_out(
+            model, table, free, options.bounds, options.by_response, options.simulations,
+            options.seed,
+        )  # fmt: skip
+        self.labels, self.was_cut = table["condition"].to_numpy(str)[self.kept], False
+        if len(rts := self.trials.rts[self.trials.answered]) < _FEWEST_RESPONSES:
             raise DataError(
-                f"There are {len(trials) - self.missing} responses, and a fit needs at least "
-                f"{_FEWEST_TRIALS}."
+                f"There are {len(rts)} responses, and a fit needs at least {_FEWEST_RESPONSES}."
             )
-        trials = trials if self.used.all() else trials[self.used]
-        cells, levels = sort_into_cells(trials, columns)
-        self.trials = Observations(cells, outcomes[self.used], trials["rt"].to_numpy())
-        self.people = pd.factorize(trials["subject"])[0] if "subject" in trials else cells * 0
-        coding: Coding = "accuracy" if settings.by_response is False else "response"
-        self.design = Design(
-            model, free, freedom.bounds, levels, coding, settings.simulations, settings.seed
-        )
-        for name in set(freedom.freed) - {slot.param for slot in self.design.slots.slots}:
+        for name in set(options.freed) - {slot.param for slot in self.design.slots.slots}:
             raise ModelError(f"{name} cannot be fitted: each condition gives it a value.")
-        rts = self.trials.rts[self.trials.outcomes != NO_RESPONSE]
-        self.contaminants = Contaminants.among(
-            rts, settings.contaminants, settings.contaminant_range
-        )
+        self.contaminants = Contaminants.among(rts, options.contaminants, options.contaminant_range)
 
-    def objective(self, which: np.ndarray | None = None, design: Design | None = None) -> Objective:
-        """The loss of all the trials, or of those that `which` picks."""
-        which = np.arange(len(self.people)) if which is None else which
-        trials, people, design = self.trials.take(which), self.people[which], design or self.design
-        if self.settings.method == "ml":
+    def changed(self, **attributes: Any) -> Problem:
+        """A copy with another `design`, other `trials` or other `contaminants`."""
+        twin = copy.copy(self)
+        vars(twin).update(attributes)
+        return twin
+
+    def cut(self, limits: Mapping[str, Range]) -> Problem:
+        """The problem with the trials of each named condition truncated at (low, high)."""
+        low, high = self.trials.low.copy(), self.trials.high.copy()
+        for label, (least, most) in limits.items():
+            own = self.labels == label
+            low[own], high[own] = np.maximum(low[own], least), np.minimum(high[own], most)
+        if (low == self.trials.low).all() and (high == self.trials.high).all():
+            return self
+        return self.changed(trials=self.trials._replace(low=low, high=high), was_cut=True)
+
+    def truncation(self) -> dict[str, Range]:
+        """The limits of each condition that has any."""
+        low, high = self.trials.low, self.trials.high
+        return {
+            label: (float(low[self.labels == label].min()), float(high[self.labels == label].max()))
+            for label in np.unique(self.labels[(low > 0) | np.isfinite(high)]).tolist()
+        }
+
+    def objective(
+        self, trials: Observations | None = None, design: Design | None = None
+    ) -> Objective:
+        """The loss of all the trials, or of some others from the same cells."""
+        trials, design = self.trials if trials is None else trials, design or self.design
+        if self.options.method == "ml":
             return Likelihood(design, trials, self.contaminants)
-        subjects = [trials.take(people == person) for person in np.unique(people)]
-        return quantile_objective(design, subjects, self.settings.method)
+        return quantile_objective(design, trials, self.options.method)
 
-    def solve(self) -> tuple[Fit, Floats]:
-        """The fit, and its place in the unit cube."""
-        objective, information = self.objective(), None
-        optimum, _ = search(objective, self.settings.starts, self.settings.seed)
-        if self.design.is_simulated:
-            unit, information, converged = self._settle(None, optimum.unit)
-            optimum = optimum._replace(unit=unit, converged=converged)
-        return self.describe(objective, optimum, information), optimum.unit
+    def refit(self, trials: Observations | None, unit: Floats, tolerance: float) -> Optimum:
+        """The optimum for these trials, by a local search from `unit`."""
+        if not self.design.is_simulated:
+            return descend(self.objective(trials), unit, tolerance)
 
-    def _settle(self, which: np.ndarray | None, unit: Floats) -> tuple[Floats, Floats, bool]:
         def objective_for(number: int) -> Objective:
-            offset = _RESCORINGS + 2 + number
-            return self.objective(which, self.design.reseeded(offset, self.design.simulations))
+            design = self.design.reseeded(RESCORINGS + 2 + number, self.design.simulations)
+            return self.objective(trials, design)
 
-        return settle(objective_for, unit)
+        unit, information, converged = refine(objective_for, unit)
+        return Optimum(np.nan, unit, converged, information)
 
-    def _refit(self, which: np.ndarray, unit: Floats, tolerance: float) -> Floats:
-        """The estimates from some of the trials, by a local search."""
-        if self.design.is_simulated:
-            unit = self._settle(which, unit)[0]
-        else:
-            unit = descend(self.objective(which), unit, tolerance).unit
-        return self.design.slots.to_values(unit)
+    def scoring_design(self) -> Design:
+        """For a simulated model, a design with more trials than the search had, and other ones."""
+        if not self.design.is_simulated:
+            return self.design
+        return self.design.reseeded(RESCORINGS + 1, RESCORINGS * self.design.simulations)
 
-    def describe(
-        self, objective: Objective, optimum: Optimum, information: Floats | None = None
-    ) -> Fit:
-        design, method = self.design, self.settings.method
-        values = design.slots.to_values(optimum.unit)
-        covariance, error = covariance_at(objective, optimum.unit, information), 0.0
-        if design.is_simulated:  # The search has fitted its own random numbers too.
-            others = [design.reseeded(k + 1, design.simulations) for k in range(_RESCORINGS)]
-            repeats = [self.objective(design=other) for other in others]
-            logliks = [each(values[None]).terms[0] @ each.weights for each in repeats]
-            error = float(np.std(logliks, ddof=1) / _RESCORINGS**0.5)
-            objective = self.objective(design=self._fresh())
-        scores, model = objective(values[None]), design.model_at(values)
-        estimated = {slot.param for slot in design.slots.slots}
-        params = dict(zip(design.slots.names, values.tolist(), strict=True))
-        params |= {name: value for name, value in model.params.items() if name not in estimated}
-        share = float(scores.shares.sum())
-        return Fit(
-            model=model,
-            params=params,
-            estimates=estimates_at(design.model, design.slots, optimum.unit, covariance),
-            loglik=float(scores.terms[0] @ objective.weights),
-            loglik_se=error,
-            statistic=None if method == "ml" else float(2 * scores.loss[0]),
-            contaminants=share,
-            free=len(values)
-            + (method == "ml" and self.contaminants.share is None) * scores.shares.size,
-            trials=len(self.people),
-            method=method,
-            solver=design.method,
-            intervals="the curvature",
-            converged=optimum.converged,
-            notes=remarks(design.slots, optimum.unit, covariance) + self._remarks(share, error),
-            columns=design.columns,
-            responses=meaning_of(self.settings.by_response),
-        )
+    def refuse_idle_parameters(self, asked: list[str]) -> None:
+        """Refuse to estimate what makes no difference to these trials."""
+        slots = self.design.slots
+        if not (names := [name for name in asked if any(s.param == name for s in slots.slots)]):
+            return
+        own = own_start(self.design)
+        moves = np.array([[slot.param == name for slot in slots.slots] for name in names])
+        points = np.vstack([own, np.where(moves, (own + 0.5) % 1, own)])
+        densities = Densities(self.design, self.trials).of_model(slots.to_values(points)).densities
+        for name, moved in zip(names, densities[1:], strict=True):
+            if densities[0].any() and np.allclose(moved, densities[0], rtol=1e-9, atol=0):
+                raise ModelError(
+                    f"{name} cannot be fitted: it makes no difference to these trials. "
+                    "Leave it out, or fit conditions in which it acts."
+                )
 
-    def _fresh(self) -> Design:
-        """For scoring a simulated model: more trials than the search had, and other ones."""
-        return self.design.reseeded(_RESCORINGS + 1, _RESCORINGS * self.design.simulations)
-
-    def _remarks(self, share: float, error: float) -> list[str]:
-        notes = []
-        if self.missing and self.used.all():
-            notes.append(f"Trials not answered by the deadline ({self.missing:,}) are censored.")
-        elif self.missing:
-            notes.append(
-                f"Trials with no response ({self.missing:,}) were left out. "
-                "Give the deadline to count them as censored."
-            )
-        if share > _MANY_CONTAMINANTS and self.contaminants.share is None:
-            notes.append(
-                f"Many trials ({share:.0%}) are put down to contaminants: check the data and fit."
-            )
-        if error > _LARGE_ERROR:
-            notes.append(f"The Monte Carlo error ({error:.1f}) is large: use more simulations.")
-        return notes
-
-    def resampled(self, unit: Floats, replicate: int) -> Floats:
-        """The estimates from trials drawn with replacement, within each subject and cell."""
-        rng = np.random.default_rng([self.settings.seed, replicate + 1])
-        strata = self.people * len(self.design.conditions) + self.trials.cells
-        order = np.argsort(strata, kind="stable")
-        _, firsts, sizes = np.unique(strata[order], return_index=True, return_counts=True)
-        which = order[firsts.repeat(sizes) + rng.integers(sizes.repeat(sizes))]
-        return self._refit(which, np.clip(unit, 0.02, 0.98), 1e-3)
-
-    def cross_validated(self, unit: Floats, folds: int) -> float:
-        """The log likelihood of each fold under a fit to the others, summed."""
-        order = np.random.default_rng(self.settings.seed).permutation(len(self.people))
-        order = order[np.argsort(self.trials.cells[order], kind="stable")]
-        fold_of, total = np.argsort(order) % folds, 0.0
-        fresh = self._fresh()
-        for fold in range(folds):
-            kept = np.flatnonzero(fold_of != fold)
-            training, values = self.objective(kept, fresh), self._refit(kept, unit, 1e-2)[None]
-            share, count = training(values).shares[0], len(training.weights)
-            if self.contaminants.share is None:  # Seeing none does not rule one out.
-                share = (share * count + 0.5) / (count + 1)
-            contaminants = dataclasses.replace(self.contaminants, share=share)
-            held_out = Likelihood(fresh, self.trials.take(fold_of == fold), contaminants)
-            total += float(held_out(values).terms.sum())
-        return total
+    def digest(self) -> str:
+        """Equal for fits of the same responses, whose likelihoods can be compared."""
+        trials, digest = self.trials, hashlib.sha256(self.design.coding.encode())
+        digest.update(np.sort(trials.rts[trials.answered]).tobytes())
+        digest.update(np.sort(np.bincount(trials.outcomes + 1))[::-1][:2].tobytes())
+        return digest.hexdigest()[:16]

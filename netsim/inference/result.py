@@ -2,32 +2,34 @@
 
 from __future__ import annotations
 
-import html
 import math
 import os
-import re
-import textwrap
-from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..data import Source, as_trials
+from ..data import Source, as_trials, with_conditions
 from ..errors import DataError, unknown
-from ..likelihood.cells import cell_name, label, sort_into_cells
+from ..likelihood.design import suits_any_condition
+from ..likelihood.observations import cell_name, label, sort_into_cells
+from ..likelihood.slots import Range
 from ..model import Network
-from .intervals.uncertainty import Estimate
+from .display import Block, Displayed
+from .intervals.estimates import Estimate
+from .misfit import Misfit
+from .options import METHODS
+from .remarks import Remark
 
-METHODS = {"ml": "maximum likelihood", "chi2": "quantile χ²", "g2": "quantile G²"}
 _UNCONVERGED = "The search did not converge. Try more starts."
+_MOST_PRINTED_ROWS = 24  # Of observed against predicted. A longer table is only pointed to.
 
 
 @dataclass(frozen=True, repr=False)
-class Fit:
+class Fit(Displayed):
     """A model fitted to one subject's trials.
 
     Attributes:
@@ -44,10 +46,16 @@ class Fit:
         solver: How the model was solved.
         intervals: Where the intervals come from.
         converged: Whether the search came to rest.
-        notes: What else a reader of the fit should know.
+        remarks: What else a reader of the fit should know. `notes` has their texts.
         columns: The columns of the data that tell the fitted model's conditions apart.
         responses: None if accuracy was fitted. Otherwise, the model's name for each response
             that the data call by another.
+        misfit: `misfit.table()` sets observed against predicted accuracy and RT quantiles, and
+            `misfit.p` tests the difference. None in a fit that release 0.1.0 saved.
+        truncation: The (low, high) RTs of each condition that was fitted as trimmed.
+        spread: The shapes by which the non-decision time varies, such as ["uniform"].
+        data_digest: The same for fits to the same responses.
+        traits: The subject's value of each column that differs only between subjects.
     """
 
     model: Network
@@ -63,9 +71,19 @@ class Fit:
     solver: str
     intervals: str
     converged: bool
-    notes: list[str]
+    remarks: list[Remark]
     columns: list[str]
     responses: dict[str, str] | None
+    misfit: Misfit | None = None
+    truncation: dict[str, Range] = field(default_factory=dict)
+    spread: list[str] = field(default_factory=list)
+    data_digest: str = ""
+    traits: dict[str, str | float | int | bool] = field(default_factory=dict)
+
+    @property
+    def notes(self) -> list[str]:
+        """Such as that a parameter is at its bound, or that the model misfits."""
+        return [remark.text for remark in self.remarks]
 
     @property
     def aic(self) -> float:
@@ -74,7 +92,7 @@ class Fit:
 
     @property
     def bic(self) -> float:
-        """The Bayesian information criterion. For a quantile method, White et al.'s aBIC."""
+        """The Bayesian information criterion. For a quantile method, that of the bins' counts."""
         return self.free * math.log(self.trials) - 2 * self.loglik
 
     def table(self) -> pd.DataFrame:
@@ -89,7 +107,13 @@ class Fit:
         row |= {"contaminants": self.contaminants, "loglik": self.loglik}
         row |= {"loglik_se": self.loglik_se} if self.loglik_se else {}
         row |= {} if self.statistic is None else {self.method: self.statistic}
-        return row | {name: getattr(self, name) for name in ("aic", "bic", "trials", "converged")}
+        row |= {"aic": self.aic, "bic": self.bic}
+        row |= {"misfit_p": self.misfit.p} if self.misfit else {}
+        return self.beside_traits(row | {"trials": self.trials, "converged": self.converged})
+
+    def beside_traits(self, row: dict[str, Any]) -> dict[str, Any]:
+        """The row after the subject's traits. One whose name is taken ends in `_original`."""
+        return {name + "_original" * (name in row): v for name, v in self.traits.items()} | row
 
     def relabel(self, trials: Source) -> pd.DataFrame:
         """The trials in the fitted model's terms, to set beside its predictions.
@@ -97,9 +121,13 @@ class Fit:
         Conditions are named as the model's are. After a fit by response, `correct` marks the
         response that the model counts as correct: for a diffusion, the upper bound.
         """
-        table = as_trials(trials)
-        cells, levels = sort_into_cells(table, self.columns)
-        table = table.assign(condition=np.array([cell_name(each) for each in levels])[cells])
+        table, known = as_trials(trials), [each.name for each in self.model.select(None)]
+        names = self._cell_names(table)
+        if not (set(names) & set(known) or suits_any_condition(self.model)):
+            # The fit took its conditions from another column.
+            table = with_conditions(table, {name.partition(", ")[0] for name in known})
+            names = self._cell_names(table)
+        table = table.assign(condition=names)
         right = {condition.name: condition.correct for condition in self.model.select(None)}
         if self.responses is None or None in right.values():
             return table
@@ -107,22 +135,26 @@ class Fit:
         expected = table["condition"].map(right).fillna(next(iter(right.values())))
         return table.assign(correct=(given == expected) & table["rt"].notna())
 
+    def _cell_names(self, table: pd.DataFrame) -> np.ndarray:
+        cells, levels = sort_into_cells(table, self.columns)
+        return np.asarray(np.array([cell_name(each) for each in levels])[cells])
+
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Write the fit, with its model, as JSON that `ns.load_fit` reads."""
         from .saving import save
 
         save(self, path, overwrite)
 
-    def __repr__(self) -> str:
-        table = self.table().to_string(index=False, float_format="%.4g", na_rep="")
-        return "\n".join([*self.headline(), *[table] * bool(self.estimates), *self.footnotes()])
-
-    def _repr_html_(self) -> str:
-        table = self.table().to_html(index=False, float_format="%.4g", na_rep="")
-        head, foot = (
-            "<br>".join(map(html.escape, lines)) for lines in (self.headline(), self.footnotes())
+    def _blocks(self) -> list[Block]:
+        misfit = (
+            observed_and_predicted(self.misfit.table(), "misfit.table()") if self.misfit else []
         )
-        return f"<p>{head}</p>{table}<p>{foot}</p>"
+        return [
+            *self.headline(),
+            *[self.table()] * bool(self.estimates),
+            *misfit,
+            *self.footnotes(),
+        ]
 
     def headline(self) -> list[str]:
         """What was fitted and how well, in two lines."""
@@ -131,7 +163,9 @@ class Fit:
         if self.statistic is None:
             measures += [f"BIC {self.bic:.1f}", f"contaminants {self.contaminants:.2%}"]
         else:
-            measures += [f"aBIC {self.bic:.1f}", f"{METHODS[self.method]} {self.statistic:.2f}"]
+            measures += [f"BIC {self.bic:.1f}", f"{METHODS[self.method]} {self.statistic:.2f}"]
+        if self.misfit and not math.isnan(self.misfit.p):
+            measures.append(f"misfit p = {self.misfit.p:.2g}")
         ending = "converged" if self.converged else "did not converge"
         return [
             f"{self.model.name} fitted to {self.trials:,} trials by {METHODS[self.method]} "
@@ -146,29 +180,10 @@ class Fit:
             f"95% intervals from {self.intervals}.",
             *[f"Not fitted: {', '.join(fixed)}."] * bool(fixed),
         ]
-        return [textwrap.fill(line, 100) for line in lines + self.notes]
+        return lines + self.notes
 
 
-class Tabled(ABC):
-    """A result that displays as a table, in a terminal and in a notebook."""
-
-    @abstractmethod
-    def _shown(self) -> pd.DataFrame: ...
-
-    def footnotes(self) -> list[str]:
-        """What to know when reading the table."""
-        return []
-
-    def __repr__(self) -> str:
-        table = self._shown().to_string(index=False, float_format="%.5g", na_rep="")
-        return "\n".join([table, *(textwrap.fill(note, 100) for note in self.footnotes())])
-
-    def _repr_html_(self) -> str:
-        table: str = self._shown().to_html(index=False, float_format="%.5g", na_rep="")
-        return table + "".join(f"<p>{html.escape(note)}</p>" for note in self.footnotes())
-
-
-class Fits(Tabled, Mapping[str, Fit]):
+class Fits(Displayed, Mapping[str, Fit]):
     """A fit for each subject, by the subject's label.
 
     Attributes:
@@ -217,16 +232,35 @@ class Fits(Tabled, Mapping[str, Fit]):
         fixed -= {name for fit in self.values() for name in fit.estimates}
         return self.table().drop(columns=list(fixed))
 
+    def misfit(self) -> pd.DataFrame:
+        """Observed and predicted accuracy and RT quantiles by condition, averaged over subjects."""
+        tables = [fit.misfit.table() for fit in self.values() if fit.misfit]
+        if not tables:
+            return pd.DataFrame(columns=["condition", "source"])
+        joined = pd.concat(tables, ignore_index=True)
+        # A subject who made no error has no error RT, so the prediction of it is left out too.
+        joined = joined.mask(joined.isna().groupby(joined.index // 2).transform("any"))
+        if "no_response" in joined:
+            joined["no_response"] = joined["no_response"].fillna(0)
+        return joined.groupby(["condition", "source"], sort=False).mean().reset_index()
+
     def footnotes(self) -> list[str]:
         """Each kind of note on the fits, with how many subjects have it."""
         return tally(self)
 
-    _shown = brief
+    def _blocks(self) -> list[Block]:
+        return [self.brief(), *observed_and_predicted(self.misfit(), "misfit()"), *self.footnotes()]
 
 
-def tally(fits: Fits, label: str = "") -> list[str]:
-    """Count notes as one kind if they differ only in a subject's own figures, in brackets."""
-    notes = [note for fit in fits.values() for note in fit.notes]
+def observed_and_predicted(table: pd.DataFrame, call: str) -> list[Block]:
+    if len(table) > _MOST_PRINTED_ROWS:
+        return [f".{call} sets the observed accuracy and RTs against the predicted."]
+    return ["Accuracy and RT quantiles:", table.round(3)] if len(table) else []
+
+
+def tally(fits: Fits, label: str = "", without: str = "") -> list[str]:
+    """Each note with the number of subjects who have it, except those of one kind."""
+    remarks = [each for fit in fits.values() for each in fit.remarks if each.kind != without]
+    notes = [remark.summary for remark in remarks]
     notes += [_UNCONVERGED for fit in fits.values() if not fit.converged]
-    kinds = Counter(re.sub(r" \((r = )?[-\d.,%]+\)", "", note) for note in notes).most_common()
-    return [f"For {n} of {len(fits)}{label}: {note}" for note, n in kinds]
+    return [f"For {n} of {len(fits)}{label}: {note}" for note, n in Counter(notes).most_common()]

@@ -12,7 +12,8 @@ from ..model.schema.fit_entries import number
 from ..model.schema.writing import entry_of
 from ..notes import note
 from ..results.checks import ModelLike, checked_model
-from .intervals.uncertainty import Estimate
+from .intervals.estimates import Estimate
+from .remarks import Remark
 from .result import Fit, Fits
 
 
@@ -105,7 +106,7 @@ def _fit(entry: entries.FitEntry, version: int, original: Network | None) -> Fit
         solver=entry.solver,
         intervals=entry.intervals,
         converged=entry.converged,
-        notes=entry.notes,
+        remarks=[Remark("other", text, text) for text in entry.notes],
         columns=entry.columns,
         responses=entry.responses,
     )

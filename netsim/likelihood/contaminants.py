@@ -10,10 +10,13 @@ from ..engine import helper, kernel
 
 MOST_CONTAMINANTS = 0.5
 
-_GUESSES_FADE, _LAPSES_END_WITHIN = (0.3, 0.9), (4, 20)  # In median RTs.
+# The shapes are our own. They are scaled by quantiles of the RTs, which one wild RT cannot move.
+_GUESSES_FADE = 0.3, 0.9  # In median RTs. Later guesses could not be told from the model's trials.
+_LAPSES_END_WITHIN = 4, 20  # In median RTs.
 _SLOWEST = 0.995  # A quantile, since the slowest RT of all may be a wild one.
-_LATE_LAPSES = 0.06
-_USUAL_PARTS = np.array([0.2, 0.8])
+_LATE_LAPSES = 0.06  # The share of lapses that come after `slowest`, as a steep power law.
+_FAR_LAPSES = 1e-3  # The share in a tail that falls as 1/t², so that no RT is a surprise.
+_USUAL_PARTS = np.array([0.2, 0.8])  # How a given share is split into guesses and lapses.
 
 
 @dataclass(frozen=True)
@@ -21,20 +24,22 @@ class Contaminants:
     """Trials that give any outcome alike. They are of two kinds, guesses and lapses.
 
     Guesses are evenly spread at first and fade out before the `median` RT. Lapses are evenly
-    spread up to about the `slowest` RTs, and then have so long a tail that no RT is a surprise.
-    With one shape for both, lapses would pass for drift variability, or guesses pull down `ter`.
+    spread up to about the `slowest` RTs, and then have a long tail. With one shape for both,
+    lapses would pass for drift variability, or guesses pull down `ter`.
 
     Attributes:
         share: Of all trials, or of each kind, or None to estimate that of each kind.
         median: The median RT.
         slowest: Where lapses begin to fade.
-        span: If given, there is only one kind, which is uniform over these times.
+        span: If given, guesses and lapses are one kind, which is uniform over these times.
+        omissions: Whether there is one more kind, which never responds.
     """
 
     share: float | Floats | None
     median: float
     slowest: float
     span: tuple[float, float] | None
+    omissions: bool = False
 
     @classmethod
     def among(cls, rts: Floats, share: float | None, span: tuple[float, float] | None) -> Self:
@@ -47,22 +52,30 @@ class Contaminants:
         """As [kind, time]."""
         if self.span:
             low, high = self.span
-            return np.where((times >= low) & (times <= high), 1 / (high - low), 0)[None]
-        scaled, (early, late) = times / self.median, _GUESSES_FADE
-        guesses = np.interp(scaled, _GUESSES_FADE, (2 / (early + late), 0))
+            return self._kinds(np.where((times >= low) & (times <= high), 1 / (high - low), 0))
+        guesses = np.interp(times / self.median, _GUESSES_FADE, (2 / sum(_GUESSES_FADE), 0))
         fading = np.maximum(times / self.slowest, 1) ** (-1 / _LATE_LAPSES)
         lapses = np.maximum(
             fading * (1 - _LATE_LAPSES) / self.slowest,
-            1e-3 / (self.median + times) ** 2 * self.median,
+            _FAR_LAPSES * self.median / (self.median + times) ** 2,
         )
-        return np.stack([guesses / self.median, lapses])
+        return self._kinds(guesses / self.median, lapses)
 
-    def survival(self, time: float) -> Floats:
-        """Each kind's chance of coming after a time, as [kind, 1]."""
+    def cdf(self, times: Floats) -> Floats:
+        """As [kind, time]."""
         if self.span:
-            return np.array([[np.interp(time, self.span, (1, 0))]])
-        grid = min(time, 1e6) * np.linspace(0, 1, 2001) ** 2
-        return np.maximum(1 - np.trapezoid(self.density(grid), grid), 1e-9)[:, None]
+            return self._kinds(np.interp(times, self.span, (0, 1)))
+        (early, late), scaled, past = _GUESSES_FADE, times / self.median, times / self.slowest
+        fade = np.clip(scaled, early, late) - early
+        guesses = 2 * np.minimum(scaled, late) - fade**2 / (late - early)
+        later = np.maximum(
+            _LATE_LAPSES * np.maximum(past, 1) ** (1 - 1 / _LATE_LAPSES), _FAR_LAPSES / (1 + scaled)
+        )
+        lapses = np.where(past < 1, past * (1 - _LATE_LAPSES), 1 - later)
+        return self._kinds(guesses / (early + late), lapses)
+
+    def _kinds(self, *responding: Floats) -> Floats:
+        return np.stack([*responding, *[np.zeros_like(responding[0])] * self.omissions])
 
     def mix(self, model: Floats, other: Floats) -> tuple[Floats, Floats]:
         """Each set's likelihood of every trial, and the shares that it used, as [set, kind]."""
@@ -76,7 +89,10 @@ class Contaminants:
 
 @kernel
 def _find_shares(model: Floats, other: Floats, shares: Floats) -> None:
-    """The log likelihood is concave in the shares, so improving each in turn finds its peak."""
+    """Coordinate ascent. The log likelihood is concave in the shares, so it finds the peak.
+
+    Each set starts from the shares of the one before, which in a batch is a near neighbour.
+    """
     kinds, trials = other.shape
     rest, own = np.empty(trials), np.full(kinds, 0.005)
     for s in range(len(model)):
@@ -102,7 +118,11 @@ def _find_shares(model: Floats, other: Floats, shares: Floats) -> None:
 
 @helper
 def _best_share(rest: Floats, model: Floats, other: Floats, share: float, most: float) -> float:
-    """By Newton's method within a bracket."""
+    """The share at which the slope is 0, by Newton's method with bisection as its safeguard.
+
+    A share stays above 1e-13 while it is sought, as a trial that only this kind can explain has
+    no likelihood at 0. The search ends when one more step would gain under 1e-10.
+    """
     low, high, share = 0.0, most, max(min(share, most), 1e-13)
     for _ in range(60):
         slope = curvature = 0.0

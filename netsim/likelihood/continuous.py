@@ -2,18 +2,29 @@
 
 import math
 
-from ..engine import exact_solver, response_of
+from ..engine import response_of, solver_for
 from ..errors import ModelError
-from ..model import Expr, Network, Param, definer, find, normal, uniform
-from ..results.checks import checked_model
+from ..model import Bounds, Expr, Network, Param, definer, find, normal, uniform
+from ..results.checks import ModelLike, checked_model
 
 # For a model that counts flips or iterations. They are only where a fit starts.
 SECONDS_PER_STEP, NONDECISION = 0.025, 0.2
 
+_TIME = {"valid": (0, math.inf), "seconds": True, "widens": True}
+
+
+def uniform_spread(start: float = 0) -> Param:
+    """The width of a uniform non-decision time, for a model that declares none."""
+    return Param("s_t", start, (0, 0.6), **_TIME)  # type: ignore[arg-type]
+
+
+def normal_spread(start: float = 0.03) -> Param:
+    """The SD of a normal non-decision time, for a model that declares none."""
+    return Param("sd_t", start, (0.005, 0.3), **_TIME)  # type: ignore[arg-type]
+
 
 def in_seconds(model: Network) -> Network:
     """The model with a parameter for its non-decision time and, if it needs one, its time scale."""
-    response, model = response_of(checked_model(model).structure), model.copy()
     delay, scale = model.nondecision, model.time_scale
     counts_steps = model.unit != "s"
     if counts_steps and (model.deadline < math.inf or not delay.is_number(0)):
@@ -22,16 +33,17 @@ def in_seconds(model: Network) -> Network:
             "cannot turn into seconds. Leave it out, and give it to the fit in seconds."
         )
     has_own_scale = find("input", scale) or (find("input", model.step) and not counts_steps)
-    if not (response.accumulator or has_own_scale):
+    if not (isinstance(response_of(model.structure), Bounds) or has_own_scale):
         scale = scale * _time_scale(model)
     if not find("input", delay):
         start = NONDECISION if counts_steps else delay.data if delay.op == "number" else 0
-        ter = Param("ter", start, (0, 1.5), valid=(0, math.inf), seconds=True)
+        ter = Param("ter", start, (0, 1.5), **_TIME)  # type: ignore[arg-type]
         delay = ter if delay.op == "number" else delay + ter
+    if delay is model.nondecision and scale is model.time_scale:
+        return model
+    model = model.copy()
     model.unit = "s"
-    if delay is not model.nondecision or scale is not model.time_scale:
-        model.respond(model.response or response, delay, time_scale=scale)
-    return model
+    return model.with_nondecision(delay, scale)
 
 
 def _time_scale(model: Network) -> Param:
@@ -41,15 +53,28 @@ def _time_scale(model: Network) -> Param:
     step = definer({**model.values, **model.definitions})(model.step * model.time_scale)
     usual = SECONDS_PER_STEP / step.data if model.unit != "s" and step.op == "number" else 1.0
     ends = usual / 20, usual * 20
-    return Param("time_scale", usual, ends, free=is_free, valid=(1e-9, math.inf))
+    return Param("time_scale", usual, ends, free=is_free, valid=(1e-9, math.inf), widens=True)
 
 
 def is_exact(model: Network) -> bool:
-    structure = checked_model(model).structure
-    return all(exact_solver(structure, condition) for condition in structure.conditions)
+    structure = model.structure
+    return not any(solver_for(structure, each).is_simulated for each in structure.conditions)
 
 
-def continuous(model: Network, *, smooth: bool = True) -> Network:
+def spreads_of(model: Network) -> list[Expr]:
+    """The draws in the non-decision time, less the one that spreads each step's mass."""
+    step = repr(uniform(model.step * model.time_scale))
+    return [draw for draw in find("draw", model.nondecision) if repr(draw) != step]
+
+
+def is_in_use(model: Network, draw: Expr) -> bool:
+    """Whether a draw has any spread at the model's present values."""
+    size = definer({**model.values, **model.definitions})(draw.args[0])
+    names = {node.data for node in find("input", draw.args[0])}
+    return not size.is_number(0) or any(names & set(c.values) for c in model.conditions.values())
+
+
+def continuous(model: ModelLike, *, smooth: bool = True) -> Network:
     """The model with response times that have a density in seconds. `ns.fit` fits this form.
 
     A network answers on a lattice of steps, so the mass of each step is spread over that step.
@@ -58,18 +83,15 @@ def continuous(model: Network, *, smooth: bool = True) -> Network:
 
     Args:
         model: Any model.
-        smooth: Whether the non-decision time also gains a normal spread, `sd_t`.
+        smooth: Whether a non-decision time that does not vary gains a normal spread, `sd_t`.
     """
-    if is_exact(model) and response_of(model.structure).accumulator:
+    model = checked_model(model)
+    if is_exact(model) and isinstance(response_of(model.structure), Bounds):
         return model
     model = in_seconds(model)
-    delay: Expr = model.nondecision
-    kinds = [draw.data for draw in find("draw", delay)]
-    if "uniform" not in kinds and not model.accumulators:
+    delay, spreads = model.nondecision, spreads_of(model)
+    if len(spreads) == len(find("draw", delay)) and not model.accumulators:
         delay += uniform(model.step * model.time_scale)
-    if smooth and "normal" not in kinds:
-        delay += normal(Param("sd_t", 0.03, (0.005, 0.3), valid=(0, math.inf), seconds=True))
-    if delay is not model.nondecision:
-        rule = model.response or response_of(model.structure)
-        model.respond(rule, delay, time_scale=model.time_scale)
-    return model
+    if smooth and not any(each.data == "normal" or is_in_use(model, each) for each in spreads):
+        delay += normal(normal_spread())
+    return model if delay is model.nondecision else model.with_nondecision(delay)

@@ -10,21 +10,36 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..engine import MONTE_CARLO, Coding, Solution, by_program, clock_of, exact_solver, solve
-from ..errors import ModelError
-from ..model import COMPARISONS, DEFAULT, TIME, Condition, Network, find, formulas, walk
-from .cells import cell_name, number_in
+from ..engine import Coding, Solution, by_program, clock_of, response_of, solve, solver_for
+from ..errors import LimitError, ModelError, UnknownNameError
+from ..model import COMPARISONS, DEFAULT, TIME, Condition, Factor, Network, find, formulas, walk
+from .observations import cell_name, number_in
 from .slots import Range, Slot, Slots, slot_for
 
+# Times the squared excess of an impossible set: passing a limit by 0.001 costs one log unit.
 _PENALTY = 1e6
 
 
+def suits_any_condition(model: Network) -> bool:
+    """Whether nothing but their names tells the model's conditions apart, as in a plain DDM."""
+    first, *others = model.structure.conditions
+    return (first.name == DEFAULT and not others) or not any(
+        each.stimuli or each.values or each.starts or each.correct != first.correct
+        for each in (first, *others)
+    )
+
+
 def condition_for(model: Network, name: str) -> Condition:
-    """The model's condition of that name. A model with only the default one suits any."""
-    conditions = model.structure.conditions
-    if [condition.name for condition in conditions] == [DEFAULT]:
-        return conditions[0]
-    return model.select(name)[0]
+    """The model's condition for trials of that name."""
+    if suits_any_condition(model):
+        return model.structure.conditions[0]
+    try:
+        return model.select(name)[0]
+    except UnknownNameError as error:
+        raise UnknownNameError(
+            f"{error} Name the data's column with condition= (--condition), or rename its values "
+            "with labels= (--labels)."
+        ) from None
 
 
 class Design:
@@ -38,6 +53,10 @@ class Design:
         coding: What counts as an outcome.
         simulations: Trials a cell, where there is no exact solution.
         seed: Their seed. It is the same for every set of parameters.
+
+    Attributes:
+        batches: The cells, in sets that the engine solves together.
+        resolution: The solvers' level of refinement. A search holds it, to keep the loss smooth.
     """
 
     def __init__(
@@ -45,30 +64,20 @@ class Design:
         cells: list[dict[str, str]], coding: Coding, simulations: int, seed: int,
     ) -> None:  # fmt: skip
         self.model, self.coding, self.simulations, self.seed = model, coding, simulations, seed
-        self.columns = list(cells[0])
-        structure = model.structure
+        self.columns, structure = list(cells[0]), model.structure
+        self.outcome_count = 2 if coding == "accuracy" else len(response_of(structure).names)
         self.conditions = [self._condition(levels) for levels in cells]
         self._rows = np.array([model.row(condition) for condition in self.conditions], float)
-        slots: dict[str, Slot] = {}
         self._slot_of = np.full(self._rows.shape, -1)
-        for name, columns in free.items():
-            plain, column = slot_for(model, name, bounds), structure.inputs.index(name)
-            tags = [", ".join(levels[each] for each in columns) for levels in cells]
-            numbers: dict[str, int] = {}
-            for cell, tag in enumerate(tags):
-                if name in self.conditions[cell].values:
-                    continue
-                if tag not in numbers:
-                    full = f"{name}[{tag}]" if len(set(tags)) > 1 else name
-                    numbers[tag], slots[full] = len(slots), dataclasses.replace(plain, name=full)
-                self._slot_of[cell, column] = numbers[tag]
-        self.slots = Slots(list(slots.values()))
-        self.groups = [np.array(members) for members in by_program(self.conditions)]
-        solvers = [exact_solver(structure, self.conditions[members[0]]) for members in self.groups]
-        methods = [solver.method if solver else MONTE_CARLO for solver in solvers]
-        self.is_simulated = MONTE_CARLO in methods
-        self.method = " and ".join(dict.fromkeys(methods))
-        self.memory: dict[Any, Any] = {}
+        self.slots = self._lay_slots(free, bounds, cells)
+        self.batches = [np.array(members) for members in by_program(self.conditions)]
+        solvers = [solver_for(structure, self.conditions[members[0]]) for members in self.batches]
+        self.method = " and ".join(dict.fromkeys(solver.method for solver in solvers))
+        self.is_simulated = any(solver.is_simulated for solver in solvers)
+        self.is_closed_form = all(solver.is_closed_form for solver in solvers)
+        self.follows_one_path = all(solver.follows_one_path for solver in solvers)
+        self.resolution: int | None = 0
+        self._simulated: dict[Any, Any] = {}
 
     def _condition(self, levels: dict[str, str]) -> Condition:
         base, model = condition_for(self.model, levels["condition"]), self.model
@@ -76,46 +85,87 @@ class Design:
             raise ModelError(
                 f"The condition {base.name!r} of {model.name} names no correct response."
             )
-        factors = [c for c in levels if c in model.structure.inputs and c not in model.params]
+        factors = [c for c in levels if c in model.structure.inputs and is_factor(model, c)]
         values = {c: number_in(c, levels[c]) for c in factors if c not in base.values}
         return dataclasses.replace(base, name=cell_name(levels), values={**base.values, **values})
 
+    def _lay_slots(
+        self, free: Mapping[str, list[str]], bounds: Mapping[str, Range],
+        cells: list[dict[str, str]],
+    ) -> Slots:  # fmt: skip
+        """A slot for each level of each free parameter, except where a condition fixes it."""
+        slots: list[Slot] = []
+        for name, columns in free.items():
+            plain, column = slot_for(self.model, name, bounds), self.inputs.index(name)
+            tags = [", ".join(levels[each] for each in columns) for levels in cells]
+            numbers: dict[str, int] = {}
+            is_split = len(set(tags)) > 1
+            for cell, tag in enumerate(tags):
+                if name in self.conditions[cell].values:
+                    continue
+                if tag not in numbers:
+                    numbers[tag] = len(slots)
+                    slots.append(dataclasses.replace(plain, name=name + f"[{tag}]" * is_split))
+                self._slot_of[cell, column] = numbers[tag]
+        return Slots(slots)
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.model.structure.inputs
+
     def rows(self, values: Floats) -> Floats:
         """Inputs as [cell, set, input], for a row of slot values in each set."""
-        padded = np.concatenate([values, np.zeros((len(values), 1))], axis=1)
-        chosen = padded[:, self._slot_of].transpose(1, 0, 2)
+        if not len(self.slots):
+            return self._rows[:, None].repeat(len(values), axis=1)
+        chosen = values[:, self._slot_of].transpose(1, 0, 2)
         return np.where(self._slot_of[:, None] >= 0, chosen, self._rows[:, None])
 
     def solve(self, values: Floats) -> tuple[list[Solution], Floats]:
-        """A solution for each group of cells, and each set's penalty for being impossible."""
+        """A solution for each batch of cells, and each set's penalty for being impossible."""
         rows, solutions, penalty = self.rows(values), [], np.zeros(len(values))
-        for members in self.groups:
-            conditions = [self.conditions[cell] for cell in members for _ in values]
+        for members in self.batches:
+            conditions = [self.conditions[cell] for cell in members for _ in range(len(values))]
             inputs = np.ascontiguousarray(rows[members].reshape(len(conditions), -1))
             solution = solve(
                 self.model.structure, conditions, inputs, self.coding,
-                self.simulations, self.seed, self.memory,
+                self.simulations, self.seed, self._simulated, self.resolution,
             )  # fmt: skip
-            overreach = solution.overreach.reshape(len(members), -1).max(axis=0)
-            penalty += _PENALTY * np.maximum(overreach, 0) ** 2
+            excess = solution.excess.reshape(len(members), -1).max(axis=0)
+            penalty += _PENALTY * np.maximum(excess, 0) ** 2
             solutions.append(solution)
         return solutions, penalty
 
+    def needed_resolution(self, values: Floats) -> int:
+        """The level at which the exact solvers keep their promise of accuracy for these sets."""
+        if self.is_simulated:
+            return 0
+        solutions = self.changed(resolution=None).solve(values)[0]
+        for solution in (each for each in solutions if each.solver.is_simulated):
+            raise LimitError(
+                f"{self.model.name} has no exact likelihood at these values, and would need "
+                f"{solution.method}. Fix or bound the parameter that leads there."
+            )
+        return max(solution.resolution for solution in solutions)
+
+    def changed(self, **attributes: Any) -> Design:
+        """A copy with other `slots`, or another `resolution`."""
+        twin = copy.copy(self)
+        vars(twin).update(attributes)
+        return twin
+
     def reseeded(self, offset: int, simulations: int) -> Design:
         """The same design with other random numbers."""
-        twin = copy.copy(self)
-        twin.seed, twin.simulations, twin.memory = self.seed + offset, simulations, {}
-        return twin
+        return self.changed(seed=self.seed + offset, simulations=simulations, _simulated={})
 
     def delay_slots(self) -> Integers:
         """The slots that are a plain term of the non-decision time."""
-        count = len(self.slots)
-        values = self.slots.start + 1e-3 * np.vstack([np.zeros(count), np.eye(count)])
+        count, nudge = len(self.slots), 1e-3
+        values = self.slots.start + nudge * np.vstack([np.zeros(count), np.eye(count)])
         rows = self.rows(values)
         clock = clock_of(self.model.structure, self.conditions[0])
         inputs = rows.reshape(len(rows) * len(values), -1).copy()
         delays = clock.timing(inputs).delay.reshape(len(rows), -1)
-        return np.flatnonzero(np.isclose(delays[:, 1:] - delays[:, :1], 1e-3).any(axis=0))
+        return np.flatnonzero(np.isclose(delays[:, 1:] - delays[:, :1], nudge).any(axis=0))
 
     def switch_slots(self) -> list[int]:
         """The slots that set a time at which an accumulator's drive jumps."""
@@ -129,44 +179,23 @@ class Design:
         by_param: dict[str, list[float]] = {}
         for slot, value in zip(self.slots.slots, values.tolist(), strict=True):
             by_param.setdefault(slot.param, []).append(value)
-        model = self.model.set(**{name: sum(each) / len(each) for name, each in by_param.items()})
         varying = [name for name, each in by_param.items() if len(each) > 1]
+        own = list(self.model.conditions.values())
+        model = self.model.set(**{name: sum(each) / len(each) for name, each in by_param.items()})
         known = {condition.name for condition in model.structure.conditions}
         is_plain = known >= {c.name for c in self.conditions} and self.columns == ["condition"]
-        if is_plain and not varying and "condition" not in model.structure.inputs:
-            return model
-        inputs, model.conditions = model.structure.inputs, {}
+        if is_plain and not varying and "condition" not in self.inputs:
+            # Setting a parameter has dropped the values that some conditions hold it at.
+            is_held = any(name in each.values for each in own for name in by_param)
+            return model.with_conditions(own) if is_held else model
+        conditions = []
         for condition, row in zip(self.conditions, self.rows(values[None])[:, 0], strict=True):
-            own = {name: float(row[inputs.index(name)]) for name in varying}
-            model.conditions[condition.name] = dataclasses.replace(
-                condition, values={**condition.values, **own}
-            )
-        model.forget()
-        return model
+            varied = {name: float(row[self.inputs.index(name)]) for name in varying}
+            conditions.append(dataclasses.replace(condition, values={**condition.values, **varied}))
+        return model.with_conditions(conditions)
 
 
-class Queries:
-    """Times at which to evaluate a design's solutions, each for one cell and outcome."""
-
-    def __init__(self, design: Design, cells: Integers, outcomes: Integers, times: Floats) -> None:
-        self._count = len(times)
-        self._parts: list[tuple[Any, ...]] = []
-        for members in design.groups:
-            place = np.full(len(design.conditions), -1)
-            place[members] = np.arange(len(members))
-            own = np.flatnonzero(place[cells] >= 0)
-            own = own[np.lexsort((times[own], outcomes[own], cells[own]))]
-            keys = np.stack([place[cells[own]], outcomes[own]])
-            starts = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
-            self._parts.append((own, *keys[:, starts], np.append(starts, len(own)), times[own]))
-
-    def evaluate(self, solutions: list[Solution], sets: int, cumulative: bool) -> Floats:
-        """Densities or CDFs as [set, time]."""
-        values = np.empty((sets, self._count))
-        for solution, (own, places, outcomes, starts, times) in zip(
-            solutions, self._parts, strict=True
-        ):
-            if len(own):
-                rows = places * sets + np.arange(sets)[:, None]
-                values[:, own] = solution.evaluate(rows, outcomes, starts, times, cumulative)
-        return values
+def is_factor(model: Network, name: str) -> bool:
+    """Whether an input comes with the trial, rather than being a parameter with a value."""
+    param = model.declared[name]
+    return isinstance(param, Factor) or (param.default is None and name not in model.values)

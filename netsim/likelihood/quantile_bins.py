@@ -4,9 +4,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..results import QUANTILES
-from .cells import NO_RESPONSE, Observations
+from .binned import Binned, Bins, Statistic
 from .design import Design
-from .objectives import Binned, Bins, Statistic, outcome_count
+from .observations import NO_RESPONSE, Observations
 
 # With fewer responses than these, five quantiles give way to the median, and it to a single bin.
 _ENOUGH_FOR_QUANTILES, _ENOUGH_FOR_A_MEDIAN = 11, 5
@@ -18,22 +18,21 @@ def _shares_for(count: float) -> tuple[float, ...]:
     return (0.5,) if count >= _ENOUGH_FOR_A_MEDIAN else ()
 
 
-def quantile_objective(
-    design: Design, subjects: list[Observations], statistic: Statistic
-) -> Binned:
-    """For one subject, or for the average of several subjects' quantiles and proportions."""
-    bins, left_over = [], np.zeros(len(design.conditions))
+def quantile_objective(design: Design, trials: Observations, statistic: Statistic) -> Binned:
+    """For one person, or for the average of several people's quantiles and proportions."""
+    bins, unanswered = [], np.zeros(len(design.conditions))
     for cell in range(len(design.conditions)):
-        people = [each.take(each.cells == cell) for each in subjects if cell in each.cells]
-        left_over[cell] = _count(people, NO_RESPONSE)
-        for outcome in range(outcome_count(design)):
+        in_cell = trials.take(trials.cells == cell)
+        people = [in_cell.take(in_cell.people == person) for person in np.unique(in_cell.people)]
+        unanswered[cell] = _count(people, NO_RESPONSE)
+        for outcome in range(design.outcome_count):
             rts = [own.rts[own.outcomes == outcome] for own in people]
             shares = _shares_for(sum(map(len, rts)) / len(rts))
             able = [np.quantile(own, shares) for own in rts if len(own) >= len(shares) > 0]
-            edges = np.append(np.mean(able, axis=0) if able else [], design.model.deadline)
+            edges = np.append(np.mean(able, axis=0) if able else [], np.inf)
             below = _count(people, outcome) * np.array([*shares, 1])
             bins.append(_without_ties(cell, outcome, edges, below))
-    return Binned(design, bins, left_over, statistic)
+    return Binned(design, trials, bins, unanswered, statistic)
 
 
 def _count(people: list[Observations], outcome: int) -> float:

@@ -6,9 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from ..catalogue import names_a_model
 from ..data import as_trials
 from ..errors import ModelError
 from ..model import Network
+from ..results.checks import checked_model
 from ..results.prediction import Prediction, predict
 from ..results.summaries import Behaviour, Subjects, conditions_of, is_prediction, subjects_of
 
@@ -79,7 +81,7 @@ def layers_of(behaviour: Behaviour, models: Any) -> list[Layer]:
 
 def network_of(model: Any) -> Network:
     """The model itself, or that of a prediction or a fit."""
-    network = getattr(model, "model", model)
+    network = checked_model(model) if names_a_model(model) else getattr(model, "model", model)
     if not isinstance(network, Network):
         raise ModelError(f"Expected a model, a prediction or one fit, not {type(model).__name__}.")
     return network
@@ -93,7 +95,9 @@ def _by_subject(model: Any) -> Mapping[str, Any]:
 def _is_model(thing: Any) -> bool:
     parts = _by_subject(thing).values()
     return bool(parts) and all(
-        isinstance(part, Network) or isinstance(getattr(part, "model", None), Network)
+        names_a_model(part)
+        or isinstance(part, Network)
+        or isinstance(getattr(part, "model", None), Network)
         for part in parts
     )
 
@@ -116,6 +120,7 @@ def _labelled(models: Any) -> Iterator[tuple[str, Any]]:
     for label, model in given:
         if not _is_model(model):
             raise ModelError(_NOTHING_TO_DRAW.format(type(model).__name__))
+        model = checked_model(model) if names_a_model(model) else model
         yield _name_of(model) if label is None else str(label), model
 
 

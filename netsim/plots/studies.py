@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..analyses.contest import Comparison
+from ..analyses.comparison import Comparison
 from ..analyses.recovery import Recovery
 from ..errors import ModelError, unknown
 from .style import DASHES, PALETTE, axes, colours, literal, panels

@@ -13,8 +13,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Arc, FancyBboxPatch
 
-from ..model import Expr, Network, definer, walk
-from ..results.checks import checked_model
+from ..model import Expr, Network
+from ..model.graph import influences, present_weight
+from ..results.checks import ModelLike, checked_model
 from .style import EXCITATORY, INHIBITORY, axes, literal
 
 _HUES = {"excitatory": EXCITATORY, "inhibitory": INHIBITORY, "drift or varying weight": "0.4"}
@@ -43,13 +44,14 @@ class _Box:
         return _LINE * len(self.text) + 0.16
 
 
-def diagram(model: Network, *, ax: Axes | None = None) -> Axes:
+def diagram(model: ModelLike, *, ax: Axes | None = None) -> Axes:
     """The modules and accumulators by level, with a line for each kind of link between two.
 
     An arrowhead excites and a dot inhibits. A loop stands for the links within a module. Links
     whose weight is 0 are left out. For single links, see `model.graph()`.
     """
-    links = _links(checked_model(model))
+    model = checked_model(model)
+    links = _links(model)
     boxes = {name: _Box(level, _text(model, name)) for name, level in _levels(model, links).items()}
     routes = {
         (source, target, kind): _route(boxes[source], boxes[target])
@@ -80,22 +82,19 @@ def diagram(model: Network, *, ax: Axes | None = None) -> Axes:
 
 
 def _links(model: Network) -> list[_Link]:
-    structure, present = model.structure, definer(model.values)
+    structure, frozen = model.structure, model.freeze()
 
     def kinds(weight: Expr, scales: np.ndarray) -> list[str]:
-        if (value := present(weight)).op != "number":
+        if np.isnan(value := present_weight(frozen, weight)):
             return [_DRIVES]
-        signs = np.sign(scales * value.data)
+        signs = np.sign(scales * value)
         return [kind for kind, sign in ((_EXCITES, 1), (_INHIBITS, -1)) if sign in signs]
 
     links = [(b.source, b.target, k) for b in structure.links for k in kinds(b.weight, b.scales)]
     for module in structure.modules:
         rivals = -np.ones(len(module) - 1)
         links += [(module.name, module.name, kind) for kind in kinds(module.inhibition, rivals)]
-    for node in structure.accumulators:
-        for read in walk([node.drift]):
-            if read.op in ("activation", "evidence", "outcome"):
-                links.append((getattr(read.data, "module", read.data), node.name, _DRIVES))
+    links += [(source.part, target.part, _DRIVES) for source, target in influences(frozen)]
     return list(dict.fromkeys(links))
 
 

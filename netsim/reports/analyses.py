@@ -5,23 +5,25 @@ from typing import Any
 
 import pandas as pd
 
-from ..analyses.contest import Comparison
+from ..analyses.comparison import Comparison
 from ..analyses.doublepass.result import DoublePass
 from ..analyses.mimicry import Mimicry
 from ..analyses.recovery import Recovery
 from ..errors import DataError, ModelError
-from ..inference.result import METHODS, Fit, Fits
+from ..inference.options import METHODS
+from ..inference.result import Fit, Fits
 from ..inference.saving import to_json
-from ..likelihood.cells import natural_order
+from ..model import Bounds
 from ..results.prediction import Prediction
-from ..results.summaries import quantiles, summarise
+from ..results.summaries import quantiles
+from .behaviour import add_behaviour
 from .double_pass import double_pass_report
 from .figures import later
 from .report import Report
 from .tables import to_csv
 
-_MOST_DRAWN_CONDITIONS = 30
 _LARGEST_DRAWN_NETWORK = 2000
+_MISFIT = "Observed and predicted accuracy, and quantiles of RT in seconds."
 
 
 @singledispatch
@@ -35,42 +37,17 @@ def report(result: Any, trials: pd.DataFrame | None = None) -> Report:
     raise ModelError(f"There is no report for a {type(result).__name__}.")
 
 
-def _add_behaviour(page: Report, behaviour: Any, models: Any, conditions: int) -> Report:
-    if conditions > _MOST_DRAWN_CONDITIONS:
-        return page.text(f"With {conditions:,} conditions, there are too many to draw.")
-    page.figure("overview", later("overview", behaviour, models), "RT quantiles and accuracy.")
-    caption = "RT distributions: correct responses upwards, errors downwards."
-    return page.figure("distributions", later("distributions", behaviour, models), caption)
-
-
-@report.register
-def _trials(result: pd.DataFrame, trials: None = None) -> Report:
-    summary, unit = summarise(result), result.attrs.get("unit", "s")
-    subjects = result["subject"].nunique() if "subject" in result else 1
-    pooled = f", pooled over {subjects:,} subjects" if subjects > 1 else ""
-    page = Report(f"Summary of {len(result):,} trial{'s' * (len(result) != 1)}")
-    page.table("summary", summary, f"Times in {unit}{pooled}. Nothing is trimmed.")
-    if subjects > 1:
-        page.attach("subjects.csv", lambda: to_csv(_summary_by_subject(result)))
-    return _add_behaviour(page, result, None, len(summary))
-
-
-def _summary_by_subject(trials: pd.DataFrame) -> pd.DataFrame:
-    table = summarise(trials, ["subject", "condition"])
-    return table.iloc[sorted(table.index, key=lambda k: natural_order(str(table["subject"][k])))]
-
-
 @report.register
 def _prediction(result: Prediction, trials: None = None) -> Report:
     model = result.model
     page = Report(f"Prediction of {model.name}")
     page.table("summary", result.summary(), f"Times in {model.unit}.")
-    if not (model.response and model.response.accumulator):
+    if not isinstance(model.response, Bounds):
         page.table("responses", result.by_response())
     page.attach("quantiles.csv", lambda: to_csv(quantiles(result)))
     page.attach("model.txt", partial(repr, model))
-    _add_behaviour(page, result, None, len(result.conditions))
-    if model.response and model.response.accumulator:
+    add_behaviour(page, result, None, len(result.conditions))
+    if isinstance(model.response, Bounds):
         page.figure("drift", later("drift", model, result.conditions), "Drift over time.")
         page.figure("paths", later("paths", model, result.conditions), "Sample paths.")
     if 0 < model.structure.size <= _LARGEST_DRAWN_NETWORK:
@@ -81,7 +58,10 @@ def _prediction(result: Prediction, trials: None = None) -> Report:
 @report.register
 def _fit(result: Fit, trials: pd.DataFrame | None = None) -> Report:
     page = Report(f"Fit of {result.model.name}").text("\n\n".join(result.headline()))
-    page.table("estimates", result.table()).text("\n\n".join(result.footnotes()))
+    page.table("estimates", result.table())
+    if result.misfit:
+        page.table("misfit", result.misfit.table(), _MISFIT)
+    page.text("\n\n".join(result.footnotes()))
     return _with_fit(page, result, result, trials)
 
 
@@ -96,9 +76,15 @@ def _fits(result: Fits, trials: pd.DataFrame | None = None) -> Report:
     values = estimates.astype({"value": float}).groupby("parameter", sort=False)["value"]
     spread = values.agg(mean="mean", sd="std", min="min", median="median", max="max")
     page.table("group", spread.reset_index(), "Over subjects.")
+    _add_misfit(page, result.misfit(), len(result))
     page.text("\n\n".join(result.footnotes()))
     page.attach("intervals.csv", lambda: to_csv(estimates.set_index("subject")))
     return _with_fit(page, result, first, trials)
+
+
+def _add_misfit(page: Report, table: pd.DataFrame, subjects: int) -> None:
+    if len(table):
+        page.table("misfit", table, _MISFIT + " Averaged over subjects." * (subjects > 1))
 
 
 def _with_fit(page: Report, result: Fit | Fits, first: Fit, trials: pd.DataFrame | None) -> Report:
@@ -107,7 +93,7 @@ def _with_fit(page: Report, result: Fit | Fits, first: Fit, trials: pd.DataFrame
         return page
     if first.responses is not None and first.model.accumulators:
         page.text("Responses were fitted, so in the figures correct means the upper bound.")
-    return _add_behaviour(page, trials, result, first.relabel(trials)["condition"].nunique())
+    return add_behaviour(page, trials, result, first.relabel(trials)["condition"].nunique())
 
 
 @report.register
@@ -115,6 +101,7 @@ def _comparison(result: Comparison, trials: None = None) -> Report:
     page = Report(f"Comparison of {', '.join(result.fits)}")
     page.table("subjects", result.table(), "Every model is fitted to the same trials.")
     page.table("group", result.group(), "Sums over the subjects that all fitted, best first.")
+    _add_misfit(page, result.misfit(), len(next(iter(result.fits.values())).outcomes))
     fitted: dict[str, Any] = {label: fits for label, fits in result.fits.items() if fits}
     if not fitted:
         reasons = [why for fits in result.fits.values() for why in fits.failures.values()]
@@ -123,9 +110,11 @@ def _comparison(result: Comparison, trials: None = None) -> Report:
         page.attach(f"fits-{number}-{label}.csv", partial(to_csv, fits.table()))
     page.text("\n\n".join(result.footnotes()))
     page.figure("criteria", later("criteria", result), "Each point is a subject.")
+    if result.trials is None:
+        return page
     if "subject" not in result.trials:
         fitted = {label: next(iter(fits.values())) for label, fits in fitted.items()}
-    return _add_behaviour(page, result.trials, fitted, result.trials["condition"].nunique())
+    return add_behaviour(page, result.trials, fitted, result.trials["condition"].nunique())
 
 
 @report.register
@@ -141,7 +130,7 @@ def _mimicry(result: Mimicry, trials: None = None) -> Report:
     )
     page.text("\n\n".join(f"{k}: {note}" for k, m in result.mimics.items() for note in m.notes))
     models = {label: mimic.model for label, mimic in result.mimics.items()}
-    return _add_behaviour(page, target, models, len(target.conditions))
+    return add_behaviour(page, target, models, len(target.conditions))
 
 
 @report.register

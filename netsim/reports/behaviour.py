@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..results.ordering import natural_order
 from ..results.summaries import summarise
 from .figures import later
 from .report import Report
@@ -35,7 +36,5 @@ def trials_report(trials: pd.DataFrame) -> Report:
 
 
 def _summary_by_subject(trials: pd.DataFrame) -> pd.DataFrame:
-    from ..likelihood.cells import natural_order
-
     table = summarise(trials, ["subject", "condition"])
     return table.iloc[sorted(table.index, key=lambda k: natural_order(str(table["subject"][k])))]

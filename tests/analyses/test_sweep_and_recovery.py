@@ -46,7 +46,7 @@ def test_true_values_outside_the_usual_search_are_still_found():
 
 @pytest.mark.parametrize(
     "options",
-    [{"trials": 5}, {"subjects": 0}, {"ranges": {"a": (2, 1)}}, {"fix": ["a", "v", "ter"]}],
+    [{"trials": 5}, {"subjects": 0}, {"ranges": {"a": (2, 1)}}, {"fix": ["a", "v", "ter", "s_t"]}],
 )
 def test_bad_recoveries(options):
     with pytest.raises(ns.NetsimError):

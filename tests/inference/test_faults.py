@@ -17,7 +17,7 @@ def with_rts(trials, *rts):
 
 
 def loglik_at(trials, **values):
-    return ns.fit(DDM.set(**values), trials, fix=["a", "v", "ter"], contaminants=0).loglik
+    return ns.fit(DDM.set(**values), trials, fix=["a", "v", "ter", "s_t"], contaminants=0).loglik
 
 
 @pytest.fixture(scope="module")

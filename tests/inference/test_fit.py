@@ -14,14 +14,14 @@ def near(fit, **truth):
 
 def test_fix_free_and_bounds(simple):
     fit = ns.fit(DDM, simple, fix={"ter": 0.28}, free="eta", bounds={"a": (0.05, 0.1)})
-    assert set(fit.estimates) == {"a", "v", "eta"}
+    assert set(fit.estimates) == {"a", "v", "eta", "s_t"}
     assert (fit.params["ter"], fit.params["a"]) == (0.28, pytest.approx(0.1))
     assert any(note.startswith("a is at its upper bound, 0.1") for note in fit.notes)
-    assert np.isnan(fit.estimates["a"].se)
+    assert fit.estimates["a"].low < fit.estimates["a"].high == 0.1
 
 
 def test_nothing_free_gives_the_likelihood_of_the_models_own_values(simple):
-    fit = ns.fit(DDM, simple, fix=(n for n in ["a", "ter", "v"]), contaminants=0.1, starts=3)
+    fit = ns.fit(DDM, simple, fix=(n for n in ["a", "ter", "v", "s_t"]), contaminants=0.1, starts=3)
     assert (fit.free, fit.params) == (0, DDM.params)
     assert "log likelihood" in repr(fit)
 
@@ -82,7 +82,7 @@ def test_intervals_cover_the_truth_about_19_times_in_20():
     covered = []
     for seed in range(40):
         fit = ns.fit(DDM, ns.simulate(DDM.set(v=0.2), 300, seed), contaminants=0, starts=1)
-        covered += [e.low < DDM.set(v=0.2).params[k] < e.high for k, e in fit.estimates.items()]
+        covered += [e.low <= DDM.set(v=0.2).params[k] <= e.high for k, e in fit.estimates.items()]
     assert 0.88 <= np.mean(covered) <= 0.995
 
 

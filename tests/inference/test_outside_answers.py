@@ -17,6 +17,7 @@ def test_rtdists_fits_of_ratcliff_and_rouder(shared_data, row, s):
     fit = ns.fit(
         ns.load("ddm", s=s), trials,
         free="z", vary={"v": "strength_bin"}, by_response=BOUNDS, contaminants=0,
+        fix="s_t", max_rt=np.inf,
     )  # fmt: skip
     assert fit.loglik == pytest.approx(-theirs.objective, abs=0.01)
     assert fit.params["a"] / s == pytest.approx(theirs.a, rel=0.002)
@@ -30,7 +31,12 @@ def test_roitman_optimum(shared_data):
     trials = trials.query("subject == 1 and 0.1 < rt < 1.65").eval("coherence = condition")
     drift = ns.Param("k", 5, (0, 30)) * ns.Factor("coherence")
     fit = ns.fit(
-        ns.load("ddm", s=1), trials, fix={"v": drift}, contaminants=0.02, contaminant_range=(0, 2)
+        ns.load("ddm", s=1),
+        trials,
+        fix={"v": drift, "s_t": 0},
+        contaminants=0.02,
+        contaminant_range=(0, 2),
+        max_rt=np.inf,
     )
     assert fit.loglik == pytest.approx(-205.49, abs=0.01)
     found = fit.params["k"], fit.params["a"] / 2, fit.params["ter"]
@@ -56,7 +62,7 @@ def wiener(rts, correct, v, a, ter, s=0.1):
 
 def test_log_likelihood_and_share_of_contaminants(simple):
     trials = simple.assign(rt=np.where(simple.index < 20, simple["rt"] * 9, simple["rt"]))
-    fit = ns.fit(ns.load("ddm"), trials)
+    fit = ns.fit(ns.load("ddm"), trials, fix="s_t")
     rts, median = trials["rt"].to_numpy(), trials["rt"].median()
     model = wiener(rts, trials["correct"], *(fit.params[name] for name in ("v", "a", "ter")))
     guesses = np.clip((0.9 - rts / median) / 0.6, 0, 1) / (0.6 * median)
@@ -89,7 +95,7 @@ def test_contaminants_do_not_pass_for_drift_variability(span):
 
 
 def test_censored_trials_count_with_the_mass_past_the_deadline(simple):
-    fit = ns.fit(ns.load("ddm"), simple, deadline=0.55, contaminants=0)
+    fit = ns.fit(ns.load("ddm"), simple, deadline=0.55, contaminants=0, fix="s_t")
     values = [fit.params[name] for name in ("v", "a", "ter")]
     early, grid = simple[simple["rt"] <= 0.55], np.linspace(0.55, 8, 6000)
     late = sum(np.trapezoid(wiener(grid, c, *values), grid) for c in (True, False))
@@ -99,7 +105,10 @@ def test_censored_trials_count_with_the_mass_past_the_deadline(simple):
     assert values == pytest.approx([0.2, 0.12, 0.3], rel=0.1)
 
     blanked = simple.assign(rt=early["rt"], correct=simple["correct"] & (simple["rt"] <= 0.55))
-    assert ns.fit(ns.load("ddm"), blanked, deadline=0.55, contaminants=0).loglik == fit.loglik
-    unknown = ns.fit(ns.load("ddm"), blanked)
-    assert unknown.trials == len(early)
-    assert any("were left out" in note for note in unknown.notes)
+    assert (
+        ns.fit(ns.load("ddm"), blanked, deadline=0.55, contaminants=0, fix="s_t").loglik
+        == fit.loglik
+    )
+    shown = ns.fit(ns.load("ddm"), blanked, fix="s_t")
+    assert shown.trials == 1000
+    assert [shown.params[name] for name in ("v", "a", "ter")] == pytest.approx(values, rel=0.01)

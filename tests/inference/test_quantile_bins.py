@@ -25,9 +25,9 @@ def by_hand(fit, people, error_shares):
 
 @pytest.mark.parametrize("method", ["chi2", "g2"])
 @pytest.mark.parametrize(("errors", "shares"), [(11, SHARES), (10, [0.5]), (5, [0.5]), (4, [])])
-def test_statistics_and_abic(simple, method, errors, shares):
+def test_statistics_and_bic(simple, method, errors, shares):
     trials = pd.concat([simple.query("correct")[:150], simple.query("not correct")[:errors]])
-    fit = ns.fit(DDM, trials, method=method)
+    fit = ns.fit(DDM, trials, method=method, fix="s_t")
     observed, proportions = by_hand(fit, [trials], shares)
     expected = proportions * len(trials)
     statistics = {
@@ -35,8 +35,8 @@ def test_statistics_and_abic(simple, method, errors, shares):
         "g2": 2 * (observed * np.log(observed / expected)).sum(),
     }
     assert fit.statistic == pytest.approx(statistics[method], abs=0.01)
-    abic = -2 * (observed * np.log(proportions)).sum() + 3 * np.log(len(trials))
-    assert fit.bic == pytest.approx(abic, abs=0.01)
+    bic = -2 * (observed * np.log(proportions)).sum() + 3 * np.log(len(trials))
+    assert fit.bic == pytest.approx(bic, abs=0.01)
 
 
 def test_group_quantiles_are_averaged_not_pooled():
@@ -55,7 +55,7 @@ def test_tied_quantiles_share_a_bin():
     trials = ns.simulate(DDM.set(v=0.35, a=0.08), 1000, seed=1)
     coarse = trials.assign(rt=trials["rt"].round(1))
     assert coarse.query("correct")["rt"].quantile(SHARES).nunique() < 5
-    fit = ns.fit(DDM, coarse, method="chi2")
+    fit = ns.fit(DDM, coarse, method="chi2", fix="s_t")
     assert fit.statistic < 200
     assert fit.params["a"] == pytest.approx(0.08, rel=0.3)
 

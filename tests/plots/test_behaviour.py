@@ -159,7 +159,7 @@ def test_many_conditions_get_a_colour_each():
     ("call", "message"),
     [
         (lambda trials: plots.cdfs(trials, ns.load("ddm")), "none is among those to draw"),
-        (lambda trials: plots.cdfs(trials, "spotlight"), "Cannot draw str"),
+        (lambda trials: plots.cdfs(trials, "spotlite"), "Cannot draw str"),
         (lambda trials: plots.delta(trials, conditions=("congruent", "inner")), "no condition"),
         (lambda trials: plots.overview(trials, ax=plt.gca()), "list of 3 axes"),
         (lambda _: plots.drift(ns.load("lca")), "no accumulator"),

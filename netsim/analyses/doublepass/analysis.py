@@ -6,16 +6,20 @@ import numpy as np
 import pandas as pd
 
 from ...data import Source
-from ...engine import exact_solver
 from ...errors import DataError, ModelError
-from ...inference.fit import by_subject, trials_in_seconds
-from ...inference.freedom import Freedom
-from ...inference.problem import Problem, Settings
+from ...inference.fit import with_deadline
+from ...inference.options import Options
+from ...inference.problem import Problem
+from ...inference.spread import with_one_spread
+from ...inference.subjects import by_subject, study_table, with_columns
+from ...likelihood.continuous import is_exact
+from ...likelihood.limits import with_deadlines
 from ...model import Factor, Network, Param, Value, diffusion
+from ...results.checks import ModelLike
 from ...studies import Failure, Study
-from .curves import Curves
+from .curves import AgreementCurves
 from .estimation import estimate
-from .items import checked_diffusion
+from .items import checked_diffusion, with_added_drift
 from .pairs import Pairs
 from .result import DoublePass, Subject
 
@@ -28,7 +32,7 @@ _BIASES = ["drift_bias", "start_bias"]
 
 def double_pass(
     trials: Source,
-    model: Network | None = None,
+    model: ModelLike | None = None,
     *,
     free: str | Iterable[str] = (),
     fix: str | Iterable[str] | Mapping[str, Value] = (),
@@ -42,48 +46,48 @@ def double_pass(
 
     Args:
         trials: A table of trials, or anything that `ns.read_trials` reads, with an `item` column.
-        model: An exactly solved model made with `ns.diffusion`. By default the drift is constant,
-            with a value for each condition, and a `response` column is used to fit response bias.
-        free: Parameters to estimate, besides the model's own, `s_z`, `s_t` and the two etas.
+        model: An exactly solved model made with `ns.diffusion`. By default "ddm". A `response`
+            column is used to fit response bias.
+        free: Parameters to estimate, besides the model's own, `s_z`, the two etas and a spread
+            of non-decision time.
         fix: Parameters to hold: names, or a mapping to values or formulas.
         vary: For a parameter, the columns whose every level gets a value of its own.
         contaminants: The share of trials that are not from the model. By default it is estimated.
-        deadline: The time by which a response had to come. Trials without one then count as
-            censored. With no deadline they are left out.
+        deadline: The time by which a response had to come. By default, what the data show.
         seed: The same seed gives the same result.
         study: Where the subjects' fits run and are saved.
     """
-    table = trials_in_seconds(trials)
-    model = _constant_drift() if model is None else _checked(model)
-    model = model if deadline is None else model.set(deadline=deadline)
-    subjects = {name: _with_sides(part) for name, part in by_subject(table).items()}
+    given = {"free": free, "fix": fix, "vary": vary, "contaminants": contaminants, "seed": seed}
+    asked = Options.of(given | {"deadline": deadline, "starts": _STARTS})
+    model, asked = with_one_spread(*with_deadline(_with_biases(_checked(model or "ddm")), asked))
+    table = study_table([model], trials, asked)
+    asked, latest = with_columns(asked, table), model.deadline
+    subjects = {
+        k: _with_sides(with_deadlines(part, latest, [])) for k, part in by_subject(table).items()
+    }
     pairs = {name: Pairs(part) for name, part in subjects.items()}
     if not any(each.counts["pairs"] for each in pairs.values()):
         raise DataError(
             "No item has two responses from one subject in one condition. "
             "The column item must be the same for both presentations of a stimulus."
         )
-    asked = Freedom(free, fix, {}, vary or {})
-    for name in {"eta", "eta_shared"}.intersection(asked.names):
+    for name in {"eta", "eta_shared"}.intersection(asked.named):
         raise ModelError(f"A double pass estimates {name} itself: do not free, fix or vary it.")
-    if "s_z" not in asked.names and {"a", "s_z"} <= model.values.keys():
+    if "s_z" not in asked.named and {"a", "s_z"} <= model.values.keys():
         # Starts that reach a bound put spikes in the likelihood, on which a search sticks.
         model = model.set(s_z=Param("a") * Param("s_z_over_a", 0, (0, 0.8)))
 
-    def settings_for(part: pd.DataFrame) -> Settings:
-        has_sides = _SIDE.name in part and _SIDE.name in model.declared
-        usual = [n for n in ["s_z", "s_t", *_BIASES * has_sides] if n not in asked.names]
-        own = [name for name in usual if name in model.values]
-        freedom = Freedom([*Freedom(free).names, "eta", *own], fix, {}, asked.vary)
-        return Settings(freedom, contaminants=contaminants, starts=_STARTS, seed=seed)
+    def options_for(part: pd.DataFrame) -> Options:
+        usual = [n for n in ["s_z", *_BIASES * (_SIDE.name in part)] if n not in asked.named]
+        return asked.replace(free=[*asked.free, "eta", *(n for n in usual if n in model.values)])
 
     tasks = {
-        name: (model, part, settings_for(part), pairs[name])
+        name: (model, part, options_for(part), pairs[name])
         for name, part in subjects.items()
         if pairs[name].counts["pairs"] >= _FEWEST_PAIRS
     }
     if tasks:  # A mistake that all share is an error, not a row for each.
-        Problem(model, table, settings_for(table))
+        Problem(model, table, options_for(table))
     outcomes = (study or Study()).map(_analyse, tasks.values(), "double pass")
     found, results = dict(zip(tasks, outcomes, strict=True)), {}
     for name in subjects:
@@ -96,18 +100,17 @@ def double_pass(
     return DoublePass(results, model.name)
 
 
-def _constant_drift() -> Network:
+def _with_biases(model: Network) -> Network:
+    """With a lean towards one response, in the drift and in the start. Both are 0 unless fitted."""
     s = Param("s")
-    drift = Param("v", 0.2, (-15 * s, 15 * s), by="condition")
     drift_bias = Param(_BIASES[0], 0, (-5 * s, 5 * s), free=False)
     start_bias = Param(_BIASES[1], 0, (-0.35, 0.35), free=False)
     shift = _SIDE * start_bias * (1 - Param("s_z") / Param("a"))  # Keeps starts inside the bounds.
-    return diffusion(drift + _SIDE * drift_bias, "constant drift", start_shift=shift)
+    return with_added_drift(model, _SIDE * drift_bias, shift)
 
 
-def _checked(model: Network) -> Network:
-    structure = checked_diffusion(model).structure
-    if not all(exact_solver(structure, condition) for condition in structure.conditions):
+def _checked(model: ModelLike) -> Network:
+    if not is_exact(model := checked_diffusion(model)):
         raise ModelError(
             f"{model.name} has no exact solution, which the likelihood of pairs needs. "
             "ns.agreement simulates what it predicts."
@@ -130,13 +133,15 @@ def _with_sides(trials: pd.DataFrame) -> pd.DataFrame:
     return trials.assign(**{_SIDE.name: sides}) if is_mixed else trials
 
 
-def _analyse(model: Network, trials: pd.DataFrame, settings: Settings, pairs: Pairs) -> Subject:
-    sources = estimate(model, trials, settings)
+def _analyse(model: Network, trials: pd.DataFrame, options: Options, pairs: Pairs) -> Subject:
+    sources = estimate(model, trials, options)
     # The curves are those of a constant drift, with the subject's bounds and range of starts.
     estimates, fitted, shape = sources.estimates, sources.model.params, {}
     if fitted.keys() >= {"a", "s", "s_z"}:
         shape = {name: round(fitted[name], 4) for name in ("a", "s", "s_z")}
-        estimates["eta_from_curves"] = Curves(diffusion(0).set(**shape)).reading(pairs.by_condition)
+        estimates["eta_from_curves"] = AgreementCurves(diffusion(0).set(**shape)).reading(
+            pairs.by_condition
+        )
     remarks = {
         "too few pairs to tell": pairs.counts["pairs"] < _ENOUGH_PAIRS,
         "did not converge": not sources.converged,

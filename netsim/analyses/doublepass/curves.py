@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from ...arrays import Floats
 from ...engine import normal_rule
 from ...errors import ModelError
-from ...model import Network, Param
+from ...model import Param
+from ...results.checks import ModelLike
 from .items import ITEM, checked_diffusion, predict_items, with_added_drift
 from .pairs import chance_agreement
 
@@ -24,14 +25,15 @@ _USUAL_ACCURACIES = (0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 0.97
 _NODES = 61
 
 
-class Curves:
+class AgreementCurves:
     """A condition's agreement at any accuracy, as drift is added to make it easier or harder."""
 
-    def __init__(self, model: Network, condition: str | None = None) -> None:
-        chosen, *others = checked_diffusion(model).select(condition)
+    def __init__(self, model: ModelLike, condition: str | None = None) -> None:
+        model = checked_diffusion(model)
+        chosen, *others = model.select(condition)
         if others:
             raise ModelError(f"Say which condition: {', '.join(model.conditions)}.")
-        values = model.params
+        values = {**model.values, **model.params}
         internal = values["eta"] * math.sqrt(1 - values["eta_shared"])
         self.noise, model = values["s"], with_added_drift(model.set(eta=internal), ITEM)
         self._drifts = _ADDED_DRIFTS * self.noise
@@ -66,7 +68,7 @@ class Curves:
 
 
 def agreement_curves(
-    model: Network,
+    model: ModelLike,
     external: Sequence[float] | None = None,
     accuracy: Sequence[float] = _USUAL_ACCURACIES,
     condition: str | None = None,
@@ -84,7 +86,7 @@ def agreement_curves(
     Returns:
         A row for each point: `eta_external`, `accuracy` and `agreement`.
     """
-    curves = Curves(model, condition)
+    curves = AgreementCurves(model, condition)
     levels = [Param("accuracy", valid=(0, 1)).checked(level) for level in accuracy]
     externals = np.round(_USUAL_EXTERNALS * curves.noise, 12) if external is None else external
     rows = [

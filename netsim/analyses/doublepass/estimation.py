@@ -8,12 +8,13 @@ import pandas as pd
 import scipy
 
 from ...arrays import Floats
+from ...inference.intervals.profile import RISE, Region
+from ...inference.maximise import maximise
 from ...inference.optimise.descent import Optimum, descend
-from ...inference.optimise.search import search
-from ...inference.problem import Problem, Settings
+from ...inference.options import Options
+from ...inference.problem import Problem
 from ...likelihood.slots import Slots
 from ...model import Network
-from .intervals import RISE, Profile
 from .likelihood import EXTERNAL, INTERNAL, VARIANCES, PairLikelihood
 
 _NODE_COUNTS = (5, 8, 16, 28, 48)
@@ -30,10 +31,9 @@ class Sources(NamedTuple):
     converged: bool
 
 
-def estimate(model: Network, trials: pd.DataFrame, settings: Settings) -> Sources:
+def estimate(model: Network, trials: pd.DataFrame, options: Options) -> Sources:
     """Fit independent trials first: it is cheap, a good start, and the test's null model."""
-    single = Problem(model, trials, settings)
-    null, _ = search(single.objective(), settings.starts, settings.seed)
+    single, null, _ = maximise(Problem(model, trials, options))
     independent, plain = single.objective(), single.design.slots
     values = _named(plain, null.unit)
     values |= dict.fromkeys(VARIANCES, values["eta"] ** 2 / 2)
@@ -49,12 +49,14 @@ def estimate(model: Network, trials: pd.DataFrame, settings: Settings) -> Source
     null_loss = min(null.loss, descend(independent, _placed(plain, values), _TOLERANCE).loss)
     gain = max(null_loss - best.loss, 0) if values[EXTERNAL] > 1e-9 else 0.0
 
-    profile = Profile(joint, best.unit)
+    region = Region(joint, best.unit, lambda each: each)
+    region.climb([slots.names.index(name) for name in VARIANCES])
+    lows, highs = region.limits()
     estimates: dict[str, float] = {}
     for column, name in {"eta_external": EXTERNAL, "eta_internal": INTERNAL}.items():
         slot, value = slots.names.index(name), values[name]
         reaches_zero = value == 0 or (name == EXTERNAL and gain < RISE)
-        low, high = 0 if reaches_zero else profile.limit(slot, -1), profile.limit(slot, 1)
+        low, high = 0 if reaches_zero else lows[slot], highs[slot]
         variances = {"": value, "_low": min(low, value), "_high": max(high, value)}
         estimates |= {column + end: round(math.sqrt(v), 4) for end, v in variances.items()}
     # At a boundary, twice the gain is 0 half the time, and otherwise χ² with one degree of freedom.

@@ -6,23 +6,23 @@ from collections.abc import Iterable
 
 from ...engine import response_of
 from ...errors import ModelError
-from ...model import Condition, Expr, Factor, Network, Param
-from ...results.checks import checked_model
+from ...model import Bounds, Condition, Expr, Factor, Network, Param, Value
+from ...results.checks import ModelLike, checked_model
 from ...results.prediction import Prediction, predict
 
 ITEM = Factor("item_deviate", 0)
 """How far an item lies from the average one. Holding it fixed makes the passes independent."""
 
 
-def checked_diffusion(model: Network) -> Network:
-    if "eta_shared" not in checked_model(model).declared:
+def checked_diffusion(model: ModelLike) -> Network:
+    if "eta_shared" not in (model := checked_model(model)).declared:
         raise ModelError(
             f"{model.name} has no drift variability to split. Use a model made with ns.diffusion."
         )
     return model
 
 
-def split_eta(model: Network, external: float, internal: float = 0.0) -> Network:
+def split_eta(model: ModelLike, external: float, internal: float = 0.0) -> Network:
     """A copy of a diffusion model, with `eta` and `eta_shared` set from their two sources.
 
     Args:
@@ -36,22 +36,26 @@ def split_eta(model: Network, external: float, internal: float = 0.0) -> Network
     return checked_diffusion(model).set(eta=eta, eta_shared=(external / eta) ** 2 if eta else 0)
 
 
-def with_added_drift(model: Network, drift: Expr) -> Network:
+def with_added_drift(model: Network, drift: Expr, start_shift: Value = 0) -> Network:
     """A copy of the model, with more drift in the accumulator that responds."""
-    name, model = str(response_of(model.structure).accumulator), model.copy()
-    node = model.accumulators[name]
-    model.accumulators[name] = dataclasses.replace(node, drift=node.drift + drift)
-    model.declare(drift)
-    return model
+    response = response_of(model.structure)
+    if not isinstance(response, Bounds):
+        raise ModelError(f"{model.name} does not answer at the bounds of an accumulator.")
+    node = model.accumulators[response.accumulator]
+    moved = dataclasses.replace(node, drift=node.drift + drift, start=node.start + start_shift)
+    return model.with_accumulators(moved)
 
 
 def predict_items(model: Network, condition: Condition, deviates: Iterable[float]) -> Prediction:
     """One condition's prediction at each value of ITEM, as a condition for each."""
     model = model.copy()
     model.declare(ITEM)
-    model.conditions = {}
-    for deviate in deviates:
-        name = f"{condition.name} at {deviate}"
-        values = {**condition.values, ITEM.name: float(deviate)}
-        model.conditions[name] = dataclasses.replace(condition, name=name, values=values)
-    return predict(model)
+    conditions = [
+        dataclasses.replace(
+            condition,
+            name=f"{condition.name} at {deviate}",
+            values={**condition.values, ITEM.name: float(deviate)},
+        )
+        for deviate in deviates
+    ]
+    return predict(model.with_conditions(conditions))

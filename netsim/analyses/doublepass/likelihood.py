@@ -1,15 +1,13 @@
 """The joint likelihood of all the responses to each item."""
 
-import dataclasses
-
 import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
 from ...engine import normal_rule
 from ...inference.problem import Problem
-from ...likelihood.cells import NO_RESPONSE
-from ...likelihood.objectives import Scores
+from ...likelihood.objective import Scores
+from ...likelihood.trialwise import Densities
 from ...model import Network, Param, sqrt
 from .curves import LARGEST_ETA
 from .items import ITEM, with_added_drift
@@ -36,46 +34,44 @@ class PairLikelihood:
 
     def __init__(self, single: Problem, trials: pd.DataFrame, nodes: int) -> None:
         deviates, self._node_weights = normal_rule(nodes)
-        self._contaminants = single.contaminants
-        freedom = single.settings.freedom
-        freedom = dataclasses.replace(freedom, free=[n for n in freedom.free if n != "eta"])
-        settings = dataclasses.replace(single.settings, freedom=freedom, contaminants=0)
-        trials = trials[single.used]
-        copies = trials.iloc[np.tile(np.arange(len(trials)), nodes)]
-        copies = copies.assign(**{ITEM.name: deviates.repeat(len(trials))})
-        self._given_item = Problem(
-            _with_variances(single.design.model), copies, settings
-        ).objective()
-        self.design, self.fastest = self._given_item.design, self._given_item.fastest
-
-        # A `Likelihood` has the terms of censored trials last.
-        is_censored, items = single.trials.outcomes == NO_RESPONSE, item_numbers(trials)
+        self._contaminants, options = single.contaminants, single.options
+        ranges = {s.param: (s.low, s.high) for s in single.design.slots.slots if s.param != "eta"}
+        options = options.replace(free=[], bounds=ranges)
+        trials = trials[single.kept]
+        items = item_numbers(trials)
         by_item = np.argsort(items, kind="stable")
-        places = np.argsort(np.argsort(np.tile(is_censored, nodes), kind="stable"))
-        self._places = places.reshape(nodes, -1)[:, by_item]
+        # The trials once for each node, in the order of their items.
+        copies = trials.iloc[np.tile(by_item, nodes)]
+        copies = copies.assign(**{ITEM.name: deviates.repeat(len(trials))})
+        given = Problem(_with_variances(single.design.model), copies, options)
+        given = given.cut(single.truncation())
+        self.design = given.design.changed(resolution=single.design.resolution)
+        self._given_item, self.fastest = (
+            Densities(self.design, given.trials),
+            given.objective().fastest,
+        )
         self._firsts = np.flatnonzero(np.diff(items[by_item], prepend=-1))
-        self._other = np.where(
-            is_censored,
-            self._contaminants.survival(self.design.model.deadline),
-            self._contaminants.density(single.trials.rts) / 2,
-        )[:, by_item].copy()
-        self.weights = np.ones(len(self._firsts))
+        ordered = Densities(single.design, single.trials.take(by_item))
+        self._other, self.weights = (
+            ordered.of_contaminants(self._contaminants),
+            np.ones(len(self._firsts)),
+        )
 
     def __call__(self, values: Floats) -> Scores:
-        given = self._given_item(values)
-        penalty = given.loss + given.terms.sum(axis=1)
-        densities = np.exp(given.terms).take(self._places, axis=1)  # [set, node, trial]
+        densities, kept, penalty = self._given_item.of_model(values)
+        shape = len(values), len(self._node_weights), -1  # [set, node, trial]
+        densities, weights = densities.reshape(shape), self._node_weights[:, None]
+        if kept is not None:  # An item whose trials all survived trimming is likelier to be easy.
+            weights = weights * np.multiply.reduceat(kept.reshape(shape), self._firsts, axis=2)
+            weights /= weights.sum(axis=1, keepdims=True)
         # Each presentation is a contaminant or not on its own, so single trials give the share.
         marginal = self._node_weights @ densities
         mixed, shares = self._contaminants.mix(marginal, self._other)
         mixed += 1e-300
         # As ratios to the marginal, the product over many presentations cannot underflow.
-        ratios = (
-            1
-            + (densities - marginal[:, None])
-            * ((1 - shares.sum(axis=1, keepdims=True)) / mixed)[:, None]
-        )
-        dependence = self._node_weights @ np.multiply.reduceat(ratios, self._firsts, axis=2)
+        from_model = (1 - shares.sum(axis=1, keepdims=True)) / mixed
+        ratios = 1 + (densities - marginal[:, None]) * from_model[:, None]
+        dependence = (weights * np.multiply.reduceat(ratios, self._firsts, axis=2)).sum(axis=1)
         terms = np.add.reduceat(np.log(mixed), self._firsts, axis=1)
         terms += np.log(np.maximum(dependence, 1e-300))
         return Scores(penalty - terms.sum(axis=1), terms, shares)

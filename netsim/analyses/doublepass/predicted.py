@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
-from ...engine import MONTE_CARLO, Formulas, affine_parts, exact_solver, normal_rule
+from ...engine import Formulas, affine_parts, normal_rule, solver_for
 from ...model import Condition, Expr, Network, find, formulas, normal, rewriter, rewritten, sqrt
-from ...results.checks import checked_model
+from ...results.checks import ModelLike, checked_model
 from ...results.simulation import simulate
 from .items import ITEM, predict_items
 from .pairs import MEASURES, Pairs, averaged, chance_agreement
@@ -18,7 +18,7 @@ _NODES = 41
 
 
 def agreement(
-    model: Network,
+    model: ModelLike,
     conditions: str | Sequence[str] | None = None,
     *,
     trials: int = 20_000,
@@ -40,19 +40,19 @@ def agreement(
         `agreement` (both right or both wrong), `chance_agreement` (that of independent passes),
         `rt_correlation`, and the `method`.
     """
-    rows = []
-    for condition in checked_model(model).select(conditions):
+    rows, model = [], checked_model(model)
+    for condition in model.select(conditions):
         row = _exact(model, condition)
         if row is None:
             pairs = Pairs(simulate(model, trials, seed, condition.name, passes=2))
-            row = {**averaged(pairs.by_condition), "method": MONTE_CARLO}
+            row = {**averaged(pairs.by_condition), "method": "Monte Carlo"}
         rows.append({"condition": condition.name} | row)
     return pd.DataFrame(rows)
 
 
 def _exact(model: Network, condition: Condition) -> dict[str, Any] | None:
     structure = model.structure
-    if not exact_solver(structure, condition):
+    if solver_for(structure, condition).is_simulated:
         return None
     deciding, delaying = (
         [d for d in find("draw", *formulas(part)) if _values(model, condition, d.args).all()]
@@ -92,10 +92,8 @@ def _given_the_item(model: Network, draws: list[Expr]) -> Network:
     def parts(sd: Expr, shared: Expr) -> Any:
         return normal(sd * sqrt(1 - shared)) + ITEM * (sd * sqrt(shared))
 
-    swap, given = rewriter({draw: parts(*draw.args) for draw in draws}.get), model.copy()
-    given.accumulators = {node.name: rewritten(node, swap) for node in model.structure.accumulators}
-    given.forget()
-    return given
+    swap = rewriter({draw: parts(*draw.args) for draw in draws}.get)
+    return model.with_accumulators(*(rewritten(n, swap) for n in model.structure.accumulators))
 
 
 def _delay_covariance(model: Network, condition: Condition, draw: Expr) -> float:

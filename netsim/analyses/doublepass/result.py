@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from ...inference.result import Tabled
+from ...inference.display import Block, Displayed
 from ...model import diffusion
 from .curves import agreement_curves
 from .pairs import Pairs, averaged
@@ -27,7 +27,7 @@ class Subject:
     shape: dict[str, float] = field(default_factory=dict)  # The parameters of the curves.
 
 
-class DoublePass(Tabled):
+class DoublePass(Displayed):
     """The result of `ns.double_pass`."""
 
     def __init__(self, subjects: Mapping[str, Subject], model_name: str) -> None:
@@ -75,5 +75,5 @@ class DoublePass(Tabled):
         shapes = pd.DataFrame(each.shape for each in self._subjects.values() if each.shape)
         return agreement_curves(diffusion(0).set(**shapes.median()))
 
-    def _shown(self) -> pd.DataFrame:
-        return self.table()
+    def _blocks(self) -> list[Block]:
+        return [self.table()]

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import netsim as ns
-from netsim.analyses.doublepass.curves import Curves
+from netsim.analyses.doublepass.curves import AgreementCurves
 
 # From an independent implementation, at accuracies of 0.5 to 0.9.
 EXPECTED = {
@@ -30,7 +30,7 @@ def test_a_models_own_point_is_on_its_curve(name, condition):
 
 
 def test_the_reading_is_right_only_without_internal_variability(subject):
-    curves = Curves(subject(0, 0), "hard")
+    curves = AgreementCurves(subject(0, 0), "hard")
     pure, mixed = (ns.agreement(subject(0.1, sd)).assign(pairs=1) for sd in (0, 0.11))
     assert curves.reading(pure) == pytest.approx(0.1, abs=5e-4)
     assert curves.reading(mixed) < 0.08
@@ -39,7 +39,7 @@ def test_the_reading_is_right_only_without_internal_variability(subject):
 def test_readings_off_the_curves():
     def reading(accuracy, agreement):
         point = pd.DataFrame({"accuracy": [accuracy], "agreement": agreement, "pairs": 9})
-        return Curves(ns.load("ddm")).reading(point)
+        return AgreementCurves(ns.load("ddm")).reading(point)
 
     assert reading(0.7, 0.55) == 0
     assert np.isnan(reading(0.7, 1))

@@ -5,11 +5,11 @@ import pytest
 from scipy import stats
 
 import netsim as ns
-from netsim.analyses.doublepass.intervals import RISE, Profile
 from netsim.analyses.doublepass.likelihood import PairLikelihood
-from netsim.inference.freedom import Freedom
+from netsim.inference.intervals.profile import RISE, Region
 from netsim.inference.optimise.descent import descend
-from netsim.inference.problem import Problem, Settings
+from netsim.inference.options import Options
+from netsim.inference.problem import Problem
 
 
 @pytest.mark.parametrize("deadline", [np.inf, 0.7])
@@ -17,8 +17,8 @@ def test_against_a_plain_sum_over_drifts(deadline):
     model = ns.load("ddm", v=0.1, s_t=0.1).set(deadline=deadline)
     trials = ns.simulate(ns.split_eta(model, 0.12, 0.08), 20, seed=1, passes=3)
     trials = trials.sample(45, random_state=1)  # Items with one, two and three trials, shuffled.
-    freedom = Freedom(["eta"], ["a", "ter", "v"])
-    single = Problem(model, trials, Settings(freedom, contaminants=0.05, contaminant_range=(0, 9)))
+    options = {"free": "eta", "fix": ["a", "ter", "v"], "contaminant_range": (0, 9)}
+    single = Problem(model, trials, Options.of(options | {"contaminants": 0.05}))
     joint = PairLikelihood(single, trials, 28)
     values = {"external_variance": 0.12**2, "internal_variance": 0.08**2}
     loss = joint(np.array([[values[name] for name in joint.design.slots.names]])).loss[0]
@@ -38,13 +38,15 @@ def test_against_a_plain_sum_over_drifts(deadline):
 @pytest.mark.parametrize(("slot", "side"), [(0, -1), (0, 1), (1, 1)])
 def test_a_refit_at_a_limit_is_worse_by_the_critical_amount(subject, slot, side):
     trials, name = ns.simulate(subject(0.1), 200, seed=2, passes=2), ("external", "internal")[slot]
-    single = Problem(ns.load("ddm"), trials, Settings(Freedom(["eta", "s_t"]), contaminants=0))
+    single = Problem(ns.load("ddm"), trials, Options(["eta", "s_t"], contaminants=0))
     joint = PairLikelihood(single, trials, 8)
     slots = joint.design.slots
     start = {"a": 0.14, "ter": 0.3, "v": 0.1, "s_t": 0.1}
     best = descend(joint, slots.to_unit(np.array([start.get(s.param, 0.01) for s in slots.slots])))
     k = slots.names.index(f"{name}_variance")
-    limit = Profile(joint, best.unit).limit(k, side)
+    region = Region(joint, best.unit, lambda values: values)
+    region.climb([k])
+    limit = region.limits()[side > 0][k]
 
     pinned = dataclasses.replace(slots.slots[k], low=limit, high=limit + 1e-9)
     joint.design.slots = type(slots)([*slots.slots[:k], pinned, *slots.slots[k + 1 :]])

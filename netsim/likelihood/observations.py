@@ -1,8 +1,7 @@
-"""Sorting trials into cells: the groups that share every parameter's value."""
+"""Trials as arrays, sorted into cells: the sets of trials that share every parameter's value."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,31 +10,42 @@ import pandas as pd
 
 from ..arrays import Floats, Integers
 from ..engine import response_of
-from ..errors import DataError, ModelError, UnknownNameError, unknown
+from ..errors import DataError, ModelError, unknown
 from ..model import DEFAULT, Network
 
 NO_RESPONSE = -1
 
 
 class Observations(NamedTuple):
-    """Trials as arrays."""
+    """An array for each fact about the trials. Times are in seconds."""
 
     cells: Integers
-    outcomes: Integers
+    conditions: Integers  # As tables show them: cells that differ only in a covariate share one.
+    people: Integers
+    outcomes: Integers  # Accuracy or the response's number, or NO_RESPONSE.
     rts: Floats
+    low: Floats  # A faster response would not be in the data.
+    high: Floats  # Nor would a slower one, or a trial with none. Infinite if nothing was cut.
+    deadlines: Floats  # A slower response would be in the data as no response.
+    withheld: Integers  # In go/no-go data, the outcome that makes no response. Otherwise -1.
+
+    @classmethod
+    def unlimited(cls, cells: int) -> Observations:
+        """One trial of each cell, with no limits and no outcome yet."""
+        each, zeros, never = np.arange(cells), np.zeros(cells), np.full(cells, np.inf)
+        none = np.full(cells, NO_RESPONSE)
+        return cls(each, each, 0 * each, none, never, zeros, never, never, none)
 
     def take(self, which: np.ndarray) -> Observations:
-        return Observations(self.cells[which], self.outcomes[which], self.rts[which])
+        return Observations._make(each[which] for each in self)
+
+    @property
+    def answered(self) -> np.ndarray:
+        return np.asarray(self.outcomes != NO_RESPONSE)
 
 
 def label(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-def natural_order(name: str) -> list[tuple[int, str]]:
-    """A sort key that puts s2 before s10."""
-    parts = re.split(r"([0-9]+)", name.casefold())
-    return [(len(p.lstrip("0")), p.lstrip("0")) if k % 2 else (0, p) for k, p in enumerate(parts)]
 
 
 def sort_into_cells(
@@ -65,19 +75,6 @@ def cell_name(levels: Mapping[str, str]) -> str:
     return ", ".join(parts) or DEFAULT
 
 
-def factor_columns(model: Network, trials: pd.DataFrame) -> list[str]:
-    """The model's factors that the data must give, or may, as no condition does."""
-    given = {name for condition in model.structure.conditions for name in condition.values}
-    factors = [name for name in model.structure.inputs if name not in {*model.params, *given}]
-    for name in factors:
-        if name not in trials and name not in model.values:
-            missing = unknown("column for the factor", name, trials.columns)
-            raise UnknownNameError(
-                f"{missing} Or give it in each condition: model.condition(NAME, {name}=...)."
-            )
-    return [name for name in factors if name in trials]
-
-
 def number_in(column: str, level: str) -> float:
     try:
         number = float({"True": "1", "False": "0"}.get(level, level))
@@ -96,10 +93,10 @@ def meaning_of(by_response: bool | Mapping[str, str]) -> dict[str, str] | None:
 
 
 def outcomes_of(
-    model: Network, trials: pd.DataFrame, by_response: bool | Mapping[str, str]
-) -> Integers:
-    """Each trial's accuracy or response number, or NO_RESPONSE if none came by the deadline."""
-    answered = trials["rt"].to_numpy() <= model.deadline
+    model: Network, trials: pd.DataFrame, answered: np.ndarray,
+    by_response: bool | Mapping[str, str],
+) -> Integers:  # fmt: skip
+    """Each trial's accuracy or response number, or NO_RESPONSE."""
     if by_response is False:
         return np.where(answered, trials["correct"].to_numpy(), NO_RESPONSE)
     if "response" not in trials:
@@ -117,3 +114,20 @@ def outcomes_of(
     outcomes = np.full(len(trials), NO_RESPONSE)
     outcomes[answered] = np.array([names.index(name) for name in given])[codes]
     return outcomes
+
+
+def withheld_outcomes(trials: pd.DataFrame, cells: Integers) -> Integers:
+    """In go/no-go data, whether withholding is right (1) or an error (0) on each trial.
+
+    One bound of the model then makes no response (Gomez, Ratcliff & Perea, 2007). Where every
+    outcome is a response, as in any table with no correct withhold, this is -1.
+    """
+    correct, silent = trials["correct"].to_numpy(), np.isnan(trials["rt"].to_numpy())
+    if not (correct & silent).any():
+        return np.full(len(cells), -1)
+
+    def in_cell(kind: np.ndarray) -> np.ndarray:
+        return np.asarray(np.bincount(cells, kind)[cells] > 0)
+
+    is_choice = in_cell(correct & ~silent) & in_cell(~correct & ~silent)
+    return np.where(is_choice & ~in_cell(correct & silent), -1, correct == silent)

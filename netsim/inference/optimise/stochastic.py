@@ -11,15 +11,15 @@ import numpy as np
 import scipy
 
 from ...arrays import Floats
-from ...likelihood.objectives import Objective
-from .descent import nudges, whitening
+from ...likelihood.objective import Objective
+from .slopes import nudges, whitening
 
 _STEPS, _RECENT = 16, 4
 _LONGEST_STEP = 0.08  # As a share of each range.
 _LARGEST_LOG_RATIO = 1.5  # Tames the few trials that lie beyond all the simulated ones.
 
 
-def settle(objective_for: Callable[[int], Objective], unit: Floats) -> tuple[Floats, Floats, bool]:
+def refine(objective_for: Callable[[int], Objective], unit: Floats) -> tuple[Floats, Floats, bool]:
     """Fisher scoring from `unit`, averaged over its second half.
 
     Args:
@@ -63,7 +63,7 @@ def _scores(objective: Objective, unit: Floats) -> tuple[Floats, Floats]:
     These are differences of densities, not of their logs. Every density has the same area, so
     however wide the steps are, such scores average zero at the true values.
     """
-    steps = np.diag(2 * nudges(objective))
+    steps = np.diag(2 * nudges(objective.design))
     ahead, behind = np.minimum(unit + steps, 1), np.maximum(unit - steps, 0)
     loss, terms, _ = objective(objective.design.slots.to_values(np.vstack([unit, ahead, behind])))
     widths, (high, low) = np.diag(ahead - behind), np.split(terms[1:], 2)

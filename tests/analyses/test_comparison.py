@@ -26,7 +26,7 @@ def test_rows_are_the_fits_of_the_same_trials(trials, result):
     for name in ("ddm", "spotlight"):
         alone = ns.fit(ns.load(name), trials.query("subject == '2'"))
         assert table.loc[("2", name), "bic"] == alone.bic
-        assert result.fits[name]["2"].trials == 798
+        assert result.fits[name]["2"].trials == 800
     assert table.loc["3", "failure"].notna().all()
 
 
@@ -45,7 +45,7 @@ def test_cross_validation_costs_about_a_unit_a_parameter(result):
 
 
 def test_with_nothing_to_fit_the_folds_add_up_to_the_whole(trials):
-    options = {"fix": ["a", "v", "ter"], "contaminants": 0.02, "contaminant_range": (0, 3)}
+    options = {"fix": ["a", "v", "ter", "s_t"], "contaminants": 0.02, "contaminant_range": (0, 3)}
     row = ns.compare("ddm", trials.drop(columns="subject"), deadline=0.7, **options).table().iloc[0]
     assert row["cv_loglik"] == pytest.approx(row["loglik"])
 
@@ -65,8 +65,8 @@ def test_options_go_to_the_models_that_have_the_parameter(trials):
         folds=0, study=SERIAL,
     )  # fmt: skip
     assert list(result.fits) == ["ddm", "ddm 2", "spotlight"]
-    assert set(result.fits["ddm"]["2"].estimates) == {"a", "ter", "k"}
-    assert (result.fits["spotlight"]["2"].trials, result.fits["spotlight"]["2"].free) == (398, 6)
+    assert set(result.fits["ddm"]["2"].estimates) == {"a", "ter", "k", "s_t"}
+    assert (result.fits["spotlight"]["2"].trials, result.fits["spotlight"]["2"].free) == (400, 7)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,90 @@
+"""Finding a problem's optimum, and revising what was assumed wherever the optimum calls for it."""
+
+import dataclasses
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from .cuts import with_cuts
+from .optimise.descent import FINE, ROUGH, Optimum, descend
+from .optimise.kinks import best_of
+from .optimise.search import polished, search
+from .problem import Problem
+
+AT_A_BOUND = 2e-3  # As a share of the range.
+_MOST_WIDENINGS = 3
+_WORTH_WIDENING = 1.0  # In log likelihood, for an estimate that runs on to the new bound too.
+_EVIDENCE_OF_OMISSIONS = 2.7  # The gain at p = .01, for one share that cannot be negative.
+
+
+class Maximum(NamedTuple):
+    problem: Problem  # As revised.
+    best: Optimum
+    others: Floats  # The slots' values at the other optima that the search met, as rows.
+
+    @property
+    def values(self) -> Floats:
+        return self.problem.design.slots.to_values(self.best.unit)
+
+
+def maximise(problem: Problem) -> Maximum:
+    """Search; allow for omissions and cuts; widen ranges; and check the solver's accuracy."""
+    starts, seed = problem.options.starts, problem.options.seed
+    optima = search(problem.objective(), starts, seed)
+    for revise in (_with_omissions, with_cuts):
+        if revised := revise(problem, optima[0]):
+            problem, near = revised
+            objective = problem.objective()
+            optima = search(objective, starts, seed)
+            optima[0] = best_of([optima[0], polished(objective, near.unit)])
+    others = problem.design.slots.to_values(np.array([each.unit for each in optima[1:]]))
+    problem, best = _with_resolution(*_with_wider_ranges(problem, optima[0]))
+    if problem.design.is_simulated:
+        best = problem.refit(None, best.unit, FINE)
+    return Maximum(problem, best, others)
+
+
+def _with_omissions(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None:
+    """More trials may lack a response than were too slow: the person looked away, or a key failed.
+
+    Taken for slow decisions, they would stretch the model's tail. They become a kind of
+    contaminant, but only on good evidence, as the count of true timeouts says much about a model.
+    """
+    is_estimated = problem.options.method == "ml" and problem.contaminants.share is None
+    if problem.trials.answered.all() or not is_estimated:
+        return None
+    freer = problem.changed(contaminants=dataclasses.replace(problem.contaminants, omissions=True))
+    refitted = descend(freer.objective(), best.unit, ROUGH)
+    return (freer, refitted) if best.loss - refitted.loss > _EVIDENCE_OF_OMISSIONS else None
+
+
+def _with_wider_ranges(problem: Problem, best: Optimum) -> tuple[Problem, Optimum]:
+    """Widen the ranges that estimates press on, if they then come to rest or fit clearly better."""
+    for _ in range(_MOST_WIDENINGS):
+        slots = problem.design.slots
+        wider = slots.widened(best.unit < AT_A_BOUND, best.unit > 1 - AT_A_BOUND)
+        is_lower, is_higher = wider.low < slots.low, wider.high > slots.high
+        if not (is_lower | is_higher).any():
+            break
+        freer = problem.changed(design=problem.design.changed(slots=wider))
+        objective = freer.objective()
+        found = descend(objective, wider.to_unit(slots.to_values(best.unit)))
+        runs_on = (is_lower & (found.unit < AT_A_BOUND)) | (
+            is_higher & (found.unit > 1 - AT_A_BOUND)
+        )
+        if runs_on.any() and best.loss - found.loss < _WORTH_WIDENING:
+            break
+        problem, best = freer, polished(objective, found.unit)
+    return problem, best
+
+
+def _with_resolution(problem: Problem, best: Optimum) -> tuple[Problem, Optimum]:
+    """The search ran the solver at its coarsest. Go on at whatever level the optimum needs."""
+    while True:
+        design = problem.design
+        level = design.needed_resolution(design.slots.to_values(best.unit)[None])
+        if level <= (design.resolution or 0):
+            return problem, best
+        problem = problem.changed(design=design.changed(resolution=level))
+        best = descend(problem.objective(), best.unit)

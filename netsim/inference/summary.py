@@ -1,0 +1,110 @@
+"""From an optimum to the `Fit` that a user reads."""
+
+import numpy as np
+
+from ..arrays import Floats
+from ..likelihood.observations import meaning_of
+from . import remarks
+from .intervals.estimates import curvature_limits, estimates_of, profile_region
+from .intervals.quantities import Quantities
+from .intervals.resampling import jackknife
+from .maximise import Maximum
+from .misfit import Misfit, g_test, group_test, measures
+from .optimise.descent import ROUGH
+from .optimise.search import polished
+from .problem import RESCORINGS, Problem
+from .result import Fit
+from .spread import shapes_of
+
+_MOST_RESTARTS = 3
+
+
+def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
+    """The fit. Seeking the intervals can turn up a better optimum, so that is returned too."""
+    quantities = Quantities(maximum.problem.design)
+    maximum, lows, highs = _limits(maximum, quantities)
+    (problem, best, _), values = maximum, maximum.values
+    design, method, source = problem.design, problem.options.method, "the profile likelihood"
+    objective = problem.objective(design=problem.scoring_design())
+    loss, terms, shares = (each[0] for each in objective(values[None]))
+    rows, widest = measures(problem, problem.trials, values, shares), design.slots.widened()
+    if design.is_simulated:
+        source = "the curvature of the simulated likelihood"
+    if problem.trials.people.any():
+        people, source = jackknife(maximum, quantities), f"{source} and a jackknife over people"
+        # On a ridge or at a bound the jackknife can be too narrow, and the profile cannot.
+        lows, highs = np.fmin(lows, people.lows), np.fmax(highs, people.highs)
+        lows[: len(values)] = np.maximum(lows[: len(values)], widest.low)
+        highs[: len(values)] = np.minimum(highs[: len(values)], widest.high)
+        misfit = Misfit(rows, *group_test(rows, people.residual_errors, people.df))
+    else:
+        misfit = Misfit(rows, *g_test(problem, best.unit, shares, best.information))
+    estimates = estimates_of(quantities.names, quantities(values[None])[0], lows, highs)
+
+    model, error = design.model_at(values), _simulation_error(problem, values)
+    estimated = {slot.param for slot in design.slots.slots}
+    params = dict(zip(design.slots.names, values.tolist(), strict=True))
+    params |= {k: v for k, v in model.params.items() if k.partition("[")[0] not in estimated}
+    is_estimated = method == "ml" and problem.contaminants.share is None
+    fit = Fit(
+        model=model,
+        params=params,
+        estimates=estimates,
+        loglik=float(terms @ objective.weights),
+        loglik_se=error,
+        statistic=None if method == "ml" else float(2 * loss),
+        contaminants=float(shares.sum()),
+        free=len(values) + is_estimated * len(shares),
+        trials=len(problem.trials.rts),
+        method=method,
+        solver=design.method,
+        intervals=source,
+        converged=best.converged,
+        remarks=[
+            *remarks.on_bounds(design.slots, best.unit),
+            *remarks.on_intervals(widest, estimates),
+            *remarks.on_trade_offs(design.slots, best.information),
+            *remarks.on_trials(problem),
+            *remarks.on_fit(problem, shares, error, misfit),
+        ],
+        columns=design.columns,
+        responses=meaning_of(problem.options.by_response),
+        misfit=misfit,
+        truncation=problem.truncation(),
+        spread=shapes_of(design.model, estimated),
+        data_digest=problem.digest(),
+    )
+    return fit, maximum
+
+
+def _limits(maximum: Maximum, quantities: Quantities) -> tuple[Maximum, Floats, Floats]:
+    """An interval may reach beyond a range that is only ours."""
+    problem, slots = maximum.problem, maximum.problem.design.slots
+    if not len(slots):
+        values = quantities(np.empty((1, 0)))[0]
+        return maximum, values, values
+    if problem.design.is_simulated:
+        return maximum, *curvature_limits(problem.objective(), maximum.best, quantities)
+    wider = slots.widened()
+    objective = problem.objective(design=problem.design.changed(slots=wider))
+    for restart in range(_MOST_RESTARTS + 1):
+        region = profile_region(
+            objective, maximum.values, maximum.others, quantities, problem.options.seed
+        )
+        seen = wider.to_values(region.units)
+        rises = np.where(((seen >= slots.low) & (seen <= slots.high)).all(axis=1), region.rises, 0)
+        if rises.min() > -2 * ROUGH or restart == _MOST_RESTARTS:
+            break
+        best = polished(problem.objective(), slots.to_unit(seen[rises.argmin()]))
+        maximum = Maximum(problem, best, seen[np.argsort(region.rises)[:: len(seen) // 100 + 1]])
+    return maximum, *region.limits()
+
+
+def _simulation_error(problem: Problem, values: Floats) -> float:
+    """The standard error of the log likelihood that `scoring_design` gives."""
+    if not (design := problem.design).is_simulated:
+        return 0.0
+    others = [design.reseeded(k + 1, design.simulations) for k in range(RESCORINGS)]
+    repeats = [problem.objective(design=other) for other in others]
+    logliks = [each(values[None]).terms[0] @ each.weights for each in repeats]
+    return float(np.std(logliks, ddof=1) / RESCORINGS**0.5)

@@ -1,0 +1,118 @@
+"""Matching a table of trials to a model."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data import Source, as_trials, with_conditions
+from ..errors import DataError, ModelError, UnknownNameError, unknown
+from ..model import Network
+from .design import Design, is_factor, suits_any_condition
+from .limits import limits_of, with_deadlines
+from .observations import (
+    NO_RESPONSE,
+    Observations,
+    cell_name,
+    outcomes_of,
+    sort_into_cells,
+    withheld_outcomes,
+)
+from .slots import Range
+
+SIMULATIONS = 4000
+"""Trials a cell for a simulated likelihood. They leave an error of about one log unit."""
+
+# A covariate with more levels than this is pooled in tables of fit.
+_MOST_SHOWN_LEVELS = 12
+
+
+class Layout(NamedTuple):
+    design: Design
+    trials: Observations
+    kept: np.ndarray  # Which rows of the table those are.
+    conditions: list[str]  # The names of `trials.conditions`.
+
+
+def trials_for(models: Iterable[Network], source: Source) -> pd.DataFrame:
+    """The trials, with the column of conditions that the models know, if there is a choice."""
+    if (unit := getattr(source, "attrs", {}).get("unit", "s")) != "s":
+        raise DataError(
+            f"These times are in {unit}, and a fit needs seconds. "
+            "Simulate them from ns.continuous(model)."
+        )
+    choosy = [model for model in models if not suits_any_condition(model)]
+    known = {condition.name for model in choosy for condition in model.structure.conditions}
+    return with_conditions(as_trials(source), known) if known else as_trials(source)
+
+
+def lay_out(
+    model: Network,
+    table: pd.DataFrame,
+    free: Mapping[str, list[str]],
+    bounds: Mapping[str, Range],
+    by_response: bool | Mapping[str, str] = False,
+    simulations: int = SIMULATIONS,
+    seed: int = 0,
+) -> Layout:
+    """The model over the trials' cells, and the trials as arrays. See `Design` for the rest."""
+    varied = list(dict.fromkeys(["condition", *(c for columns in free.values() for c in columns)]))
+    factors = [name for name in _factor_columns(model, table) if name not in varied]
+    table = with_deadlines(table, model.deadline, [name for name in varied if name in table])
+    *limits, kept = limits_of(table, model.deadline)
+    if not kept.any():
+        raise DataError("No trial lies within the limits on RT.")
+    if not kept.all():
+        table, limits = table[kept], [each[kept] for each in limits]
+    rts, (low, high, deadlines) = table["rt"].to_numpy(), limits
+    outcomes = outcomes_of(model, table, rts <= deadlines, by_response)
+    cells, levels = conditions, shown = sort_into_cells(table, varied + factors)
+    if covariates := [name for name in factors if table[name].nunique() > _MOST_SHOWN_LEVELS]:
+        labels = [name for name in varied + factors if name not in covariates]
+        conditions, shown = sort_into_cells(table, labels)
+    people = pd.factorize(table["subject"])[0] if "subject" in table else np.zeros_like(cells)
+    withheld = withheld_outcomes(table, cells) if by_response is False else np.full(len(rts), -1)
+    trials = Observations(cells, conditions, people, outcomes, rts, low, high, deadlines, withheld)
+    design = Design(
+        model, free, bounds, levels, "accuracy" if by_response is False else "response",
+        simulations, seed,
+    )  # fmt: skip
+    if by_response is not False:
+        _refuse_unknown_stimuli(design, trials, table["correct"].to_numpy())
+    return Layout(design, trials, kept, [cell_name(each) for each in shown])
+
+
+def _factor_columns(model: Network, trials: pd.DataFrame) -> list[str]:
+    """The model's factors that the data must give, or may, as no condition does."""
+    given = {name for condition in model.structure.conditions for name in condition.values}
+    factors = [n for n in model.structure.inputs if is_factor(model, n) and n not in given]
+    for name in factors:
+        if name not in trials and name not in model.values:
+            missing = unknown("column for the factor", name, trials.columns)
+            raise UnknownNameError(
+                f"{missing} Or give it in each condition: model.condition(NAME, {name}=...)."
+            )
+    return [name for name in factors if name in trials]
+
+
+def _refuse_unknown_stimuli(design: Design, trials: Observations, correct: np.ndarray) -> None:
+    """A condition stands for one display, so it cannot explain answers to several by response."""
+    if suits_any_condition(design.model):
+        return
+    right = trials.take(correct & (trials.outcomes != NO_RESPONSE))
+    answers = [set(right.outcomes[right.cells == k]) for k in range(len(design.conditions))]
+    response = design.model.structure.response
+    names = response.names if response else ()
+    is_mixed = all(
+        len(own) > 1 for own in answers
+    )  # One such cell may be a display with no signal.
+    for condition, own in zip(design.conditions, answers, strict=True):
+        others = [names[k] for k in sorted(own) if names[k] != condition.correct]
+        if others and condition.correct and (is_mixed or (condition.stimuli and len(own) == 1)):
+            raise ModelError(
+                f"In the condition {condition.name!r}, {design.model.name} takes "
+                f"{condition.correct!r} as the right response, but in the data {others[0]!r} is "
+                "right on some trials. Fit accuracy, by leaving out by_response= (--by-response, "
+                "--match), or give the model and the data a condition for each display."
+            )

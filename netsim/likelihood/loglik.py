@@ -1,0 +1,86 @@
+"""The likelihood for users."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats
+from ..data import Source
+from ..errors import ModelError, unknown
+from ..model import Network
+from ..results.checks import ModelLike, checked_count, checked_seed
+from .continuous import continuous
+from .layout import SIMULATIONS, lay_out, trials_for
+from .trialwise import Densities
+
+_BATCH = 256  # Sets solved at once. More are no faster, and take more memory.
+
+
+def loglik(
+    model: ModelLike,
+    trials: Source,
+    params: pd.DataFrame | Mapping[str, ArrayLike] | None = None,
+    *,
+    by_response: bool | Mapping[str, str] = False,
+    simulations: int = SIMULATIONS,
+    seed: int = 0,
+) -> Floats:
+    """Each trial's log density under a model, in the order of the rows, with no contaminants.
+
+    Trimmed and unanswered trials count as they do in `ns.fit`. A trial that the model cannot give
+    has -inf, and one beyond the limits that the data were trimmed to has NaN.
+
+    Args:
+        model: Any model. A network is scored in the form that `ns.continuous` gives it.
+        trials: A table of trials, or anything that `ns.read_trials` reads.
+        params: Many sets of parameters to score at once: a column of values for each parameter
+            that differs between them.
+        by_response: As in `ns.fit`.
+        simulations: Trials a condition, if the model has no exact solution.
+        seed: The seed for those trials.
+
+    Returns:
+        An array with a value for each trial. With `params`, it has such a row for each set.
+    """
+    network = continuous(model)
+    table, sets = trials_for([network], trials), _checked_sets(network, params)
+    network = network.with_own_values(*sets)
+    design, observed, kept, _ = lay_out(
+        network, table, {name: [] for name in sets}, {}, by_response,
+        checked_count("simulations", simulations), checked_seed(seed),
+    )  # fmt: skip
+    values = np.array([sets[name] for name in design.slots.names]).T if sets else np.empty((1, 0))
+    densities = Densities(design.changed(resolution=None), observed)
+    logs = np.full((len(values), len(table)), np.nan)
+    for first in range(0, len(values), _BATCH):
+        part, _, penalty = densities.of_model(values[first : first + _BATCH])
+        if params is None and penalty[0] > 1:
+            raise ModelError(
+                f"In {network.name}, the range of starts passes a bound, or RTs could be negative."
+            )
+        with np.errstate(divide="ignore"):
+            logs[first : first + _BATCH, kept] = np.log(part * (penalty <= 1)[:, None])
+    return logs[0] if params is None else logs
+
+
+def _checked_sets(
+    model: Network, params: pd.DataFrame | Mapping[str, ArrayLike] | None
+) -> dict[str, Floats]:
+    if params is None:
+        return {}
+    try:
+        columns = np.broadcast_arrays(*(np.atleast_1d(params[n]).astype(float) for n in params))
+    except (TypeError, ValueError, LookupError):
+        columns = ()
+    if not columns or columns[0].ndim != 1 or not len(columns[0]):
+        raise ModelError("params needs a column of numbers for each parameter, all of one length.")
+    for name, column in zip(params, columns, strict=True):
+        if name not in model.declared:
+            raise unknown("parameter", name, model.params)
+        if name not in model.with_own_values(name).structure.inputs:
+            raise ModelError(f"Nothing in {model.name} uses {name}.")
+        for extreme in (column.min(), column.max()):
+            model.declared[name].checked(float(extreme))
+    return dict(zip(params, columns, strict=True))

@@ -1,0 +1,79 @@
+"""The likelihood of every trial, for a batch of parameter sets."""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+from .contaminants import Contaminants
+from .design import Design
+from .objective import Scores
+from .observations import Observations
+from .queries import Queries
+from .windows import Cdf, Windows
+
+# Keeps the loss finite at an impossible trial, so that a search can compare such points.
+_LEAST_DENSITY = 1e-300
+# The non-decision time starts below this quantile, as faster trials may be contaminants.
+_USUAL_GUESSES = 0.03
+
+
+class ModelDensities(NamedTuple):
+    densities: Floats  # [set, trial]
+    kept: Floats | None  # [set, trial]: the chance that trimming spares such a trial, if any.
+    penalty: Floats  # Each set's, for being impossible.
+
+
+class Densities:
+    """Each trial's density, in order: of its response and RT, or of there being none by then.
+
+    In trimmed data it is conditional on the trial's being kept.
+    """
+
+    def __init__(self, design: Design, trials: Observations) -> None:
+        self.design, self._answered = design, trials.answered
+        answers = trials.take(self._answered)
+        self._answers = Queries(design, answers.cells, answers.outcomes, answers.rts)
+        is_whole = self._answered.all() and not trials.low.any() and np.isinf(trials.high).all()
+        self._windows = None if is_whole else Windows(design, trials)
+
+    def of_model(self, values: Floats) -> ModelDensities:
+        """For a row of slot values in each set."""
+        solutions, penalty = self.design.solve(values)
+        read = partial(Queries.evaluate, solutions=solutions, sets=len(values))
+        densities = read(self._answers, cumulative=False)
+        return ModelDensities(*self._in_windows(densities, partial(read, cumulative=True)), penalty)
+
+    def of_contaminants(self, contaminants: Contaminants) -> Floats:
+        """As [kind, trial]."""
+        count = self.design.outcome_count
+        densities = contaminants.density(self._answers.times) / count
+        return self._in_windows(densities, lambda at: contaminants.cdf(at.times) / count)[0]
+
+    def _in_windows(self, of_answers: Floats, cdf: Cdf) -> tuple[Floats, Floats | None]:
+        if self._windows is None:
+            return of_answers, None
+        masses, windows = self._windows.masses(cdf), self._windows.of_trial
+        densities, kept = masses.unanswered.take(windows, axis=1), masses.kept.take(windows, axis=1)
+        densities[:, self._answered] = of_answers / kept[:, self._answered]
+        return densities, kept
+
+
+class Likelihood:
+    """The objective of maximum likelihood: the model's densities, mixed with contaminants."""
+
+    def __init__(self, design: Design, trials: Observations, contaminants: Contaminants) -> None:
+        self.design, self.contaminants = design, contaminants
+        self._densities = Densities(design, trials)
+        self._other = self._densities.of_contaminants(contaminants)
+        self.weights, rts = np.ones(len(trials.rts)), trials.rts[trials.answered]
+        has_guesses = contaminants.share is None or np.any(contaminants.share)
+        self.fastest = float(np.quantile(rts, _USUAL_GUESSES * has_guesses)) if len(rts) else 0.0
+
+    def __call__(self, values: Floats) -> Scores:
+        model, _, penalty = self._densities.of_model(values)
+        terms, shares = self.contaminants.mix(model, self._other)
+        terms += _LEAST_DENSITY
+        np.log(terms, out=terms)
+        return Scores(penalty - terms.sum(axis=1), terms, shares)
