@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from itertools import combinations
 from math import inf
 from typing import Literal, NamedTuple, Self
@@ -164,7 +163,7 @@ class Scheme:
 
     def _add(self, new: Iterable[_Input]) -> Self:
         inputs = [*self._inputs, *new]
-        trial = ITERATIONS * self._model.params["step"]
+        trial = ITERATIONS * (self._model.values.get("step") or self._model.params["step"])
         for time in (time for each in inputs for time in (each.onset, each.duration)):
             if isinstance(time, int | float) and abs(time) > 5 * trial:
                 raise ns.ModelError(
@@ -185,7 +184,9 @@ def _locate(model: Slam, features: dict[str, str]) -> tuple[str, str]:
 def _stimuli(model: Slam, inputs: list[_Input]) -> list[ns.Stimulus]:
     onsets = {str(each.onset): each.onset for each in inputs if each.onset is not None}
     onsets.pop("0", None)
-    start: ns.Value = reduce(ns.minimum, onsets.values(), 0) if onsets else 0
+    start: ns.Value = 0
+    for earlier in onsets.values():
+        start = ns.minimum(start, earlier)
     if onsets:
         inputs = [*inputs, _Input("motor", PRETRIAL, 1, start, -start)]
     # As in the paper, two like objects that come and go together drive their shared element once.

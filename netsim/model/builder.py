@@ -8,7 +8,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, Self
 
-from ..digests import digest
 from ..errors import ModelError, unknown
 from ..notes import for_console
 from .expressions.nodes import Expr, Value, as_expr
@@ -198,6 +197,8 @@ class Builder:
 
         It is the same in every process.
         """
+        from ..digests import digest  # Slow to import
+
         return digest((self._model.digest, self._model.starts_functions))
 
     def __repr__(self) -> str:
@@ -215,7 +216,9 @@ class Builder:
 
     def _holding(self, model: FrozenModel) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _model=model)
+        for name, value in vars(self).items():  # A subclass may keep lists of its own.
+            vars(twin)[name] = value.copy() if type(value) in (dict, list) else value
+        vars(twin)["_model"] = model
         return twin
 
     def _replace_all(self, field: str, given: Any) -> None:

@@ -3,7 +3,6 @@
 A pickle will not do, as its bytes depend on which objects happen to be shared.
 """
 
-import dataclasses
 import hashlib
 from collections.abc import Mapping
 from numbers import Real
@@ -14,7 +13,7 @@ import numpy as np
 from .expressions.nodes import Expr
 from .expressions.traversal import walk
 from .parts.modules import WeightedSum
-from .parts.part import Part
+from .parts.part import Part, field_names
 
 
 def digest_of(declaration: Any) -> str:
@@ -38,7 +37,7 @@ def digest_of(declaration: Any) -> str:
             case Expr():
                 return of_formula(item)
             case Part():
-                own = [getattr(item, each.name) for each in dataclasses.fields(item) if each.init]
+                own = [getattr(item, name) for name in field_names(item, derived=False)]
                 return _hashed(type(item).__name__.encode(), *map(of, own))
             case WeightedSum():
                 return of((item.module, item.indices, item.scales))

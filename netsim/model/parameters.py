@@ -28,6 +28,11 @@ def declaring(model: FrozenModel, *parts: Any, **changes: Any) -> FrozenModel:
                         f"Write ns.Param({param.name!r}) to refer to it."
                     )
                 continue
+            if param.name == "deadline":
+                raise ModelError(
+                    "A parameter cannot be named deadline, as set(deadline=...) means the time "
+                    "after which a response counts as none."
+                )
             declared[param.name] = param
             if param.name in values or param.name in definitions:  # It was set before this.
                 continue
@@ -58,6 +63,8 @@ def values_of(model: FrozenModel, name: str) -> dict[str | None, float]:
 
     It is empty for one that is tied to a factor, to time or to anything else that is no parameter.
     """
+    if name in model.plain_names and name in model.values:
+        return {None: model.values[name]}
     sources = followed_by(model, name) if name in model.definitions else frozenset([name])
     if name in model.definitions and any(isinstance(model.declared[s], Factor) for s in sources):
         return {}

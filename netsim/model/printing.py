@@ -21,7 +21,7 @@ def description(model: FrozenModel) -> str:
     links: dict[str, list[str]] = {}
     for block in model.links:
         links.setdefault(f"{block.source} -> {block.target}", []).append(
-            f"{len(block.scales)} × {block.describe()}"
+            f"{len(block.scales)} x {block.describe()}"
         )
     conditions = list(model.conditions.values())
     sections = {
@@ -52,7 +52,9 @@ def description(model: FrozenModel) -> str:
 def _wrapped(entry: str) -> list[str]:
     """Lines that never part a name from its value."""
     glued = entry.replace(" = ", "\0=\0")
-    lines = textwrap.wrap(glued, _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8)
+    lines = textwrap.wrap(
+        glued, _WIDTH, initial_indent=" " * 4, subsequent_indent=" " * 8, break_on_hyphens=False
+    )
     return [line.replace("\0", " ") for line in lines]
 
 

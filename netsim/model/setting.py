@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from ..errors import ModelError, UnknownNameError, unknown
+from .expressions.definitions import names_read
 from .expressions.nodes import Expr, Value
 from .expressions.symbols import Param
 from .frozen import FrozenModel
@@ -90,12 +91,10 @@ def _with_ties(model: FrozenModel, ties: Mapping[str, Expr], released: set[str])
             raise ModelError(f"{key} takes a number. Only {name} as a whole can take a formula.")
         if name not in model.declared:
             raise unknown("parameter", name, [*model.declared, "deadline"])
-        # To turn a tie round in one call, the old one must go before the new one comes.
-        reversed_ = [
-            k for k in released & model.definitions.keys() if name in followed_by(model, k)
-        ]
-        if any(k in followed_by(model.replace(definitions=ties), name) for k in reversed_):
-            model = with_own_values(model, reversed_)
+        # A call that turns a tie round must undo the old one first, or they would make a circle.
+        for other in released & model.definitions.keys() & names_read([formula], {}):
+            if name in followed_by(model, other):
+                model = model.replace(definitions=_without(model.definitions, other))
         model = _without_condition_values(model, name)
         values, definitions = _without(model.values, name), {**model.definitions, name: formula}
         model = declaring(model, formula, values=values, definitions=definitions)

@@ -10,6 +10,8 @@ from ..catalogue import load
 from ..errors import ModelError
 from ..model import FrozenModel, Network
 
+_ROUNDING = 1e-12  # Relative: some thousand times the error of one sum of floats
+
 ModelLike: TypeAlias = Network | FrozenModel | str | os.PathLike[str]
 """A model, or anything that `ns.load` takes: its name or its file."""
 
@@ -27,6 +29,8 @@ def checked_model(model: object) -> Network:
 
 
 def checked_count(name: str, value: object, least: int = 1) -> int:
+    if type(value) is int and value >= least:  # The usual case, twice in every prediction
+        return value
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if not isinstance(value, int | Integral) or int(value) < least:
@@ -43,4 +47,4 @@ def checked_seed(seed: int | None) -> int:
 
 def latest_time(model: Network) -> float:
     """The deadline, with room for a time on a lattice that only rounding puts after it."""
-    return model.deadline * (1 + 1e-12)
+    return model.deadline * (1 + _ROUNDING)

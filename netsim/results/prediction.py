@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +21,10 @@ from .ranges import refuse_impossible
 if TYPE_CHECKING:
     import pandas as pd
 
-_NEGLIGIBLE = 1e-12
+Numbers: TypeAlias = Floats | Any
+"""An array in the shape of the argument, or one number for one number."""
+
+_NEGLIGIBLE = 1e-12  # A smaller chance of no response is only rounding.
 
 
 def predict(
@@ -93,7 +96,7 @@ class Prediction:
         condition: str | None = None,
         correct: bool | None = None,
         response: str | None = None,
-    ) -> Any:
+    ) -> Numbers:
         """The chance of such a response by each of the times."""
         times = np.minimum(np.asarray(rts, float), self.model.deadline)
         return self._evaluate(times, condition, correct, response, cumulative=True)
@@ -104,7 +107,7 @@ class Prediction:
         condition: str | None = None,
         correct: bool | None = None,
         response: str | None = None,
-    ) -> Any:
+    ) -> Numbers:
         """The density of such a response at each of the times."""
         if not self._find(condition)[1].has_density:
             raise ModelError(
@@ -150,7 +153,7 @@ class Prediction:
         condition: str | None = None,
         correct: bool | None = None,
         response: str | None = None,
-    ) -> Any:
+    ) -> Numbers:
         """The times by which the given shares of such responses have been made."""
         _, solution, row = self._find(condition)
         shares, outcomes = np.asarray(shares, float), self._outcomes(condition, correct, response)
@@ -240,7 +243,7 @@ class Prediction:
     def _evaluate(
         self, times: Floats, condition: str | None, correct: bool | None, response: str | None,
         cumulative: bool,
-    ) -> Any:  # fmt: skip
+    ) -> Numbers:  # fmt: skip
         _, solution, row = self._find(condition)
         flat = times.ravel()
         values, starts = np.zeros(len(flat)), np.array([0, len(flat)])

@@ -24,8 +24,9 @@ from ..model import (
     t,
 )
 
-_OVERSTEP = 1e-3  # A fit at the very edge may pass a limit by this much.
-_MOST_DRAWS_VARIED = 4
+_SLACK = 1e-3  # A fit holds these limits by a penalty, so at the very edge it may pass one by this.
+_LEAST_SEPARATION = 1e-12
+_MOST_DRAWS_VARIED = 4  # The ends of n draws have 2ⁿ combinations. Further draws move with these.
 
 
 def refuse_impossible(model: Network, conditions: Sequence[Condition], rows: Floats) -> None:
@@ -55,11 +56,11 @@ def _ranges(structure: Structure) -> tuple[list[_Range], Formulas]:
     soonest = structure.nondecision
     if not isinstance(structure.response, Bounds):  # Modules need a step first.
         soonest += structure.step * structure.time_scale
-    ranges = [_Range("the earliest response time", soonest, -_OVERSTEP, np.inf)]
+    ranges = [_Range("the earliest response time", soonest, -_SLACK, np.inf)]
     for node in structure.accumulators:
         ranges += [
-            _Range(f"the separation of {node.name}", node.separation, 1e-12, np.inf),
-            _Range(f"the start of {node.name} (0 to 1)", node.start, -_OVERSTEP, 1 + _OVERSTEP),
+            _Range(f"the separation of {node.name}", node.separation, _LEAST_SEPARATION, np.inf),
+            _Range(f"the start of {node.name} (0 to 1)", node.start, -_SLACK, 1 + _SLACK),
         ]
     at_first: dict[Expr, Value] = {t: 0, dt: structure.step}
     pairs = [(each, x) for each in ranges for x in _extremes(substitute(each.formula, at_first))]

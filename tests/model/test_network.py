@@ -26,7 +26,7 @@ def test_printing_shows_every_part():
     for line in [
         "hybrid (synchronous steps of 0.01)",
         "named: red, blue; logistic rule (rate 0.2, gain 1, bias 0); inhibition rivalry",
-        "seen -> named: 2 × w, 2 × -0.25",
+        "seen -> named: 2 x w, 2 x -0.25",
         "decision: drift named[red] - named[blue] + normal(eta)",
         "the bounds of decision among upper, lower",
         "rivalry = 0.5",

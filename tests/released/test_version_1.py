@@ -1,6 +1,8 @@
 """Fits that release 0.1.0 saved. Never regenerate these files: users hold ones like them."""
 
+import functools
 import json
+import operator
 from pathlib import Path
 
 import pytest
@@ -48,3 +50,36 @@ def test_a_fit_still_predicts_the_same(name):
 def test_a_subject_that_failed_keeps_its_reason():
     stored = json.loads((FOLDER / "subjects.json").read_text("utf-8"))["subjects"]
     assert ns.load_fit(FOLDER / "subjects.json").failures == {"few": stored["few"]["failure"]}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_fit_is_saved_again_without_loss(name, tmp_path):
+    fit = opened(name)[0]
+    fit.save(tmp_path / "fit.json")
+    again = ns.load_fit(tmp_path / "fit.json")
+    assert (repr(again), again.model.freeze()) == (repr(fit), fit.model.freeze())
+
+
+def test_slam_still_takes_schemes():
+    model = opened("slam")[0].model
+    model.scheme("new", correct="blue").name("colour").show(colour="blue", position="left")
+    assert ns.predict(model, "new").probability(correct=True) > 0.9
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        ["fit", "trials"],
+        ["fit", "model", "network", "deadline"],
+        ["fit", "model", "nodes", 1, "valid"],
+        ["fit", "model", "network", "response", "fields", "tolerance"],
+    ],
+)
+@pytest.mark.parametrize("is_added", [True, False])
+def test_an_unknown_or_missing_key_is_refused_by_name(place, is_added, tmp_path):
+    content = json.loads((FOLDER / "ddm.json").read_text("utf-8"))
+    holder = functools.reduce(operator.getitem, place[:-1], content)
+    holder.update(stray=1) if is_added else holder.pop(place[-1])
+    (tmp_path / "fit.json").write_text(json.dumps(content))
+    with pytest.raises(ns.DataError, match="stray" if is_added else place[-1]):
+        ns.load_fit(tmp_path / "fit.json")

@@ -60,3 +60,9 @@ def test_a_prediction_is_the_limit_of_its_trials(summary):
 def test_bad_options_are_named(trials, call, message):
     with pytest.raises(ns.NetsimError, match=message):
         call(trials)
+
+
+def test_a_correct_withhold_counts_as_correct():
+    rts, correct = [0.38, 0.72] + [np.nan] * 6, [False] * 2 + [True] * 6
+    summary = ns.summarise(pd.DataFrame({"condition": "nogo", "rt": rts, "correct": correct}))
+    assert (summary.accuracy[0], summary.no_response[0]) == (0.75, 0.75)

@@ -76,7 +76,8 @@ class Param(Expr):
 
     def checked(self, value: object) -> float:
         """`value` as a float, if this parameter can take it."""
-        if not isinstance(value, float | Real) or not math.isfinite(value):
+        # `float` comes first because a check against the abstract class `Real` is slow.
+        if not isinstance(value, (float, Real)) or not math.isfinite(value):
             raise ModelError(f"{self.name} must be a finite number, not {value!r}.")
         number, (low, high) = float(value), self.valid
         if self.seconds and abs(number) >= _LONGEST_PLAUSIBLE_SECONDS:

@@ -1,7 +1,6 @@
 """The accumulator node: noisy evidence between two bounds."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from ..expressions.functions import where
 from ..expressions.nodes import ACCUMULATOR, Expr, Value
@@ -36,7 +35,7 @@ class Accumulator(Part):
         """0 while undecided, then 1 for the upper bound or -1 for the lower."""
         return outcome_of(self.name)
 
-    def switch(self, undecided: Value, upper: Value, lower: Value) -> Any:
+    def switch(self, undecided: Value, upper: Value, lower: Value) -> Expr:
         """A value that changes when this accumulator reaches a bound."""
         outcome = self.outcome
         return where(outcome, where(outcome > 0, upper, lower), undecided)

@@ -1,6 +1,7 @@
 """What all the parts of a model have in common: they are immutable, and hold formulas."""
 
 import dataclasses
+import functools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
@@ -21,6 +22,16 @@ class Part(Immutable):
         self._lock_arrays()
 
 
+def field_names(part: Part, derived: bool) -> tuple[str, ...]:
+    """A part's fields, with or without the derived ones."""
+    return _field_names(cast(Any, type(part)), derived)
+
+
+@functools.cache
+def _field_names(kind: type, derived: bool) -> tuple[str, ...]:
+    return tuple(each.name for each in dataclasses.fields(kind) if each.init or derived)
+
+
 def formulas(part: Any, derived: bool = True) -> Iterator[Expr]:
     """Every formula in a part of a model or a tuple of parts, with or without the derived ones."""
     if isinstance(part, Expr):
@@ -29,9 +40,8 @@ def formulas(part: Any, derived: bool = True) -> Iterator[Expr]:
         for item in part:
             yield from formulas(item, derived)
     elif isinstance(part, Part):
-        for each in dataclasses.fields(part):
-            if each.init or derived:
-                yield from formulas(getattr(part, each.name), derived)
+        for name in field_names(part, derived):
+            yield from formulas(getattr(part, name), derived)
 
 
 def rewritten(part: T, rewrite: Callable[[Expr], Expr]) -> T:
@@ -43,9 +53,7 @@ def rewritten(part: T, rewrite: Callable[[Expr], Expr]) -> T:
         is_same = all(new is old for new, old in zip(items, part, strict=True))
         return cast(T, part if is_same else items)
     if isinstance(part, Part):
-        old = {
-            each.name: getattr(part, each.name) for each in dataclasses.fields(part) if each.init
-        }
+        old = {name: getattr(part, name) for name in field_names(part, derived=False)}
         new = {name: rewritten(value, rewrite) for name, value in old.items()}
         if any(new[name] is not old[name] for name in old):
             return cast(T, dataclasses.replace(part, **new))

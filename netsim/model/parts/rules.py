@@ -3,14 +3,14 @@
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...errors import ModelError
 from ..expressions import symbols
 from ..expressions.functions import clip, maximum, sigmoid, sqrt, where
 from ..expressions.nodes import ELEMENT, Expr, Symbol, Value, as_expr, substitute
-from .part import Part
+from .part import Part, field_names
 
 STATE = Symbol("state", ELEMENT)
 NET = Symbol("net", ELEMENT)
@@ -57,12 +57,9 @@ class BuiltInRule(Rule, ABC):
     def _activation(self, state: Expr) -> Any:
         return state
 
-    @property
-    def settings(self) -> dict[str, Expr | None]:
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.init}
-
     def describe(self) -> str:
-        shown = ", ".join(f"{name} {value}" for name, value in self.settings.items())
+        names = sorted(field_names(self, derived=False), key=lambda name: name == "rest")
+        shown = ", ".join(f"{name} {getattr(self, name)}" for name in names)
         return f"{self.name} rule" + f" ({shown})" * bool(shown)
 
 

@@ -49,7 +49,7 @@ _DEEPEST = 25  # A deeper piece gets a name, as `ast` recurses and a sum may hav
 
 
 class FormulaWriter:
-    """Writes the formulas of one model. A piece that is used twice is named, and written once.
+    """Writes the formulas of one model. A sizeable piece that is used twice is named instead.
 
     That keeps one random draw one draw, and keeps the text from growing exponentially.
     """
@@ -68,7 +68,8 @@ class FormulaWriter:
             tree = self._tree(node, [self._trees[arg] for arg in node.args])
             depths[node] = 1 + max((depths[arg] for arg in node.args), default=0)
             is_compound = node.args or node.op == "noise" or _is_total(node)
-            if (is_compound and uses[node] > 1) or depths[node] > _DEEPEST:
+            is_small = not node.depends and depths[node] <= 2  # Such as 6 * step
+            if (is_compound and uses[node] > 1 and not is_small) or depths[node] > _DEEPEST:
                 tree, depths[node] = self._name(tree), 1
             self._trees[node] = tree
 
