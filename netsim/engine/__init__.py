@@ -8,12 +8,12 @@ from .distributions.sampling import sample
 from .distributions.solution import Solution
 from .simd.compiling import helper, kernel
 from .solvers.choice import by_program, solver_for
-from .solvers.passage import WIENER
 from .solvers.protocol import Solver
+from .solvers.quadrature import normal_rule
 from .solvers.survival import SurvivalProduct
+from .solvers.wiener import WIENER
 from .solving import MONTE_CARLO, Coding, exact_solver, solve
 from .stepping.clock import affine_parts, clock_of, deciding_inputs, mean_delays
-from .stepping.draws import normal_rule
 from .stepping.lowering import draws_of
 from .stepping.montecarlo import Simulation as Trials
 from .stepping.montecarlo import record, response_of, step

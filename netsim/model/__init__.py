@@ -2,7 +2,7 @@
 
 from .diffusion import diffusion
 from .expressions.definitions import definer
-from .expressions.functions import clip, floor, maximum, minimum, sqrt, where
+from .expressions.functions import clip, cos, exp, floor, log, maximum, minimum, sqrt, where
 from .expressions.nodes import (
     ACCUMULATOR,
     ACTIVATION,
@@ -60,15 +60,18 @@ __all__ = [
     "as_expr",
     "as_group",
     "clip",
+    "cos",
     "declared_in",
     "definer",
     "diffusion",
     "dt",
+    "exp",
     "find",
     "finite_array",
     "floor",
     "formulas",
     "is_affine",
+    "log",
     "maximum",
     "minimum",
     "noise",

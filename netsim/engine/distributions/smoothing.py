@@ -12,8 +12,9 @@ from ...arrays import Floats, Integers
 from ..simd.compiling import helper, kernel
 from ..simd.lanemath import exp, total
 from ..simd.lanes import LANES, copies, load, store
-from .curves import REACH, TIME, Curves, Samples, gauss_points, mass_between, tabulate
+from .curves import REACH, TIME, Curves, gauss_points, mass_between
 from .delay import LIMIT, MEAN, NARROW, NARROWEST, WIDE, spread_at
+from .tabulation import Samples, tabulate
 
 # A normal narrower than this would need very many knots. It is widened to this, which moves a
 # CDF by sd² / 2 times the density's slope: about 2e-6.

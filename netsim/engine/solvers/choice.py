@@ -4,14 +4,18 @@ from collections.abc import Hashable, Iterator, Sequence
 
 from ...model import Condition, Structure
 from ..stepping.clock import clock_of
-from .accumulator import FirstPassage
+from .coupled import CoupledSolver
+from .driven import DrivenSolver
 from .histograms import MonteCarlo
 from .protocol import Solver
 from .survival import SurvivalProduct
+from .wiener import WienerSolver
 
 # In order of preference. The last can solve anything.
 SOLVERS: list[type[Solver]] = [
-    FirstPassage,
+    WienerSolver,
+    DrivenSolver,
+    CoupledSolver,
     SurvivalProduct,
     MonteCarlo,
 ]

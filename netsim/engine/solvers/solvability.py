@@ -13,19 +13,16 @@ from ...model import (
     Condition,
     Expr,
     Structure,
-    Value,
-    as_expr,
     find,
     formulas,
     is_affine,
-    rewriter,
     substitute,
     t,
     walk,
 )
 from ..stepping.netlowering import is_deterministic
 
-_MOST_DRAWS = 4
+_MOST_DRAWS = 4  # Each multiplies the number of solutions, so with more it is quicker to simulate.
 
 
 def is_solvable(structure: Structure, condition: Condition, node: Accumulator) -> bool:
@@ -53,39 +50,18 @@ def _is_too_abrupt(node: Expr) -> bool:
         return node.op in (*COMPARISONS, "floor", "minimum", "maximum", "absolute")
     if not node.depends & TIME or node.depends & ACTIVATION:
         return False
-    return node.op == "floor" or (node.op in COMPARISONS and not all(map(_is_line, node.args)))
+    return node.op == "floor" or (node.op in COMPARISONS and not all(map(is_line, node.args)))
 
 
-def _is_line(formula: Expr) -> bool:
+def is_line(formula: Expr) -> bool:
+    """Whether it is a straight line in time, whose crossings can be found exactly."""
     return not formula.depends & ACTIVATION and is_affine(formula, lambda leaf: leaf is t)
-
-
-def at_first(formula: Expr) -> Expr:
-    return rewriter(lambda node: {"t": 0, "activation": 1}.get(node.op))(formula)
-
-
-def reach_of(formula: Expr, draw: Expr, at_rest: dict[Expr, Value]) -> Expr:
-    """How far a draw of its usual size moves a formula, or 0 if that is not one fixed number."""
-
-    def slope(node: Expr) -> Expr | float | None:
-        if node is draw:
-            return draw.args[0]
-        is_term = node.op in ("add", "subtract")
-        if is_term and sum(draw in set(walk([arg])) for arg in node.args) == 1:
-            return rewrite(next(arg for arg in node.args if draw in set(walk([arg]))))
-        return at_rest.get(node)
-
-    rewrite = rewriter(slope)
-    moved = rewrite(formula)
-    return (
-        abs(moved) if is_affine(formula, lambda n: n is draw) and not moved.depends else as_expr(0)
-    )
 
 
 def breaks_in(outputs: Sequence[Expr]) -> list[Expr]:
     """The times at which straight lines cross, or at which a smooth pulse made of one is centred.
 
-    The solver lands on each of them, so it cannot step over a brief event.
+    A step ends on each of them, so that a likelihood is continuous in the time of a jump.
     """
     lines = []
     for node in walk(outputs):
@@ -98,6 +74,6 @@ def breaks_in(outputs: Sequence[Expr]) -> list[Expr]:
     ends = [
         (substitute(line, {t: 0}), substitute(line, {t: 1}))
         for line in lines
-        if line.depends & TIME and _is_line(line)
+        if line.depends & TIME and is_line(line)
     ]
     return [first / (first - second) for first, second in ends if not first.is_number(0)]

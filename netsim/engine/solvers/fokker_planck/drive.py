@@ -1,0 +1,194 @@
+"""What moves a process: its drift, bounds and noise, looked up at the stages of a step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ....arrays import Floats, Integers
+from ...distributions.curves import Curves, log_density, mass_between
+from ...simd.compiling import helper, inlined
+from ...simd.lanemath import exp, maximum, minimum
+from ...simd.lanes import LANES, Lanes, any_lane, copies, lane, load, store, where
+from ...simd.random import Words
+from ...tape.machine import TICK, Indices, Tape, run
+from .galerkin import END, STAGE_TIMES, STAGE_WEIGHTS, STAGES
+
+WIDTH = STAGES * LANES  # A register holds every stage of every lane.
+
+# The drive's outputs. BOUND_SPEED is how fast each bound moves outwards. There is one drift, or
+# with a selector three: while it is undecided, and after its upper and its lower bound.
+SEPARATION, NOISE_SD, BOUND_SPEED, DRIFTS = range(4)
+
+SHORTEST_STEP = 1e-9  # In seconds. Breaks that are closer than this count as one.
+INSET = 1e-7  # Looks keep this share of a step from its ends, where the drive may jump.
+_STRETCH = 1.2  # A step may grow by this factor to reach a break, so as to leave no sliver.
+
+
+class Drive(NamedTuple):
+    """A model's formulas, and for each row of inputs what else they read."""
+
+    tape: Tape
+    time: int  # The time's register. Those of the activations follow, and then of their slopes.
+    outputs: Indices  # The register of each output.
+    slopes: Indices  # The register of each output's derivative in time.
+    breaks: Indices  # The registers of the times at which a formula may jump, bend or peak.
+    horizons: Floats  # For each row, the time after which there is no response.
+    trajectories: Floats  # Activations as [row, the network's step, column].
+    grids: Floats  # For each row, its trajectories' first time and their step.
+    selector: Curves  # Its upper and lower curve for each level and row, or none at all.
+
+
+class Workspace(NamedTuple):
+    """The eight processes in hand. In every array the last axis is the lane."""
+
+    members: Integers  # Which processes they are.
+    runs: Integers  # Which level and row each belongs to, and so which curves of the selector.
+    starts: Floats  # [node, lane], as shares of the separation.
+    weights: Floats  # Those of the starts.
+    memory: Floats  # The tape's registers.
+    lows: Floats  # Each register's least value within the step.
+    highs: Floats
+    previous: Floats  # Each output at the end of the last step.
+    selecting: Floats  # The selector's flux up and down, at each stage.
+    unselected: Floats  # The chance that it is undecided: at the step's start, its end, and ever.
+    scratch: Floats
+    no_words: Words  # The tape asks for a random state, which a drive never uses.
+
+
+@inlined
+def read(drive: Drive, work: Workspace, output: int, stage: int) -> Lanes:
+    return load(work.memory, drive.outputs[output] * WIDTH + stage * LANES)
+
+
+@inlined
+def range_over_stages(values: Floats, row: int) -> tuple[Lanes, Lanes]:
+    low = high = load(values, row * WIDTH)
+    for stage in range(1, STAGES):
+        value = load(values, row * WIDTH + stage * LANES)
+        low, high = minimum(value, low), maximum(value, high)
+    return low, high
+
+
+@inlined
+def mean_over_step(values: Floats, row: int, weights: Floats) -> Lanes:
+    mean = copies(0.0)
+    for stage in range(STAGES):
+        mean += weights[stage] * load(values, row * WIDTH + stage * LANES)
+    return mean
+
+
+@inlined
+def has_selector(drive: Drive) -> bool:
+    return len(drive.outputs) > DRIFTS + 1
+
+
+@inlined
+def unselected(work: Workspace) -> Lanes:
+    """The chance that the selector is still undecided at the end of the step."""
+    return load(work.unselected, LANES)
+
+
+@inlined
+def is_steady_in_step(drive: Drive, work: Workspace) -> bool:
+    """Whether no output changes from stage to stage, in any lane."""
+    for output in range(len(drive.outputs)):
+        low, high = range_over_stages(work.memory, drive.outputs[output])
+        if any_lane(low < high):
+            return False
+    return True
+
+
+@helper
+def up_to_break(
+    drive: Drive, work: Workspace, time: Lanes, step: Lanes, horizon: Lanes
+) -> tuple[Lanes, Lanes]:  # fmt: skip
+    """A step that ends at the next break or well short of it, and whether it ends there."""
+    to_break = horizon - time
+    for k in range(len(drive.breaks)):
+        ahead = load(work.memory, drive.breaks[k] * WIDTH) - time
+        to_break = where(ahead > SHORTEST_STEP, minimum(to_break, ahead), to_break)
+    is_there = to_break < _STRETCH * step
+    return where(is_there, to_break, minimum(step, to_break / 2)), is_there
+
+
+@helper
+def look_ahead(drive: Drive, work: Workspace, time: Lanes, step: Lanes) -> None:
+    """Evaluate the drive at each stage of a step from `time`."""
+    for stage in range(STAGES):
+        moment = time + step * (STAGE_TIMES[stage] - INSET)
+        store(work.memory, drive.time * WIDTH + stage * LANES, moment)
+    for column in range(drive.trajectories.shape[2]):
+        for k in range(LANES):
+            _look_up_activation(drive, work, column, k, lane(time, k), lane(step, k))
+    if has_selector(drive):
+        _look_up_selector(drive, work)
+    run(drive.tape, TICK, work.memory, 0, WIDTH, work.scratch, work.no_words, 0)
+
+
+@inlined
+def remember_end(drive: Drive, work: Workspace) -> None:
+    """Keep the values at the end of a step that was taken, as the start of the next."""
+    for output in range(len(drive.outputs)):
+        store(work.previous, output * LANES, read(drive, work, output, END))
+    store(work.unselected, 0, unselected(work))
+
+
+@inlined
+def _interpolated(path: Floats, column: int, place: float) -> float:
+    """A trajectory is a straight line between the network's steps, and level after the last."""
+    place = min(place, len(path) - 1)
+    before = min(int(place), len(path) - 2)
+    low, high = path[before, column], path[before + 1, column]
+    return float(low + (high - low) * (place - before))
+
+
+@helper
+def _look_up_activation(
+    drive: Drive, work: Workspace, column: int, k: int, time: float, step: float
+) -> None:  # fmt: skip
+    """One activation in lane k: its values at the stages, and its range and slopes in the step.
+
+    The trajectory has a corner at every step of the network, which would spoil the Runge-Kutta
+    quadrature. So the values are shifted alike, to give the trajectory's true mean.
+    """
+    row, register = work.runs[k] % len(drive.horizons), drive.time + 1 + column
+    path, spacing = drive.trajectories[row], drive.grids[row, 1]
+    begin, length = (time - drive.grids[row, 0]) / spacing, step / spacing
+    place, end = begin + INSET * length, begin + (1 - INSET) * length
+    value = low = high = _interpolated(path, column, place)
+    area, covered, least_slope, most_slope = 0.0, 0.0, np.inf, -np.inf
+    while place < end:
+        cell, following, slope = int(place), end, 0.0
+        if cell < len(path) - 1:
+            following, slope = min(cell + 1.0, end), path[cell + 1, column] - path[cell, column]
+        reached = _interpolated(path, column, following)
+        area += (following - place) * (value + reached) / 2
+        covered += following - place
+        low, high = min(low, reached), max(high, reached)
+        least_slope, most_slope = min(least_slope, slope), max(most_slope, slope)
+        place, value = following, reached
+
+    shift = area / covered if covered else value
+    for stage in range(STAGES):
+        value = _interpolated(path, column, begin + length * (STAGE_TIMES[stage] - INSET))
+        work.memory[register, stage * LANES + k] = value
+        shift -= STAGE_WEIGHTS[stage] * value
+    for at in range(k, WIDTH, LANES):
+        work.memory[register, at] = min(max(work.memory[register, at] + shift, low), high)
+    work.lows[register, k], work.highs[register, k] = low, high
+    register += path.shape[1]
+    work.lows[register, k] = least_slope / spacing if covered else 0.0
+    work.highs[register, k] = most_slope / spacing if covered else 0.0
+
+
+@helper
+def _look_up_selector(drive: Drive, work: Workspace) -> None:
+    store(work.unselected, LANES, load(work.unselected, 2 * LANES))
+    for side in range(2):
+        for at in range(WIDTH):
+            curve, now = 2 * work.runs[at % LANES] + side, work.memory[drive.time, at]
+            work.selecting[side, at] = log_density(drive.selector, curve, now)
+            if at >= END * LANES:
+                work.unselected[1, at % LANES] += mass_between(drive.selector, curve, now, np.inf)
+        for at in range(side * WIDTH, (side + 1) * WIDTH, LANES):
+            store(work.selecting, at, exp(load(work.selecting, at)))

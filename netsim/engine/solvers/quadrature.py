@@ -1,0 +1,236 @@
+"""Integrating over an accumulator's once-a-trial draws, by quadrature.
+
+A row of inputs at one level of refinement is a run. Draws in the drift, the separation or the noise
+turn a run into many members, one for each combination of their nodes, whose solutions are mixed.
+Draws in the start alone are cheaper: they become starting points within each member.
+"""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Integers
+from ...model import Expr, Value, as_expr, clip, find, is_affine, rewriter, substitute, walk
+from ..stepping.draws import beta_shape
+from ..tape.formulas import Formulas
+from .protocol import Unresolved
+
+_CLOSEST_START = 1e-6  # To a bound, as a share of the separation.
+
+# Evenly spaced normal nodes span this many SDs each way, and leave out 2e-6 and 1e-7 of the mass.
+_NORMAL_SPAN, _REFINED_NORMAL_SPAN = 4.8, 5.3
+
+# The numbers of nodes at level 0, tuned on the diffusion model with `eta` and `s_z`.
+_BETA_NODES = 12
+_FEWEST_STARTS, _STARTS_PER_CROWDING, _MOST_STARTS = 3, 3, 16
+_LEAST_ROOM = 0.02  # A range of starts nearer a bound than this counts as this near.
+_BLOCK, _MOST_BLOCKS = 8, 8  # Members come in blocks that fill the lanes.
+_BLOCKS_AT_REST, _BLOCKS_PER_REACH = 0.6, 0.5
+_UNKNOWN_REACH = {"normal": 16.0, "uniform": 8.0}  # Large, to be safe.
+_MOST_COMBINATIONS = 4096  # Several draws have their nodes thinned to give no more.
+
+# The factors by which those grow with each level. Starts cost little, and converge slowly if their
+# range touches a bound.
+_MEMBER_GROWTH, _START_GROWTH, _COMBINATION_GROWTH = 1.5, 1.8, 2.5
+# Refinement stops at this many members in a run, or starts in all of them: some seconds' work.
+_MEMBER_LIMIT, _START_LIMIT = 30_000, 4_000_000
+
+# The survey's columns. Each draw's spread and its reach follow from _DRAWS on.
+_START, _EXCESS, _DRAWS = range(3)
+
+
+class Members(NamedTuple):
+    """The processes to solve, in the order of their runs: all rows at one level, then the next."""
+
+    inputs: Floats  # [member, input], and then the values of the draws, unless all are 0.
+    starts: Floats  # [member, node], as shares of the separation.
+    start_weights: Floats
+    levels: Floats
+    runs: Integers
+    weights: Floats  # Each member's share of its run.
+
+
+class Quadrature:
+    """The nodes for one accumulator's draws.
+
+    Attributes:
+        outer: The draws that make members.
+    """
+
+    def __init__(
+        self, inputs: Sequence[str], drift: Expr, separation: Expr, noise: Expr, start: Expr
+    ) -> None:
+        self.outer = find("draw", drift, separation, noise)
+        self._inner = [draw for draw in find("draw", start) if draw not in set(self.outer)]
+        at_rest: dict[Expr, Value] = dict.fromkeys(self.outer + self._inner, 0.0)
+
+        # A draw's reach is how far it usually moves the start, or the drift in noise² / separation.
+        at_first = rewriter(lambda node: {"t": 0, "activation": 1}.get(node.op))
+        scaled_drift = drift * at_first(separation) / at_first(noise) ** 2
+        excess = abs(substitute(start, at_rest) - 0.5) - 0.5
+        columns: list[Value] = []
+        for draw in self.outer:
+            columns += [draw.args[0], _reach(scaled_drift, draw, at_rest)]
+        for draw in self._inner:
+            spread, reach = draw.args[0], _reach(start, draw, at_rest)
+            columns += [spread, reach]
+            if draw.data != "normal":  # A uniform's spread is its width, and a beta's width is 1.
+                excess += reach / 2 if draw.data == "uniform" else reach / (2 * spread + 1e-300)
+        start = clip(start, _CLOSEST_START, 1 - _CLOSEST_START)
+        self._survey = Formulas(inputs, [substitute(start, at_rest), excess, *columns])
+        self._start = Formulas(inputs, [start], self.outer + self._inner)
+
+    def members(self, rows: Floats, levels: tuple[int, ...]) -> tuple[Members, Floats]:
+        """The members of each row at each level, and how far each row's starts pass a bound."""
+        survey = self._survey(rows)
+        if np.count_nonzero(survey[:, _DRAWS::2]):
+            parts = [self._at_level(rows, survey, level, k) for k, level in enumerate(levels)]
+            return _joined(parts), survey[:, _EXCESS]
+        row_of, level_of, runs, ones = _single_members(len(rows), levels)
+        starts = survey[:, _START : _START + 1].take(row_of, axis=0)
+        members = Members(rows.take(row_of, axis=0), starts, ones[:, None], level_of, runs, ones)
+        return members, survey[:, _EXCESS]
+
+    def _at_level(self, rows: Floats, survey: Floats, level: int, place: int) -> Members:
+        spreads, reaches = survey[:, _DRAWS::2].T, np.nan_to_num(survey[:, _DRAWS + 1 :: 2].T)
+        split, room = len(self.outer), np.fmax(-survey[:, _EXCESS], _LEAST_ROOM)
+        outer = [
+            _member_nodes(draw.data, reaches[k].max()) * _MEMBER_GROWTH**level * spreads[k].any()
+            for k, draw in enumerate(self.outer)
+        ]
+        inner = [
+            _start_nodes(draw.data, (reaches[k] / room).max())
+            * _START_GROWTH**level
+            * spreads[k].any()
+            for k, draw in enumerate(self._inner, split)
+        ]
+        outer_counts, inner_counts = _thinned(outer, level), _thinned(inner, level)
+        each, starts_each = math.prod(outer_counts), math.prod(inner_counts)
+        if level > 0 and (each > _MEMBER_LIMIT or each * starts_each > _START_LIMIT):
+            raise Unresolved("its draws would need too many combinations of values")
+        inputs, weights = _with_nodes(rows, self.outer, spreads[:split], outer_counts, level)
+        inner_spreads = spreads[split:].repeat(each, axis=1)
+        starting, start_weights = _with_nodes(
+            inputs, self._inner, inner_spreads, inner_counts, level
+        )
+        starts = self._start(starting).reshape(start_weights.shape)
+        runs = np.arange(place * len(rows), (place + 1) * len(rows)).repeat(each)
+        levels = np.full(len(runs), float(level))
+        return Members(inputs, starts, start_weights, levels, runs, weights.ravel())
+
+
+@functools.lru_cache(maxsize=64)
+def _single_members(
+    rows: int, levels: tuple[int, ...]
+) -> tuple[Integers, Floats, Integers, Floats]:
+    """With one member to a run: each one's row, level, run and weight."""
+    runs = np.arange(rows * len(levels))
+    return runs % rows, np.array(levels, float).repeat(rows), runs, np.ones(len(runs))
+
+
+def _joined(parts: list[Members]) -> Members:
+    """Where a part has fewer starts, its first is repeated with no weight."""
+    if len(parts) == 1:
+        return parts[0]
+    most = max(part.starts.shape[1] for part in parts)
+    for k, part in enumerate(parts):
+        is_own = np.arange(most) < part.starts.shape[1]
+        nodes = np.arange(most) * is_own
+        weights = part.start_weights.take(nodes, axis=1) * is_own
+        parts[k] = part._replace(starts=part.starts.take(nodes, axis=1), start_weights=weights)
+    return Members(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _reach(formula: Expr, draw: Expr, at_rest: dict[Expr, Value]) -> Expr:
+    """How far a draw of its usual size moves a formula, or 0 if that is not one fixed number."""
+
+    def slope(node: Expr) -> Expr | float | None:
+        if node is draw:
+            return draw.args[0]
+        is_term = node.op in ("add", "subtract")
+        if is_term and sum(draw in set(walk([arg])) for arg in node.args) == 1:
+            return rewrite(next(arg for arg in node.args if draw in set(walk([arg]))))
+        return at_rest.get(node)
+
+    rewrite = rewriter(slope)
+    moved = rewrite(formula)
+    is_fixed = is_affine(formula, lambda node: node is draw) and not moved.depends
+    return abs(moved) if is_fixed else as_expr(0)
+
+
+def _member_nodes(kind: str, reach: float) -> int:
+    """Accuracy is a logistic function of the drift, so the nodes must keep pace with its reach."""
+    if kind == "beta":
+        return _BETA_NODES
+    reach = reach or _UNKNOWN_REACH[kind]
+    blocks = math.ceil(min(_BLOCKS_AT_REST + _BLOCKS_PER_REACH * reach, _MOST_BLOCKS))
+    return _BLOCK * (blocks if reach >= 1 else 1)
+
+
+def _start_nodes(kind: str, crowding: float) -> int:
+    """`crowding` is the width of the range of starts, over its distance from a bound."""
+    if kind == "beta":
+        return _BETA_NODES
+    if kind == "normal" or not crowding > 0:
+        return _MOST_STARTS
+    return math.ceil(min(_FEWEST_STARTS + _STARTS_PER_CROWDING * crowding, _MOST_STARTS))
+
+
+def _thinned(counts: list[float], level: int) -> list[int]:
+    """Whole numbers of nodes, whose product is within the level's limit. No spread needs only 1."""
+    wanted = [count for count in counts if count]
+    share = min(_MOST_COMBINATIONS * _COMBINATION_GROWTH**level / math.prod(wanted), 1.0)
+    return [math.ceil(count * share ** (1 / len(wanted))) if count else 1 for count in counts]
+
+
+def _with_nodes(
+    rows: Floats, draws: list[Expr], spreads: Floats, counts: list[int], level: int
+) -> tuple[Floats, Floats]:
+    """Each row with every combination of the draws' nodes, and weights as [row, combination]."""
+    given, (size, filled) = rows, rows.shape
+    rows, weights = np.zeros((size, filled + len(draws))), np.ones((size, 1))
+    rows[:, :filled] = given
+    for k, (draw, count) in enumerate(zip(draws, counts, strict=True)):
+        if count > 1:
+            values, shares = _nodes(draw.data, spreads[k], count, level)
+            rows = rows.repeat(count, axis=0)
+            rows.reshape(*weights.shape, count, -1)[..., filled + k] = values[:, None]
+            weights = (weights[:, :, None] * shares[:, None]).reshape(size, -1)
+    return rows, weights
+
+
+def _nodes(kind: str, spreads: Floats, count: int, level: int) -> tuple[Floats, Floats]:
+    """Values and weights, with a row for each spread, or one row of weights for all."""
+    if kind == "beta":
+        rules = np.array([_beta_rule(sd, count) for sd in spreads.tolist()])
+        return rules[:, 0], rules[:, 1]
+    if kind == "normal":
+        values, weights = normal_rule(count, _REFINED_NORMAL_SPAN if level > 0 else _NORMAL_SPAN)
+    else:
+        values, weights = _beta_rule(12**-0.5, count)  # Beta(1, 1) is the uniform.
+    return spreads[:, None] * values, weights[None]
+
+
+@functools.cache
+def normal_rule(count: int, span: float = _NORMAL_SPAN) -> tuple[Floats, Floats]:
+    """Gauss-Hermite for few nodes. Past that, even spacing copes better with a steep logistic."""
+    if count <= _BLOCK:
+        values, weights = np.polynomial.hermite_e.hermegauss(count)
+    else:
+        values = np.linspace(-span, span, count)
+        weights = np.exp(-(values**2) / 2)
+    return values, weights / weights.sum()
+
+
+@functools.lru_cache(maxsize=256)
+def _beta_rule(sd: float, count: int) -> tuple[Floats, Floats]:
+    """Gauss-Jacobi, by Golub & Welsch's (1969) method, since scipy's overflows for a small sd."""
+    if sd < 1e-9:
+        return np.zeros(count), np.full(count, 1 / count)
+    k, twice = np.arange(2, count), 2 * beta_shape(sd)
+    rest = np.sqrt(k * (k + twice - 2) / ((2 * k + twice - 1) * (2 * k + twice - 3))) / 2
+    values, vectors = np.linalg.eigh(np.diag([sd, *rest], -1))
+    return values, vectors[0] ** 2
