@@ -276,5 +276,7 @@ class Network(Builder):
         files.write(entries.ModelFile("netsim model", 2, entry), path, overwrite)
 
     def _refuse_repeat(self, name: str) -> None:
+        if not isinstance(name, str):
+            raise ModelError(f"A part's name must be text, not {name!r}.")
         if name in self.modules or name in self.accumulators or name in self.signals:
             raise ModelError(f"{self.name} already has a part named {name!r}.")

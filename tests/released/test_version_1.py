@@ -83,3 +83,46 @@ def test_an_unknown_or_missing_key_is_refused_by_name(place, is_added, tmp_path)
     (tmp_path / "fit.json").write_text(json.dumps(content))
     with pytest.raises(ns.DataError, match="stray" if is_added else place[-1]):
         ns.load_fit(tmp_path / "fit.json")
+
+
+# Further fits that 0.1.0 saved, each with the CDF that it predicted for its first condition.
+RULES, TIMES = Path(__file__).with_name("version-1-rules"), [0.3, 0.4, 0.5, 0.7]
+
+
+def first_cdf(fit):
+    first = fit.model.select(None)[0].name
+    return ns.predict(fit.model, first, trials=3000).cdf(TIMES, correct=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "cdf"),
+    [
+        ("hazards", [0.15862, 0.44318, 0.6646, 0.80333]),
+        ("settling", [0, 0.09523, 0.97524, 1]),
+        ("constant", [0, 0.00053, 0.5, 1]),
+    ],
+)
+def test_the_other_response_rules_are_migrated(name, cdf):
+    assert first_cdf(ns.load_fit(RULES / f"{name}.json")) == pytest.approx(cdf, abs=EXACT)
+
+
+def with_own_starts():
+    net = ns.Network()
+    net.condition("c", starts=lambda rng, n: ns.Starts(rng.random((n, 2)) * 0.4))
+    return net
+
+
+@pytest.mark.parametrize(
+    ("name", "original", "cdf"),
+    [
+        ("starts", with_own_starts(), [0.13354, 0.58283, 0.94571, 0.97033]),
+        ("hopfield-stroop", "hopfield-stroop", [0.00045, 0.04012, 0.22002, 0.81365]),
+    ],
+)
+def test_starts_that_were_a_function_come_from_the_original(name, original, cdf):
+    path = RULES / f"{name}.json"
+    assert first_cdf(ns.load_fit(path, original)) == pytest.approx(cdf, abs=SIMULATED)
+    with pytest.raises(ns.ModelError, match="a saved file cannot hold"):
+        first_cdf(ns.load_fit(path))
+    with pytest.raises(ns.DataError, match="has no starts"):
+        ns.load_fit(path, "ddm")

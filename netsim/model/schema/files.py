@@ -18,6 +18,8 @@ from .fit_entries import FitFile
 
 _FORMATS: dict[str, type[ModelFile | FitFile]] = {"netsim model": ModelFile, "netsim fit": FitFile}
 _LONGEST_LINE = 200  # An object with no others in it takes one line, if that is no longer.
+# What Python raises when a value that the schema cannot check, as in version 1, is of the wrong kind
+_MISREADINGS = ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError
 
 
 class Opened(NamedTuple):
@@ -38,7 +40,12 @@ def write(content: ModelFile | FitFile, path: str | os.PathLike[str], overwrite:
 
 
 def as_json(content: ModelFile | FitFile) -> str:
-    return _laid_out(msgspec.to_builtins(content, enc_hook=_from_numpy), "") + "\n"
+    plain = msgspec.to_builtins(content, enc_hook=_from_numpy)
+    try:
+        msgspec.convert(plain, type(content))  # What could not be read back is not written.
+    except msgspec.ValidationError as error:
+        raise DataError(f"This cannot be saved. {error}") from error
+    return _laid_out(plain, "") + "\n"
 
 
 def _from_numpy(value: object) -> Any:
@@ -96,5 +103,5 @@ def blaming(path: str | os.PathLike[str], what: str) -> Iterator[None]:
         raise DataError(f"{start} {error.strerror}.") from error
     except (msgspec.DecodeError, UnicodeError) as error:
         raise DataError(f"{start} It is cut short, or is not JSON in UTF-8: {error}.") from error
-    except (AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+    except _MISREADINGS as error:
         raise DataError(f"{start} It is damaged: {error!r}.") from error
