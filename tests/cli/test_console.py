@@ -48,12 +48,13 @@ def test_help_needs_only_ascii():
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
-def test_a_script_can_print_results(encoding):
+def test_a_script_can_print_results(encoding, trials):
+    fit = ns.fit("ddm", trials, method="chi2", starts=1)
     model = ns.load("slam")
     model.name = LABEL
     console = io.TextIOWrapper(io.BytesIO(), encoding, write_through=True)
     with contextlib.redirect_stdout(console):
-        print(model, ns.predict(model), ns.Report("χ² of 한"))
+        print(fit, ns.Fits({LABEL: fit}), model, ns.predict(model), ns.Report("χ² of 한"))
     assert b"of \\ud55c" in console.buffer.getvalue()
 
 
