@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from .model.schema.entries import ModelEntry
 
 _UNNAMED = ("network", "diffusion")
+_FORMAT_KEY = re.compile(rb'"format"\s*:\s*"netsim (model|fit)"')
+_HEAD_BYTES = 200  # That key comes first in our files, and a file of trials may be huge.
 _KINDS: dict[type, tuple[Any, str]] = {
     bool: (Integral, "true or false"),
     int: (Real, "a number"),
@@ -89,14 +91,13 @@ def names_a_model(value: object) -> bool:
     """Whether a value is a model's name or file, where it might also be a file of trials."""
     if not isinstance(value, str | os.PathLike):
         return False
-    if (name := os.fspath(value)).endswith(".json") and os.path.isfile(name):
-        with open(name, "rb") as file:
-            return b'"netsim model"' in file.read(200)  # The format's name comes first.
-    return (
-        name in registered("architectures")
-        or name.rpartition(":")[0].endswith(".py")
-        or name.endswith(".py")
-    )
+    name = _as_text(value)
+    if name in registered("architectures") or _is_code(name):
+        return True
+    if not os.path.isfile(path := os.path.expanduser(name)):
+        return False
+    with open(path, "rb") as file:
+        return bool(_FORMAT_KEY.search(file.read(_HEAD_BYTES)))
 
 
 def settings_of(name: str) -> list[str]:

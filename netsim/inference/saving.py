@@ -13,6 +13,7 @@ from ..model.schema.writing import entry_of
 from ..notes import note
 from ..results.checks import ModelLike, checked_model
 from .intervals.estimates import Estimate
+from .misfit import Measure, Misfit
 from .remarks import Remark
 from .result import Fit, Fits
 
@@ -80,9 +81,14 @@ def _entry(fit: Fit) -> entries.FitEntry:
         solver=fit.solver,
         intervals=fit.intervals,
         converged=fit.converged,
-        notes=fit.notes,
+        remarks=[entries.RemarkEntry(r.kind, r.text, r.summary) for r in fit.remarks],
         columns=fit.columns,
         responses=fit.responses,
+        misfit=None if fit.misfit is None else _misfit_entry(fit.misfit),
+        truncation={k: (number(low), number(high)) for k, (low, high) in fit.truncation.items()},
+        spread=fit.spread,
+        data_digest=fit.data_digest,
+        traits={k: number(x) if isinstance(x, float) else x for k, x in fit.traits.items()},
         model=entry_of(fit.model.freeze(), fit.model.saved_as),
     )
 
@@ -106,10 +112,30 @@ def _fit(entry: entries.FitEntry, version: int, original: Network | None) -> Fit
         solver=entry.solver,
         intervals=entry.intervals,
         converged=entry.converged,
-        remarks=[Remark("other", text, text) for text in entry.notes],
+        remarks=[Remark(kind=r.kind, text=r.text, summary=r.summary) for r in entry.remarks],
         columns=entry.columns,
         responses=entry.responses,
+        misfit=None if entry.misfit is None else _misfit(entry.misfit),
+        truncation={k: (float(low), float(high)) for k, (low, high) in entry.truncation.items()},
+        spread=entry.spread,
+        data_digest=entry.data_digest,
+        traits=entry.traits,
     )
+
+
+def _misfit_entry(misfit: Misfit) -> entries.MisfitEntry:
+    rows = [
+        entries.MeasureEntry(r.condition, r.measure, number(r.observed), number(r.predicted))
+        for r in misfit.rows
+    ]
+    return entries.MisfitEntry(number(misfit.statistic), number(misfit.df), number(misfit.p), rows)
+
+
+def _misfit(entry: entries.MisfitEntry) -> Misfit:
+    rows = [
+        Measure(r.condition, r.measure, float(r.observed), float(r.predicted)) for r in entry.rows
+    ]
+    return Misfit(rows=rows, statistic=float(entry.statistic), df=float(entry.df), p=float(entry.p))
 
 
 def _with_starts_of(original: Network, model: Network) -> Network:

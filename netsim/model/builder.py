@@ -34,23 +34,8 @@ _COLLECTIONS: dict[str, Any] = {
 
 
 def _field(name: str) -> Any:
+    """A view of one field of the frozen model."""
     return property(attrgetter(f"_model.{name}"))
-
-
-def _writable(name: str) -> Any:
-    class Through(dict[str, Any]):
-        owner: Builder
-
-        def __setitem__(self, key: str, value: Any) -> None:
-            super().__setitem__(key, value)
-            setattr(self.owner, name, self)
-
-    def get(self: Builder) -> Any:
-        view = Through(getattr(self._model, name))
-        view.owner = self
-        return view
-
-    return property(get)
 
 
 class Builder:
@@ -65,12 +50,12 @@ class Builder:
     duration: Expr | None = _field("duration")
     modules: Mapping[str, Module] = _field("modules")
     links: Sequence[Links] = _field("links")
-    accumulators: dict[str, Accumulator] = _writable("accumulators")
+    accumulators: Mapping[str, Accumulator] = _field("accumulators")
     signals: Mapping[str, Expr] = _field("signals")
     response: Response | None = _field("response")
     nondecision: Expr = _field("nondecision")
     time_scale: Expr = _field("time_scale")
-    conditions: dict[str, Condition] = _writable("conditions")
+    conditions: Mapping[str, Condition] = _field("conditions")
     declared: Mapping[str, Param] = _field("declared")
     values: Mapping[str, float] = _field("values")
     definitions: Mapping[str, Expr] = _field("definitions")
@@ -87,9 +72,6 @@ class Builder:
             refuse_change(f"A model's {name}")
         else:
             super().__setattr__(name, value)
-
-    def forget(self) -> None:
-        pass
 
     @classmethod
     def from_frozen(cls, model: FrozenModel) -> Self:

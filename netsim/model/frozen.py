@@ -34,8 +34,8 @@ _MERE_VALUES = frozenset({"name", "unit", "deadline", "values"})
 class FrozenModel(Immutable):
     """A model as it stood when `net.freeze()` was called.
 
-    It can be a key of a dict, and can be run like any model. Two are equal if their declarations
-    and values are, however each was built.
+    It can be a key of a dict. Two are equal if their declarations and values are, however each
+    was built. `ns.Network.from_frozen` makes a network of it again.
     """
 
     name: str

@@ -29,6 +29,13 @@ _LEAST_SEPARATION = 1e-12
 _MOST_DRAWS_VARIED = 4  # The ends of n draws have 2ⁿ combinations. Further draws move with these.
 
 
+def checked_row(model: Network, condition: Condition) -> Floats:
+    """A condition's inputs as [1, input], if their values are possible."""
+    row = np.array([model.row(condition)], float)
+    refuse_impossible(model, [condition], row)
+    return row
+
+
 def refuse_impossible(model: Network, conditions: Sequence[Condition], rows: Floats) -> None:
     """Refuse a start, a separation or a response time that some trial cannot have."""
     ranges, evaluate = model.structure.cached("ranges", lambda: _ranges(model.structure))

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..engine import draws_of
+from .. import engine
 from ..errors import ModelError, unknown
-from ..limits import STEPS, check_limit
 from ..model import (
     Accumulator,
+    Condition,
     Elements,
     Expr,
     Network,
@@ -25,9 +25,7 @@ from ..model import (
     walk,
 )
 from .checks import ModelLike, checked_count, checked_model, checked_seed
-from .simulation import checked_trials
-
-_SECONDS_OF_AN_ENDLESS_TRIAL = 2.0
+from .ranges import checked_row
 
 
 def record(
@@ -60,28 +58,21 @@ def record(
     model = checked_model(model)
     chosen, watched = model.select(conditions), _formulas(model, what)
     trials, seed = checked_count("trials", trials), checked_seed(seed)
-    model.structure.refuse_foreign(walk(watched.values()))
+    model.structure.refuse_foreign(walk(map(definer(model.definitions), watched.values())))
     if not watched:
         raise ModelError("There is nothing to record.")
     if until is not None:
         until = Param("until").checked(until)
     tables = []
     for condition in chosen:
-        batch = checked_trials(model, condition, seed)
-        lead, tick = batch.timing.lead, batch.timing.step / batch.substeps
-        end = _SECONDS_OF_AN_ENDLESS_TRIAL if until is None and model.duration is None else until
-        ticks = batch.ticks if end is None else int((end + lead) / tick + 1e-6)
-        if until is None:
-            ticks = min(ticks, batch.ticks)
-        if ticks < 0:
-            raise ModelError(f"until={until} is before the trial starts.")
-        check_limit("steps", ticks, STEPS)
-        seen = batch.watch(list(watched.values()), trials, ticks)
+        row = checked_row(model, condition)
+        formulas = [_resolved(model, condition, formula) for formula in watched.values()]
+        times, seen = engine.record(model.structure, condition, row, seed, formulas, trials, until)
         table = pd.DataFrame(seen.reshape(-1, len(watched)), columns=list(watched), copy=False)
         labels = {
             "condition": condition.name,
-            "trial": np.arange(1, trials + 1).repeat(ticks + 1),
-            "time": np.tile(np.round(np.arange(ticks + 1) * tick - lead, 12) + 0.0, trials),
+            "trial": np.arange(1, trials + 1).repeat(len(times)),
+            "time": np.tile(times, trials),
         }
         tables.append(pd.concat([pd.DataFrame(labels), table], axis=1))
     result = pd.concat(tables, ignore_index=True)
@@ -91,7 +82,7 @@ def record(
 
 def _formulas(model: Network, what: Any) -> dict[str, Expr]:
     if isinstance(what, Mapping):
-        return {name: _resolved(model, as_expr(formula, name)) for name, formula in what.items()}
+        return {name: as_expr(formula, name) for name, formula in what.items()}
     if what is None:
         what = [*model.modules, *model.accumulators]
     watched: dict[str, Expr] = {}
@@ -102,7 +93,7 @@ def _formulas(model: Network, what: Any) -> dict[str, Expr]:
             watched[name] = model.accumulators[name].evidence
             continue
         if isinstance(name, str) and name in model.signals:
-            watched[name] = _resolved(model, model.signals[name])
+            watched[name] = model.signals[name]
             continue
         group = as_group(_named(model, each) if isinstance(each, str) else each)
         watched |= {f"{group.module.name}:{element.name}": element for element in group}
@@ -117,15 +108,17 @@ def _named(model: Network, name: str) -> Elements:
     return model.modules[module][element] if colon else model.modules[module]
 
 
-def _resolved(model: Network, formula: Expr) -> Expr:
+def _resolved(model: Network, condition: Condition, formula: Expr) -> Expr:
     """A formula in the model's own terms. A draw that it cannot match to one of those is at 0."""
+    if formula.op == "activation":  # The usual case, which may come a thousand times
+        return formula
     formula, inputs = definer(model.definitions)(formula), model.structure.inputs
-    own = {repr(draw): draw for draw in draws_of(model.structure)}
-    known = set(draws_of(model.structure))
+    own = {repr(draw): draw for draw in engine.draws_of(model.structure)}
+    known = set(engine.draws_of(model.structure))
     swaps = {d: own.get(repr(d), 0.0) for d in find("draw", formula) if d not in known}
     for param in declared_in(formula):
         if param.name not in inputs:
-            value = model.values.get(param.name, param.default)
+            value = {**model.values, **condition.values}.get(param.name, param.default)
             if value is None:
                 raise unknown("parameter", param.name, model.declared)
             swaps[param] = value

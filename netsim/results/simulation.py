@@ -7,13 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..engine import Outcomes, Trials, response_of, sample, solver_for
-from ..errors import unknown
+from ..engine import TrialArrays, response_of, sample, solver_for, step
+from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit
-from ..model import Condition, Network
 from .checks import ModelLike, checked_count, checked_model, checked_seed, latest_time
 from .prediction import predict
-from .ranges import refuse_impossible
+from .ranges import checked_row
 
 _METHODS = ("auto", "steps")
 _categories = functools.lru_cache(pd.CategoricalDtype)
@@ -57,9 +56,9 @@ def simulate(
         solved = predict(model, solvable).solved if solvable else {}
         # A solver that cannot reach its accuracy falls back on simulating. Those are stepped.
         exact = {name: each for name, each in solved.items() if not each[1].solver.is_simulated}
-    batches = {c: checked_trials(model, c, seed, passes) for c in chosen if c.name not in exact}
+    rows = {c: checked_row(model, c) for c in chosen if c.name not in exact}
 
-    outcomes, deadline = Outcomes.blank(count * len(chosen), len(names)), latest_time(model)
+    outcomes, deadline = TrialArrays.blank(count * len(chosen), len(names)), latest_time(model)
     extras: list[dict[str, Any]] = []
     methods = set()
     for position, condition in enumerate(chosen):
@@ -70,7 +69,9 @@ def simulate(
             methods.add(f"sampled from the {solution.method}")
             extras.append({})
         else:
-            extras.append(batches[condition].respond(part, deadline=deadline))
+            extras.append(
+                step(model.structure, condition, rows[condition], seed, part, passes, deadline)
+            )
             methods.add("stepped")
 
     codes = np.arange(len(chosen), dtype=np.min_scalar_type(-len(chosen) - 2)).repeat(count)
@@ -84,6 +85,8 @@ def simulate(
         columns["item"] = np.arange(items * len(chosen)).repeat(passes) + 1
         columns["pass"] = np.tile(np.arange(passes) + 1, items * len(chosen))
     for name in dict.fromkeys(name for extra in extras for name in extra):
+        if name in columns:
+            raise ModelError(f"Starts cannot add a column {name!r}: the table has one already.")
         parts = [extra[name] if name in extra else np.full(count, np.nan) for extra in extras]
         columns[name] = np.concatenate(parts)
     table = pd.DataFrame(columns, copy=False)
@@ -93,10 +96,3 @@ def simulate(
 
 def _labelled(codes: np.ndarray, names: tuple[str, ...]) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, dtype=_categories(names), validate=False)
-
-
-def checked_trials(model: Network, condition: Condition, seed: int, passes: int = 1) -> Trials:
-    """A condition's trials, ready to step, if its values are possible."""
-    row = np.array([model.row(condition)], float)
-    refuse_impossible(model, [condition], row)
-    return Trials(model.structure, condition, row, seed, passes)

@@ -1,6 +1,8 @@
+import dataclasses
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import netsim as ns
@@ -22,7 +24,38 @@ def test_every_model_survives_saving(name, flanker, tmp_path):
     fit.save(tmp_path / "fit.json")
     loaded = ns.load_fit(tmp_path / "fit.json")
     assert (loaded.params, loaded.loglik, repr(loaded)) == (fit.params, fit.loglik, repr(fit))
-    assert predicted(loaded.model).equals(predicted(fit.model))
+    assert loaded.model.freeze() == fit.model.freeze() == ns.load(tmp_path / "fit.json").freeze()
+
+
+def test_every_field_of_a_fit_is_saved(flanker, tmp_path):
+    trials = ns.read_trials(flanker, min_rt=0.3).assign(subject=lambda table: table.index % 2)
+    trials = trials.assign(age=20.5 + trials.subject, group=trials.subject.map({0: "a", 1: "b"}))
+    fits = ns.fit("ddm", trials, bounds={"a": (0.05, 0.08)}, starts=1, study=ns.Study(jobs=1))
+    fits.save(tmp_path / "fits.json")
+    fit, loaded = fits["1"], ns.load_fit(tmp_path / "fits.json")["1"]
+    for field in dataclasses.fields(fit):
+        saved = getattr(fit, field.name)
+        # A field left at its default would pass unsaved, so a new one must be filled in above.
+        assert saved or field.default_factory is field.default is dataclasses.MISSING, field.name
+        if field.name != "model":
+            np.testing.assert_equal(getattr(loaded, field.name), saved, field.name)
+    with pytest.raises(ns.DataError, match="several subjects"):
+        ns.load(tmp_path / "fits.json")
+
+
+def test_a_starts_function_is_missed_aloud_and_can_be_given_back(tmp_path, capsys):
+    model = ns.load("lca", choices=2)
+    shown = model.conditions["default"].stimuli
+    model.condition(
+        "default", *shown, correct="1", starts=lambda rng, n: ns.Starts(rng.random((n, 2)))
+    )
+    trials = ns.simulate(model, 50, 1).assign(condition="easy")
+    fit = ns.fit(model, trials, fix=list(ns.continuous(model).params), simulations=50)
+    fit.save(path := tmp_path / "fit.json")
+    assert "ns.load_fit(path, model)" in capsys.readouterr().err
+    assert predicted(ns.load_fit(path, model).model).equals(predicted(fit.model))
+    with pytest.raises(ns.ModelError, match="cannot hold"):
+        predicted(ns.load_fit(path).model)
 
 
 def test_fits_with_formulas_levels_and_a_failure(simple, tmp_path):

@@ -105,3 +105,10 @@ def test_probes_take_their_cases_in_turn_and_keep_a_random_share():
 def test_a_mistake_is_named(message, make):
     with pytest.raises(ns.ModelError, match=message):
         probed(make)
+
+
+def test_starts_cannot_replace_a_column_of_the_trials():
+    model = ns.load("lca")
+    model.condition("c", starts=lambda rng, n: ns.Starts(np.ones((n, 3)), columns={"rt": [0] * n}))
+    with pytest.raises(ns.ModelError, match="column 'rt'"):
+        ns.simulate(model, 3, conditions="c")

@@ -59,3 +59,12 @@ def test_what_to_record_may_be_given_in_any_form():
 def test_a_wrong_request_is_named(options, message):
     with pytest.raises(ns.NetsimError, match=message):
         ns.record(counter()[0], **options)
+
+
+def test_a_signal_takes_each_conditions_own_values():
+    net = ns.Network(duration=0.002)
+    m = net.module("m", 1, ns.leaky(), start=1)
+    net.signal(scaled=ns.Factor("size", 1) * m["0"])
+    net.condition("usual")
+    net.condition("large", size=3)
+    assert ns.record(net, "scaled", until=0)["scaled"].tolist() == [1, 3]

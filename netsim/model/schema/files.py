@@ -18,7 +18,7 @@ from .fit_entries import FitFile
 
 _FORMATS: dict[str, type[ModelFile | FitFile]] = {"netsim model": ModelFile, "netsim fit": FitFile}
 _LONGEST_LINE = 200  # An object with no others in it takes one line, if that is no longer.
-# What Python raises when a value that the schema cannot check, as in version 1, is of the wrong kind
+# What Python raises for a value of the wrong kind where no schema checks it, as within version 1
 _MISREADINGS = ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError
 
 

@@ -3,7 +3,7 @@
 import math
 from typing import Literal, TypeAlias
 
-from .entries import Entry, Kind, ModelEntry
+from .entries import Entry, Kind, ModelEntry, Scalar
 
 Number: TypeAlias = float | Literal["nan", "inf", "-inf"]
 """JSON has only finite numbers. `float` reads any of these."""
@@ -22,6 +22,26 @@ class EstimateEntry(Entry):
     high: Number
 
 
+class RemarkEntry(Entry):
+    kind: str
+    text: str
+    summary: str
+
+
+class MeasureEntry(Entry):
+    condition: str
+    measure: str
+    observed: Number
+    predicted: Number
+
+
+class MisfitEntry(Entry):
+    statistic: Number
+    df: Number
+    p: Number
+    rows: list[MeasureEntry]
+
+
 class FitEntry(Kind, tag="fit"):
     params: dict[str, float]
     estimates: dict[str, EstimateEntry]
@@ -35,9 +55,14 @@ class FitEntry(Kind, tag="fit"):
     solver: str
     intervals: str
     converged: bool
-    notes: list[str]
+    remarks: list[RemarkEntry]
     columns: list[str]
     responses: dict[str, str] | None
+    misfit: MisfitEntry | None
+    truncation: dict[str, tuple[Number, Number]]
+    spread: list[str]
+    data_digest: str
+    traits: dict[str, Scalar]
     model: ModelEntry
 
 

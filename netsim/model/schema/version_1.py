@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 import msgspec
 import numpy as np
+from msgspec.structs import asdict, astuple
 
 from ...errors import DataError, unknown
 from ..expressions.nodes import OPERATIONS, SYMBOLS, Expr, as_expr
@@ -105,21 +106,23 @@ def _outcome(fields: dict[str, Any]) -> fit_entries.FitEntry | fit_entries.Failu
 
 
 def _fit(fields: object) -> fit_entries.FitEntry:
-    old = msgspec.convert(fields, _Fit)
+    old = asdict(msgspec.convert(fields, _Fit))
     estimates = {
-        name: fit_entries.EstimateEntry(
-            *(
-                fit_entries.number(math.nan if x is None else x)
-                for x in (e.value, e.se, e.low, e.high)
-            )
-        )
-        for name, e in old.estimates.items()
+        name: fit_entries.EstimateEntry(*("nan" if x is None else x for x in astuple(each)))
+        for name, each in old.pop("estimates").items()
     }
-    new: dict[str, Any] = {
-        "estimates": estimates,
-        "model": entry_of(_model(old.model), builder=None),
-    }
-    return fit_entries.FitEntry(**msgspec.structs.asdict(old) | new)
+    return fit_entries.FitEntry(
+        estimates=estimates,
+        remarks=[fit_entries.RemarkEntry("other", note, note) for note in old.pop("notes")],
+        model=entry_of(_model(old.pop("model")), builder=None),
+        # The release worked none of these out.
+        misfit=None,
+        truncation={},
+        spread=[],
+        data_digest="",
+        traits={},
+        **old,
+    )
 
 
 def _model(stored: _Model) -> FrozenModel:
