@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Hashable, Sequence
 from typing import Any, Literal
 
@@ -64,8 +65,10 @@ def solve(
         except Unresolved as unresolved:
             able = list(solvers_for(structure, conditions[0]))
             solver, cause = able[able.index(solver) + 1], cause or f", because {unresolved}"
-    outcomes = _outcomes(response_of(structure).names, conditions, coding, decisions.is_scored)
-    return _assemble(solver, cause, decisions, places, outcomes, timing)
+    names = response_of(structure).names
+    numbers, table, outcome_count = _outcomes(names, coding, decisions.is_scored)
+    outcome_of = table.take([numbers[condition.correct] for condition in conditions], axis=0)
+    return _assemble(solver, cause, decisions, places, outcome_of, outcome_count, timing)
 
 
 def _as_keys(rows: Floats) -> list[Hashable]:
@@ -93,10 +96,14 @@ def _narrowed(request: Request, rows: list[int]) -> Request:
     )
 
 
+@functools.lru_cache
 def _outcomes(
-    names: tuple[str, ...], conditions: Sequence[Condition], coding: Coding, is_scored: bool
-) -> tuple[Integers, int]:
-    """The outcome that each of a solver's curves adds to, as [row, curve], and their number."""
+    names: tuple[str, ...], coding: Coding, is_scored: bool
+) -> tuple[dict[str | None, int], Integers, int]:
+    """The outcome that each of a solver's curves adds to, for each response that may be correct.
+
+    Returns each such response's row in the table, the table, and the number of outcomes.
+    """
     per_response = int(coding != "accuracy")
     if_correct = {"accuracy": 1, "response": 0, "both": len(names)}[coding]
 
@@ -105,24 +112,20 @@ def _outcomes(
             return [k * per_response + c for c in (0, if_correct) for k in range(len(names))]
         return [k * per_response + if_correct * (name == correct) for k, name in enumerate(names)]
 
-    distinct, places = _distinct([condition.correct for condition in conditions])
-    table = np.array([of_curves(conditions[row].correct) for row in distinct], np.intp)
-    return table.take(places, axis=0), (len(names) - 1) * per_response + if_correct + 1
+    numbers: dict[str | None, int] = {name: k for k, name in enumerate([*names, None])}
+    table = np.array(list(map(of_curves, numbers)), np.intp)
+    return numbers, table, (len(names) - 1) * per_response + if_correct + 1
 
 
 def _assemble(
     solver: Solver, cause: str, decisions: Decisions, places: Integers,
-    outcomes: tuple[Integers, int], timing: Timing,
+    outcome_of: Integers, outcome_count: int, timing: Timing,
 ) -> Solution:  # fmt: skip
     """Give each row its curves and its non-decision time. `places` are among the solved rows."""
-    curves, (outcome_of, outcome_count) = decisions.curves, outcomes
-    rows, per_row = outcome_of.shape
+    curves, (rows, per_row) = decisions.curves, outcome_of.shape
     columns = timing.delay, timing.wide, timing.limit, timing.narrow, timing.sd, timing.scale
     delays, spacings, soonest = np.array(columns).T.copy(), np.zeros(rows), timing.delay
-    error, start_excess = (
-        each.take(places) if isinstance(each, np.ndarray) else np.full(rows, each)
-        for each in (decisions.error, decisions.start_excess)
-    )
+    error, start_excess = _by_row(decisions.error, places), _by_row(decisions.start_excess, places)
     if isinstance(curves, Lattice):
         is_possible, steps = curves.masses.any(axis=1), curves.spacings[places * per_row]
         if curves.is_binned:  # A bin's mass is spread evenly over it, by one of the uniforms.
@@ -145,6 +148,10 @@ def _assemble(
     return Solution(
         solver, method, error, decisions.resolution, excess, spacings, curves, ids, delays
     )
+
+
+def _by_row(values: Floats | float, places: Integers) -> Floats:
+    return np.asarray(values).take(places, mode="clip")  # Clipping repeats a single number.
 
 
 @kernel

@@ -121,18 +121,18 @@ class Lowering:
 
     def responding(self, response: Response, with_delay: bool) -> Program:
         """A program whose outputs are the response time, a uniform value, and the weights."""
-        at_end, done = self.translator(self.end), self.chance(response)
+        at_end, done, time = self.translator(self.end), self.chance(response), self.decision_time
         weights, delay = list(map(at_end, response.weights)), as_expr(0)
         if isinstance(response, Bounds):
             # A crossing is seen only at the end of a move, so its time is spread over one move.
             x = self.evidence[response.accumulator]
             weights = [x > 0, x <= 0]
-            delay = (self.choice - (0.5 + LATENESS)) * (self.share * self.clock.tick)
+            length = self.share * self.clock.tick
+            time, delay = time - (0.5 + LATENESS) * length, self.choice * length
         if isinstance(response, Sampling):
             survival = self.own.variable(1, OWN_STATE)
             self.own.assign(TICK, survival, survival * (1 - done))
             done = survival <= self.last_survival
-        time = self.decision_time
         if with_delay:
             time, delay = (
                 time * self.structure.time_scale,

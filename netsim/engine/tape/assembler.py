@@ -36,7 +36,7 @@ PER_TRIAL = DRAW | NOISE | OWN_STATE
 # The ticks before this move, and its length in ticks. They are fractions only in a split tick.
 TICK_NUMBER, TICK_SHARE = (Expr("feed", data=feed, depends=TIME) for feed in (POSITION, LENGTH))
 _ZERO, _ONE = as_expr(0), as_expr(1)
-_FED = "feed", "broadcast"  # The instructions whose first operand is a feed, not a register.
+_FED = "feed", "feed_normal", "broadcast"  # Their first operand is a feed, not a register.
 
 
 def register(number: int, depends: int) -> Expr:
@@ -58,7 +58,6 @@ class Assembler:
         self._once: list[int] = []
         self.carried: list[int] = []
         self.feeds: dict[Expr, int] = {}
-        self._broadcasts: dict[Expr, int] = {}
         self.fan_out: Indices = np.zeros(1, np.int32)
         self._code: list[list[Any]] = [[] for _ in range(RESPOND + 1)]
         self._links: list[tuple[Any, Any, Any]] = []
@@ -140,6 +139,9 @@ class Assembler:
         for term, other in orders:
             for noise, size in (term.args, term.args[::-1]) if term.op == "multiply" else ():
                 if noise.op == "noise" and self._uses[noise] == self._uses[term] == 1:
+                    name, parts = self._parts(other)
+                    if name == "feed":
+                        return "feed_normal", (parts[0], size, parts[1])
                     return "normal", (size, other)
         for term, other in orders:
             if self._is_fed(term):
@@ -176,9 +178,9 @@ class Assembler:
                 found[node] = self._fixed_register(node, name, [r for r, _ in operands]), 0
             else:
                 if name == "broadcast":
-                    if node not in self._broadcasts:
-                        self._broadcasts[node] = self.allocate()
-                    found[node] = self._broadcasts[node], 0
+                    found[node] = self.allocate(), 0
+                    if section == RESPOND:  # It runs on a few lanes, so filling all would be waste.
+                        name, operands = "feed", [*operands, (ZERO, 0)]
                 elif node in targets:
                     found[node] = targets[node], 1
                 else:

@@ -61,6 +61,7 @@ class Op(IntEnum):
     FEED = auto()  # feeds[a] + b
     BROADCAST = auto()  # feeds[a], into a register that nothing else writes
     NORMAL = auto()  # a standard normal, times a, plus b
+    FEED_NORMAL = auto()  # the same with b and c, plus feeds[a]: an accumulator's whole move
     UNIFORM = auto()
     DOT = auto()  # the sum over links a to b
     COMMON_DOT = auto()  # the same, where all lanes have the same weights
@@ -143,6 +144,8 @@ def run(
     width, span = m.shape[1], range(lo, hi, LANES)
     for line in range(np.uintp(tape.sections[section]), np.uintp(tape.sections[section + 1])):
         op, target, first = tape.code[line, 0], tape.code[line, 1], tape.code[line, 2]
+        if op == Op.BROADCAST and m[np.uintp(target), 0] == feeds[np.uintp(first)]:
+            continue  # Most such values seldom change.
         second, third = tape.code[line, 3], tape.code[line, 4]
         to, a, b, c = target * width, first * width, second * width, third * width
         if op == Op.MULTIPLY_ADD:
@@ -213,14 +216,15 @@ def run(
             for i in span:
                 store(m, to + i, value + load(m, b + i))
         elif op == Op.BROADCAST:
-            if m[target, 0] != feeds[first]:  # Most such values seldom change.
-                for i in range(0, width, LANES):
-                    store(m, to + i, feeds[first])
-        elif op == Op.NORMAL:
+            for i in range(0, width, LANES):
+                store(m, to + i, feeds[first])
+        elif op == Op.NORMAL or op == Op.FEED_NORMAL:
+            fed, a, b = (0.0, a, b) if op == Op.NORMAL else (feeds[first], b, c)
             if not spare:
                 random.prepare_normals(words, lo, hi)
             for i in span:
-                store(m, to + i, random.normal(words, spare, i) * load(m, a + i) + load(m, b + i))
+                mean = fed + load(m, b + i)
+                store(m, to + i, random.normal(words, spare, i) * load(m, a + i) + mean)
             spare = 1 - spare
         elif op == Op.UNIFORM:
             for i in span:
