@@ -189,12 +189,3 @@ def _fold_in_normal(
     places[rows] = new_places
     starts = np.append(smoothed.starts[:-1], curves.starts + len(smoothed.knots))
     return Curves(starts, np.concatenate([smoothed.knots, curves.knots])), places
-
-
-# Until the callers have moved to `solver_for`.
-MONTE_CARLO = "Monte Carlo"
-
-
-def exact_solver(structure: Structure, condition: Condition) -> Solver | None:
-    solver = solver_for(structure, condition)
-    return None if solver.is_simulated else solver

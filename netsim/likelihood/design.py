@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..engine import Coding, Solution, by_program, clock_of, response_of, solve, solver_for
+from ..engine import Coding, Solution, by_program, mean_delays, response_of, solve, solver_for
 from ..errors import LimitError, ModelError, UnknownNameError
 from ..model import COMPARISONS, DEFAULT, TIME, Condition, Factor, Network, find, formulas, walk
 from .observations import cell_name, number_in
@@ -162,9 +162,8 @@ class Design:
         count, nudge = len(self.slots), 1e-3
         values = self.slots.start + nudge * np.vstack([np.zeros(count), np.eye(count)])
         rows = self.rows(values)
-        clock = clock_of(self.model.structure, self.conditions[0])
         inputs = rows.reshape(len(rows) * len(values), -1).copy()
-        delays = clock.timing(inputs).delay.reshape(len(rows), -1)
+        delays = mean_delays(self.model.structure, inputs).reshape(len(rows), -1)
         return np.flatnonzero(np.isclose(delays[:, 1:] - delays[:, :1], nudge).any(axis=0))
 
     def switch_slots(self) -> list[int]:

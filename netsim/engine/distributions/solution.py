@@ -187,8 +187,3 @@ class Solution:
         if np.count_nonzero(delays[..., NARROW]):
             smoothing.redo_with_two_uniforms(self._decisions, *arguments, values)
         return values
-
-    # Until the callers have moved to the methods above.
-    @property
-    def overreach(self) -> Floats:
-        return self.excess
