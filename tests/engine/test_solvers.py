@@ -6,7 +6,7 @@ from scipy import stats
 
 import netsim as ns
 from netsim import engine
-from netsim.engine.distributions.curves import Samples, tabulate
+from netsim.engine.distributions.tabulation import Samples, tabulate
 from netsim.engine.solvers import choice
 from netsim.engine.solvers.protocol import Decisions, Solver, Unresolved
 
@@ -82,3 +82,10 @@ def test_a_fixed_resolution_is_passed_on(model):
     row = np.array([model.set(pace=0.6).row(condition)])
     solution = engine.solve(structure, [condition], row, "accuracy", 0, 0, resolution=1)
     assert (solution.method, solution.resolution) == ("gamma race", 1)
+
+
+def test_a_new_solver_serves_fits(model):
+    trials = ns.simulate(model.set(pace=0.07), 1000, 1)
+    fit = ns.fit(model, trials, bounds={"pace": (0.02, 0.2), "ter": (0.1, 0.5)}, fix=["sd"])
+    assert fit.solver == "gamma race"
+    assert fit.params["pace"] == pytest.approx(0.07, abs=0.004)
