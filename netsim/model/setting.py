@@ -121,9 +121,8 @@ def _by_parameter(
             model = model.replace(conditions={k: dataclasses.replace(usual, name=k) for k in names})
     numbers: dict[str, ByCondition] = {}
     for name, own in labelled.items():
-        for label in sorted(
-            own, key=lambda label: len(_levels(label or ""))
-        ):  # The narrowest wins.
+        # From the widest label to the narrowest, which so has the last word
+        for label in sorted(own, key=lambda label: len(_levels(label or ""))):
             conditions = [None] if label is None else _conditions_meant(model, name, label)
             numbers.setdefault(name, {}).update(dict.fromkeys(conditions, own[label]))
     return model, numbers

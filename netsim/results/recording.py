@@ -113,9 +113,9 @@ def _resolved(model: Network, condition: Condition, formula: Expr) -> Expr:
     if formula.op == "activation":  # The usual case, which may come a thousand times
         return formula
     formula, inputs = definer(model.definitions)(formula), model.structure.inputs
-    own = {repr(draw): draw for draw in engine.draws_of(model.structure)}
-    known = set(engine.draws_of(model.structure))
-    swaps = {d: own.get(repr(d), 0.0) for d in find("draw", formula) if d not in known}
+    known = [node for node in model.structure.nodes if node.op == "draw"]
+    own = {repr(draw): draw for draw in known}
+    swaps = {d: own.get(repr(d), 0.0) for d in find("draw", formula) if d not in set(known)}
     for param in declared_in(formula):
         if param.name not in inputs:
             value = {**model.values, **condition.values}.get(param.name, param.default)
