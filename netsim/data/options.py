@@ -61,6 +61,10 @@ class Options:
             if len(given) > 1:
                 raise DataError(f"Give only one of {' and '.join(given)}.")
 
+    @property
+    def say_how_to_score(self) -> bool:
+        return any(each is not None for each in (self.correct, self.error, self.answer, self.upper))
+
 
 def check_options(given: Mapping[str, Any]) -> Options:
     """The options by name, refusing a name that is none of them."""

@@ -35,6 +35,8 @@ TRUTH = {
 
 _LIST = re.compile(r"\[\s*(.*?)\s*(?:(?:,\s|,(?=\d+\.)).*)?\]")
 _GROUPED = re.compile(r"-?\d{1,3}([,. '])\d{3}(?:(?!\1)[.,]\d+|(?<=[ ']...))")  # 1,234.5 or 1 234
+_FEW = 1024  # pandas would size its hash table for a new value on every row, which is slow
+_TELLING_ROWS = 20_000  # enough for RTs in whole ms to have repeated many times
 _LARGEST_EXACT = 2**53  # a float loses the last digits of a longer whole number, such as an ID
 
 
@@ -67,11 +69,23 @@ def number(cell: Any) -> float:
         return math.nan
 
 
+def plain_numbers(column: pd.Series) -> Floats | None:
+    """The cells, if they seldom repeat and each is blank or a plain number. That is fastest."""
+    first = column.iloc[:_TELLING_ROWS]
+    if column.dtype == "category" or 2 * len(distinct(first)[1]) < len(first):
+        return None
+    values = column.to_numpy(object)
+    try:
+        return np.where(values == "", "nan", values).astype(float)
+    except (TypeError, ValueError):
+        return None
+
+
 def numbers(cells: Sequence[Any]) -> Floats:
-    """`number` for each cell. Plain spellings skip the call, which would double a long read."""
+    """`number` for each cell."""
     values = []
     for cell in cells:
-        try:
+        try:  # Plain spellings skip the call, which would double the time of a long read.
             values.append(math.nan if cell.__class__ is str and "_" in cell else float(cell))
         except (TypeError, ValueError):
             values.append(number(cell))
@@ -90,7 +104,7 @@ def key(cell: object) -> str:
 def distinct(column: pd.Series) -> tuple[Integers, list[Any]]:
     """Each row's place in a list of the column's distinct cells, and that list."""
     try:
-        codes, cells = pd.factorize(column, use_na_sentinel=False)
+        codes, cells = pd.factorize(column, size_hint=_FEW, use_na_sentinel=False)
     except TypeError:  # cells that hold lists
         codes, cells = pd.factorize(column.map(text))
     return codes, cells.tolist()
@@ -98,8 +112,13 @@ def distinct(column: pd.Series) -> tuple[Integers, list[Any]]:
 
 def recode(column: pd.Series, read: Callable[[Any], object], dtype: DTypeLike) -> NDArray[Any]:
     """`read` applied to every cell."""
-    codes, cells = distinct(column)
-    return np.array([read(cell) for cell in cells], dtype)[codes]
+    values = column.array
+    if isinstance(values, pd.Categorical) and len(values.categories) < len(values):
+        codes, cells = values.codes, [*values.categories, np.nan]  # A missing cell's code is -1.
+    else:
+        codes, cells = distinct(column)
+    values_read: NDArray[Any] = np.array([read(cell) for cell in cells], dtype)
+    return values_read.take(codes)
 
 
 def among(column: pd.Series, keys: Collection[str]) -> Mask:
@@ -129,18 +148,25 @@ def spellings(column: pd.Series) -> list[str]:
 
 def spread(values: Sequence[object], codes: Integers) -> pd.Series:
     """The column that `distinct` would take apart into `codes` and `values`."""
-    return pd.Series(pd.Series(values).array.take(codes))
+    return pd.Series(pd.Series(values).array.take(codes), copy=False)
 
 
-def as_labels(column: pd.Series) -> pd.Series:
-    """A column as text. Whole numbers lose a `.0`, which only a blank beside them put there."""
+def distinct_labels(column: pd.Series) -> tuple[Integers, list[str]]:
+    """`distinct`, as text. Whole numbers lose a `.0`, which only a blank beside them put there."""
     codes, cells = distinct(column)
     names = [text(cell) for cell in cells]
     if all(re.fullmatch(r"-?\d+([.,]0+)?|", name) for name in names):
         names = [re.sub(r"[.,]0+$", "", name) for name in names]
     elif all(re.fullmatch(r"-?\d+(,\d+)?", name) for name in names):
         names = [name.replace(",", ".") for name in names]
-    return spread(names, codes)
+    places, labels = pd.factorize(np.array(names, object))
+    return codes if len(labels) == len(names) else places[codes], labels.tolist()
+
+
+def as_labels(column: pd.Series) -> pd.Series:
+    """A column as text."""
+    codes, labels = distinct_labels(column)
+    return spread(labels, codes)
 
 
 def crossed(factors: Sequence[pd.Series]) -> pd.Series:
@@ -152,7 +178,7 @@ def combined(*groupings: Integers) -> Integers:
     """A code for each combination of codes, counted from 0 in order of appearance."""
     codes = groupings[0]
     for more in groupings[1:]:
-        codes = pd.factorize(codes.astype(np.intp) * (int(more.max(initial=0)) + 1) + more)[0]
+        codes = pd.factorize(codes * (int(more.max(initial=0)) + 1) + more)[0]
     return codes
 
 

@@ -34,6 +34,7 @@ SPELLINGS = {
     "old Mac": CLEAN.replace("\n", "\r"),
     "cut short": CLEAN + "8,ne",
     "padded by a crash": CLEAN + "\0" * 40,
+    "a stray NUL": CLEAN.replace("new,0", "new\0,0"),
     "no last line end": CLEAN.rstrip(),
     "title": "Reaction times, study 2\n\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", "\n\n,,,\n"),

@@ -14,7 +14,7 @@ from .header import HEAD_ROWS, below_header
 _SEPARATORS = [",", ";", "\t", "|", " "]
 _HEAD_CHARACTERS = 2_000_000  # enough for the first rows, though their cells hold pages of HTML
 _SNIFFED_CHARACTERS = 20_000  # clevercsv takes about 0.1 s for these
-_QUOTED = re.compile(r'(?<![^,;\t| \n])"[^"]*(?:""[^"]*)*"')
+_QUOTED = re.compile(r'"(?<![^,;\t| \n]")[^"]*(?:""[^"]*)*"')  # only where a cell starts
 # fast-dm names its columns in a comment, and any white space separates its data.
 _FAST_DM = re.compile(r"#(?=.* response\b)(?=.* time\b)[\w* ]*$", re.IGNORECASE)
 

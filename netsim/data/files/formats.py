@@ -105,7 +105,7 @@ def _bytes_of(path: Path) -> bytes:
 
 
 def _decode(data: bytes, options: Options, account: Account) -> str:
-    """The text, less the NULs with which a crash can pad a file."""
+    """The text, less any NULs, with which a crash can pad a file."""
     encoding = (
         options.encoding
         or chardet.detect(data.rstrip(b"\0"), max_bytes=len(data), include_encodings=_ENCODINGS)[
@@ -116,7 +116,7 @@ def _decode(data: bytes, options: Options, account: Account) -> str:
         raise DataError(_not_read("a binary file"))
     if not (options.encoding or encoding.lower().startswith(("ascii", "utf"))):
         account.say(f"Text is read as {encoding}. If labels look wrong, give {option('encoding')}.")
-    return data.decode(encoding).removeprefix("\ufeff").rstrip("\0")
+    return data.decode(encoding).removeprefix("\ufeff").replace("\0", "")
 
 
 def _read_text(content: str, suffix: str, options: Options, account: Account) -> pd.DataFrame:

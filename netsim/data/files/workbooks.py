@@ -46,12 +46,12 @@ def choose_sheet(headers: dict[str, list[str]], options: Options, account: Accou
 
 
 def _grid(book: python_calamine.CalamineWorkbook, name: str) -> pd.DataFrame:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    grid = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object)
     try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except python_calamine.MergedCellsNotSupported:  # OpenDocument
-        return grid
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    grid = pd.DataFrame(sheet.to_python(skip_empty_area=False), dtype=object)
     # A label merged down a block of trials belongs to each of them.
     for (top, left), (bottom, _) in merged:
         if top < len(grid) and left < grid.shape[1]:

@@ -31,7 +31,9 @@ def assemble(
     }
     columns = {name: read[name] for name in LEADING} | others
     columns |= {name: values for name, values in limits.items() if values is not None}
-    return pd.DataFrame({name: each for name, each in columns.items() if each is not None})
+    return pd.DataFrame(
+        {name: each for name, each in columns.items() if each is not None}, copy=not retype
+    )
 
 
 def _trim(

@@ -12,9 +12,8 @@ from ..options import Options, option
 from ..spelling import (
     MISSING,
     TRUTH,
-    as_labels,
     crossed,
-    distinct,
+    distinct_labels,
     key,
     keys_of,
     spellings,
@@ -69,7 +68,7 @@ def read_conditions(table: Table, columns: list[str], options: Options) -> pd.Se
 
 def renamed(name: str, column: pd.Series, labels: dict[str, str], account: Account) -> pd.Series:
     """A column of conditions under their usual names, or those that `labels` gives their keys."""
-    codes, olds = distinct(as_labels(column))
+    codes, olds = distinct_labels(column)
     usual = _usual_names(name, Counter(dict(zip(olds, np.bincount(codes).tolist(), strict=True))))
     news = {old: labels.get(key(old), usual[old]) for old in olds}
     _remark_on_renaming(news, account)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...arrays import Floats, Integers
 from ..column_names import is_stage
-from ..spelling import Mask, combined
+from ..spelling import Mask
 from .piles import JITTER, group_max
 from .roles import Roles
 from .table import Table
@@ -42,17 +42,18 @@ def stated_deadlines(table: Table, roles: Roles, rts: Floats) -> Floats:
     if roles.conventions.deadline is None:
         return np.full(len(table), np.nan)
     stated = limits_in_seconds(table[roles.conventions.deadline])
-    slowest = group_max(table.groups(roles.conventions.deadline), rts, ~np.isnan(rts))
+    groups = table.groups(roles.conventions.deadline)
+    slowest = group_max(groups, rts, ~np.isnan(rts))[groups]
     return np.where((stated > 0) & (slowest <= stated + JITTER), np.fmax(stated, slowest), np.nan)
 
 
 def ways_to_group(table: Table, roles: Roles, people: Integers) -> list[Integers]:
     """The groups of trials that may share a deadline, coarsest first."""
     stages = [name for name in table.categories() if is_stage(name) and name != roles.rt]
-    factors = [table.groups(name) for name in dict.fromkeys([*roles.conditions, *stages])]
+    factors = [table.kinds(name) for name in dict.fromkeys([*roles.conditions, *stages])]
     factors = [codes for codes in factors if codes.any()]
-    personal = [people, *(combined(people, codes) for codes in factors)] if people.any() else []
-    return [table.groups(), *factors, *personal]
+    personal = [people * (codes.max() + 1) + codes for codes in factors]
+    return [table.groups(), *factors, *([people, *personal] if people.any() else [])]
 
 
 def _shared(timeouts: Floats, rts: Floats, groupings: list[Integers]) -> Floats:
@@ -66,7 +67,7 @@ def _shared(timeouts: Floats, rts: Floats, groupings: list[Integers]) -> Floats:
         latest, earliest = group_max(groups, timeouts, shown), -group_max(groups, -timeouts, shown)
         slowest = group_max(groups, rts, ~np.isnan(rts))
         agree = (latest - earliest <= 2 * JITTER) & (slowest <= latest + JITTER)
-        if agree[shown].all():
-            typical = pd.Series(timeouts).groupby(groups).transform("median").to_numpy()
-            return np.asarray(np.maximum(typical, slowest))
+        if agree[np.isfinite(latest)].all():
+            medians = pd.Series(timeouts[shown]).groupby(groups[shown]).median()
+            return np.asarray(np.maximum(medians.reindex(range(len(latest))), slowest))[groups]
     return timeouts

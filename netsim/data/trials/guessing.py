@@ -137,7 +137,8 @@ def _subjects(
 ) -> list[str]:
     if options.subject is not None:
         return [table.find(name) for name in several(options.subject) if name != ""]
-    names = _named(list(sample), "subject")
+    # `S.No` is a serial number.
+    names = [n for n in _named(list(sample), "subject") if not _numbers_rows(sample[n], n)]
     if known.subject and not any(is_exactly(name, "subject") for name in names):
         names = _filled(table.frame, [known.subject]) or names
     names = names or [
@@ -196,6 +197,10 @@ def _siblings(name: str, others: list[str]) -> list[str]:
 
 def _filled(frame: pd.DataFrame, names: list[str]) -> list[str]:
     return [name for name in names if any(spellings(frame[name]))]
+
+
+def _numbers_rows(column: pd.Series, name: str) -> bool:
+    return words(name).replace(" ", "") == "sno" and len(spellings(column)) == len(column)
 
 
 def _varies(column: pd.Series) -> bool:

@@ -96,10 +96,9 @@ def _keep_trials(table: Table, options: Options) -> Roles | None:
 
 def _read(table: Table, roles: Roles, options: Options, retype: bool) -> pd.DataFrame:
     """Read a table in which every row is a trial."""
-    subjects = read_subjects(table, roles, options)
+    subjects, people = read_subjects(table, roles, options)
     saved = in_seconds(table, roles, read_times(table, roles, options), options)
     scored_right = read_accuracy(table, roles, options)
-    people = table.groups() if subjects is None else pd.factorize(subjects)[0]
     timed_out = find_timeouts(table, roles, people, saved, scored_right, options)
     rt = np.where(timed_out, np.nan, saved)
     answered = ~np.isnan(rt)
@@ -124,12 +123,11 @@ def _read(table: Table, roles: Roles, options: Options, retype: bool) -> pd.Data
     if not len(table):
         return pd.DataFrame()
     remark_on_practice(table)
-
-    columns = {
-        "subject": None if subjects is None else subjects[kept].reset_index(drop=True),
-        "condition": read_conditions(table, roles.conditions, options),
-        **{name: None if values is None else values[kept] for name, values in measures.items()},
-    }
+    if not kept.all():
+        subjects = None if subjects is None else subjects[kept].reset_index(drop=True)
+        measures = {name: None if each is None else each[kept] for name, each in measures.items()}
+    conditions = read_conditions(table, roles.conditions, options)
+    columns = {"subject": subjects, "condition": conditions, **measures}
     return assemble(table, roles, columns, options, retype)
 
 

@@ -25,7 +25,7 @@ class Conventions:
         no_rt: Further numbers that an RT column holds where there was no response.
         times_timeouts: A trial with no key but an RT is surely a timeout.
         scores_withholds: A trial that is scored correct with no RT is surely a withhold.
-        one_person_a_file: No column needs to be suspected of naming people.
+        one_person_a_file: Only a column's name can raise the suspicion that it holds people.
     """
 
     rt: str | None = None

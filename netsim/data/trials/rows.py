@@ -25,8 +25,8 @@ from .table import MOST_KINDS, Table, any_in_group
 from .timeouts import flagged_timeouts
 from .withholds import calls_for_no_response, labelled_no_go
 
-EVENTS = frozenset(
-    ["fixation", "instruction", "instructions", "feedback", "iti", "isi", "rest", "break"]
+_EVENTS = frozenset(
+    ["fixation", "+", "instruction", "instructions", "feedback", "iti", "isi", "rest", "break"]
 )
 _LONGEST_LABEL = 30  # characters; longer text that mentions practice is an instruction
 
@@ -123,7 +123,7 @@ def remark_on_practice(table: Table) -> None:
 def _leave_out_events(table: Table, roles: Roles) -> None:
     """Some scripts score every screen, so that a fixation looks like an error."""
     for name in table.categories():
-        events = among(table[name], EVENTS)
+        events = among(table[name], _EVENTS)
         if events.any() and not events.all():
             events &= ~flagged_timeouts(table)
             rows = table.frame[events]

@@ -56,27 +56,28 @@ def subject_of(file: str) -> str:
 def fill_in_subjects(table: Table, roles: Roles) -> None:
     """An ID that was entered once, perhaps on a row that is no trial, holds for its recording."""
     for name in roles.subjects:
-        labels = as_labels(table[name])
-        blank = (labels == "").to_numpy()
-        if blank.any():
+        if "" in table.holds(name):
+            labels = as_labels(table[name])
+            blank = (labels == "").to_numpy()
             ids = labels.mask(blank).groupby(table.recordings())
             only = ids.transform("first").where(ids.transform("nunique") == 1, "")
             table.put(name, labels.mask(blank, only).to_numpy())
 
 
-def read_subjects(table: Table, roles: Roles, options: Options) -> pd.Series | None:
-    """Each row's subject: from columns or else, among several files, from the file's name."""
+def read_subjects(
+    table: Table, roles: Roles, options: Options
+) -> tuple[pd.Series | None, Integers]:
+    """Each row's subject, from columns or else from its file's name; and a code for each."""
     names = roles.subjects or (["file"] if table.collection else [])
     subjects = crossed([_labels(table, name) for name in names]) if names else None
+    people = table.groups() if subjects is None else distinct(subjects)[0]
     if options.subject is None:
-        people = table.groups() if subjects is None else pd.factorize(subjects)[0]
         if roles.subjects:
             _refuse_shared_ids(table, roles, people)
         # A column with one value for everyone may only be a default that nobody changed.
-        known = roles.subjects == ["subject"] or (roles.subjects and people.any())
-        if not (known or roles.conventions.one_person_a_file):
+        if roles.subjects != ["subject"] and not (roles.subjects and people.any()):
             _refuse_lookalikes(table, roles, people)
-    return subjects
+    return subjects, people
 
 
 def _labels(table: Table, name: str) -> pd.Series:
@@ -84,8 +85,8 @@ def _labels(table: Table, name: str) -> pd.Series:
         table.account.say("Subjects are named after their files.")
         return _from_files(table)
     labels = as_labels(table[name])
-    blank = (labels == "").to_numpy()
-    if blank.any():
+    if "" in table.holds(name):
+        blank = (labels == "").to_numpy()
         table.refuse(
             blank & np.isin(table.recordings(), table.recordings()[~blank]),
             name,
@@ -136,6 +137,8 @@ def _refuse_lookalikes(table: Table, roles: Roles, people: Integers) -> None:
     names.sort(
         key=lambda name: not (_PERSON.search(words(name)) or _IDENTIFIER.search(words(name)))
     )
+    if roles.conventions.one_person_a_file:  # Unless files were merged, blocks only look alike.
+        names = [n for n in names if _PERSON.search(words(n)) or words(n) in ("name", "code")]
     for name in names:
         if _looks_like_people(table, name, people):
             values = distinct(table[name])[1]

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from ...errors import DataError, unknown
 from ..account import Account, count, listing
 from ..column_names import RESULT, matches, words
 from ..files import Loaded
-from ..spelling import Mask, combined, distinct, key, keys_of, spellings, text
+from ..spelling import Mask, combined, distinct, key, text
 
 _MOST_COLUMNS_LISTED = 30
 # A column with more values than this in its first rows holds measurements or stimuli.
@@ -30,6 +30,17 @@ class Table:
         self.name = files[0].name + (f" (and {len(files) - 1} like it)" if files[1:] else "")
         self.sidecar, self.details = files[0].sidecar, files[0].details
         self.account, self.collection = account, collection
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self._frame
+
+    @frame.setter
+    def frame(self, frame: pd.DataFrame) -> None:
+        self._frame = frame
+        # Many steps ask the same of a column, so answers are kept until the rows change.
+        self._memo: dict[str, tuple[Integers, list[Any]]] = {}
+        self._categories: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -56,8 +67,13 @@ class Table:
 
     def groups(self, *columns: str | None) -> Integers:
         """A code for each combination of values in those of the columns that are not None."""
-        codes = [distinct(self[name])[0] for name in columns if name is not None]
+        codes = [self._distinct(name)[0] for name in columns if name is not None]
         return combined(*codes) if codes else np.zeros(len(self), np.intp)
+
+    def kinds(self, column: str) -> Integers:
+        """Like `groups`, but with one code for all spellings of a value."""
+        codes, values = self._distinct(column)
+        return np.asarray(pd.factorize(pd.Series([key(value) for value in values]))[0][codes])
 
     def nowhere(self) -> Mask:
         return np.zeros(len(self), bool)
@@ -76,12 +92,22 @@ class Table:
 
     def categories(self) -> list[str]:
         """The columns that have few enough values to tell kinds of row apart."""
-        head = self.frame.iloc[:_FIRST_ROWS]
-        return [name for name in self.columns if len(distinct(head[name])[1]) <= MOST_KINDS]
+        if self._categories is None:
+            head = self.frame.iloc[:_FIRST_ROWS]
+            self._categories = [n for n in head if len(distinct(head[n])[1]) <= MOST_KINDS]
+        return self._categories
 
     def holds(self, column: str, rows: Mask | None = None) -> set[str]:
         """The keys of a column's values, in those rows or in all."""
-        return keys_of(spellings(self[column] if rows is None else self[column][rows]))
+        codes, values = self._distinct(column)
+        if rows is not None:
+            values = [values[code] for code in np.flatnonzero(np.bincount(codes[rows]))]
+        return {key(value) for value in values}
+
+    def _distinct(self, column: str) -> tuple[Integers, list[Any]]:
+        if column not in self._memo:
+            self._memo[column] = distinct(self[column])
+        return self._memo[column]
 
     def levels(self, column: str) -> dict[str, str]:
         """What a sidecar says each of a column's codes means, both as keys."""

@@ -75,7 +75,8 @@ def _nothing_pressed(
         return table.nowhere()
     timed, keys = ~np.isnan(saved), table[roles.keys]
     pressed = timed & ~among(keys, roles.conventions.no_key)
-    if not pressed.any() or pressed.sum() == timed.sum():
+    # With no key on any trial, the column is unused, unless nothing was right either.
+    if pressed.sum() == timed.sum() or (not pressed.any() and right.any()):
         return table.nowhere()
     paces = pd.Series(np.where(pressed, saved, np.nan)).groupby(people)
     # The 99th percentile passes over a stray lag.

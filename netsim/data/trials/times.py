@@ -18,6 +18,7 @@ from ..spelling import (
     keys_of,
     number,
     numbers,
+    plain_numbers,
     text,
 )
 from .roles import Roles
@@ -27,6 +28,7 @@ _TIMEOUT_CODES = (0, -1, -99, -999, -9999)
 # These are often codes too, but could be times. So the user is asked.
 _NINES = (99, 999, 9999, 99_999, 999_999)
 _LEAST_REPEATS = 5  # fewer can be chance
+_PEAK = 3  # A clock that ticks once a frame makes lesser peaks.
 _SLOWEST = 10  # times the median: beyond nearly all responses in a speeded task
 _THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
 
@@ -47,7 +49,8 @@ def read_times(table: Table, roles: Roles, options: Options) -> Floats:
         f"timeout, give it as {option('no_response')}.",
     )
     coded = np.isin(times, [*_TIMEOUT_CODES, *given])
-    if signed_by := _sign_follows(table, roles, np.where(coded, np.nan, times)):
+    negatives = (times < 0).any()
+    if negatives and (signed_by := _sign_follows(table, roles, np.where(coded, np.nan, times))):
         table.account.say(f"The sign of an RT only repeats {signed_by!r}, and is dropped.")
         if -1 not in given and not _stands_out(times, -1):
             coded &= times != -1  # a response of one second
@@ -58,7 +61,7 @@ def read_times(table: Table, roles: Roles, options: Options) -> Floats:
             f"An RT of {codes} is read as no response ({count(coded.sum(), 'trial')})."
         )
     times[coded | among(table[roles.score], TIMEOUTS - {"miss"})] = np.nan
-    if options.min_rt is None or options.min_rt < 0:
+    if negatives and (options.min_rt is None or options.min_rt < 0):
         _refuse_negatives(table, roles, times)
     if options.max_rt is None:
         _refuse_nines(table, roles, times)
@@ -68,6 +71,8 @@ def read_times(table: Table, roles: Roles, options: Options) -> Floats:
 def _numbers(column: pd.Series, table: Table) -> Floats:
     if column.dtype.kind in "fiu":
         return np.array(column.to_numpy(float, na_value=np.nan))
+    if (plain := plain_numbers(column)) is not None:
+        return plain
     codes, cells = distinct(column)
     values = numbers(cells)
     for place in np.flatnonzero(np.isnan(values)):
@@ -119,10 +124,10 @@ def _refuse_negatives(table: Table, roles: Roles, times: Floats) -> None:
 
 
 def _stands_out(times: Floats, value: float) -> bool:
-    """Whether `value` occurs often, and more often than all values within 2% of it together."""
+    """Whether `value` occurs often, and far more often than the values within 2% of it together."""
     repeats = int((times == value).sum())
     near = int((abs(times - value) <= 0.02 * abs(value)).sum()) - repeats
-    return repeats >= _LEAST_REPEATS and repeats > near
+    return repeats >= _LEAST_REPEATS and repeats > _PEAK * near
 
 
 def _refuse_nines(table: Table, roles: Roles, times: Floats) -> None:

@@ -37,7 +37,7 @@ def in_seconds(table: Table, roles: Roles, times: Floats, options: Options) -> F
 
     files = table.files
     stated = unit_in(roles.rt) or unit_in(str(table.sidecar.get(roles.rt, {}).get("Units")))
-    fractional = np.bincount(files, positive % 1 > 0) > 0
+    fractional = np.bincount(files, (times > 0) & (times != times.round())) > 0
     divisors = np.ones(files.max() + 1)
     for file, median in positive.groupby(files).median().dropna().items():
         by_size = _unit_for(median)

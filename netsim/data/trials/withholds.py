@@ -17,6 +17,7 @@ from .table import Table, any_in_group
 # vocal Stroop task that has the most among our files.
 _LEAST_SHARE = 0.1
 _LEAST_TRIALS = 5
+_MOST = 0.75  # A sign that covers this share of such trials leaves the rest as lost RTs.
 
 
 def labelled_no_go(table: Table, roles: Roles) -> Mask:
@@ -45,12 +46,18 @@ def correct_withholds(
     claimed = scored_right & ~answered
     if roles.scoring == "upper" or not claimed.any():
         return table.nowhere()
+    if roles.keys is not None:  # If one of the task's keys was pressed, only the RT is missing.
+        keys = table.holds(roles.keys, answered) - roles.conventions.no_key
+        pressed = among(table[roles.keys], keys)
+    else:
+        pressed = table.nowhere()
     if roles.scoring == "answer":
         withheld = claimed & calls_for_no_response(table, roles)
     elif roles.conventions.scores_withholds:
         withheld = claimed
     else:
         withheld = claimed & _shown(table, roles, answered, scored_right, options)
+    withheld = withheld & ~pressed
     if withheld.any():
         table.account.say(f"{count(withheld.sum(), 'correct withhold')}: correct, with no RT.")
     if roles.scoring != "errors" and (lost := claimed & ~withheld).any():
@@ -71,9 +78,10 @@ def _shown(table: Table, roles: Roles, answered: Mask, right: Mask, options: Opt
             never_right = ~any_in_group(kinds, answered & right)
             if name not in roles.conditions:
                 never_right &= any_in_group(kinds, answered)
-            if never_right[claimed].all():
+            if never_right[claimed].mean() > _MOST:
                 shown |= never_right
-    if roles.scoring == "errors":  # A timeout is often not counted as an error.
+    # In a column of errors, a 0 on a trial with no response often only says that it is no error.
+    if roles.scoring == "errors" or shown[claimed].mean() > _MOST:
         return shown
     if roles.keys is not None:
         return shown | among(table[roles.keys], roles.conventions.no_key)

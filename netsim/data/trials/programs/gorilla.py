@@ -76,9 +76,13 @@ class Gorilla(Program):
         table.leave_out(~(first | missed)[kept], "of further attempts at a trial")
 
     def conventions(self, table: Table, options: Options) -> Conventions:
+        # A task that sets no right answers has every row scored as wrong.
+        scored = _flag(table, "Correct").any()
+        unused = () if scored else filter(None, map(table.called, ("Correct", "Incorrect")))
         return Conventions(
             rt=table.called("Reaction Time"),
-            correct=table.called("Correct"),
+            correct=table.called("Correct") if scored else None,
+            ignored=tuple(unused),
             response=table.called("Response"),
             subject=table.called(*_PERSON),
             task=table.called("Task Name"),
@@ -97,7 +101,7 @@ def _trials(table: Table) -> Integers:
     """A code for each trial. Without trial numbers, each row stands alone."""
     if not table.called("Trial Number"):
         return np.arange(len(table))
-    names = (_PERSON[0], "Trial Number", "Display", "Spreadsheet Row")
+    names = (*_PERSON, "Trial Number", "Display", "Spreadsheet Row")
     rows = combined(table.files, table.groups(*map(table.called, names)))
     return np.cumsum(run_starts(rows))
 

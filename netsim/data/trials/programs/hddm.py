@@ -7,10 +7,11 @@ one of two keys is not saved, so the user says `upper=1`.
 
 import numpy as np
 
+from ....arrays import Floats
 from ....errors import DataError
-from ...column_names import roles_among, suggests
+from ...column_names import suggests
 from ...options import LEAST_MS, Options, option
-from ...spelling import number, recode
+from ...spelling import number, plain_numbers, recode
 from ..roles import Conventions
 from ..table import Table
 from .program import Program, has_all
@@ -23,21 +24,32 @@ class Hddm(Program):
 
     @staticmethod
     def saves(columns: list[str]) -> bool:
-        return has_all(columns, "subj_idx", "rt", "response")
+        return has_all(columns, "subj_idx", "rt")
+
+    def prepare(self, table: Table, options: Options) -> None:
+        """With no column of responses, the sign alone gives the bound."""
+        if not table.called("response") and not _is_scored(table):
+            times = _times(table)
+            if (times < 0).any():
+                table.put("response", (times > 0).astype(int))
 
     def conventions(self, table: Table, options: Options) -> Conventions:
-        given = (options.upper, options.correct, options.error, options.answer)
-        scored = roles_among(table.columns) & {"correct", "error"}
-        if not (
-            scored
-            or any(suggests(name, "answer") for name in table.columns)
-            or any(each is not None for each in given)
-        ):
+        if table.called("response") and not (_is_scored(table) or options.say_how_to_score):
             raise DataError(
                 f"{table.name} is coded by bound, as for HDDM, and has no accuracy. To count the "
                 f"upper bound as correct, give {option('upper', 1)}. If a column holds the right "
                 f"response, give it as {option('answer')}."
             )
-        times = abs(recode(table[table.find("rt")], number, float))
+        times = abs(_times(table))
         in_seconds = not np.any((times >= LEAST_MS) & (times < _NO_RESPONSE))
         return Conventions(no_rt=(_NO_RESPONSE,) if in_seconds else (), unit="s")
+
+
+def _is_scored(table: Table) -> bool:
+    return any(suggests(n, role) for n in table.columns for role in ("correct", "error", "answer"))
+
+
+def _times(table: Table) -> Floats:
+    column = table[table.find("rt")]
+    plain = plain_numbers(column)
+    return recode(column, number, float) if plain is None else plain

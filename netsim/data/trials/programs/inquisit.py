@@ -6,10 +6,12 @@ latency is the deadline. See "Data Output" and "timeout attribute" in Inquisit's
 
 import re
 
+import numpy as np
+
 from ...account import listing
 from ...column_names import words
 from ...options import Options
-from ...spelling import NO_GO, among, recode, spellings, text
+from ...spelling import NO_GO, Mask, among, is_true, number, recode, spellings, text
 from ..roles import Conventions
 from ..table import Table, any_in_group
 from .program import Program, has_all
@@ -34,9 +36,7 @@ class Inquisit(Program):
         assert element is not None
         events = recode(table[element], lambda cell: bool(_EVENT.search(words(text(cell)))), bool)
         if response is not None:
-            # An element that is never answered is a pause, unless it is a no-go trial.
-            silent = ~any_in_group(table.groups(element), ~among(table[response], ["0", ""]))
-            events |= silent & ~recode(table[element], _is_no_go, bool)
+            events |= _are_pauses(table, element, response)
         if not events.all():
             kinds = listing(spellings(table[element][events]), 4)
             table.leave_out(events, f"where {element!r} is {kinds}")
@@ -53,5 +53,19 @@ class Inquisit(Program):
         )
 
 
+def _are_pauses(table: Table, element: str, response: str) -> Mask:
+    """Elements that are never answered, less no-go trials and rare trials that were all missed."""
+    elements, answered = table.groups(element), ~among(table[response], ["0", ""])
+    latencies = recode(table["latency"], number, float)
+    missed = latencies >= np.nanmax(latencies[answered], initial=0)
+    missed &= np.bincount(elements)[elements] < answered.sum()
+    if correct := table.called("correct"):
+        missed &= ~is_true(table[correct])
+    trials: Mask = (
+        any_in_group(elements, answered) | missed | recode(table[element], _is_no_go, bool)
+    )
+    return ~trials
+
+
 def _is_no_go(element: object) -> bool:
-    return any(label in text(element).lower() for label in NO_GO)
+    return any(label in text(element).lower() for label in (*NO_GO, "nontarget"))

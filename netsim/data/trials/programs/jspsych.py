@@ -34,11 +34,10 @@ class JsPsych(Program):
 
     def saved_no_trials(self, frame: pd.DataFrame, options: Options) -> bool:
         """A consent form, or a run that ended in the instructions, scores nothing."""
-        given = (options.correct, options.error, options.answer, options.upper)
         scored = roles_among(list(frame)) & {"correct", "error"}
         own = frame.columns.drop("trial_type", errors="ignore")
         labelled = any(suggests(name, "condition") or suggests(name, "answer") for name in own)
-        return not (scored or labelled or any(each is not None for each in given))
+        return not (scored or labelled or options.say_how_to_score)
 
     def prepare(self, table: Table, options: Options) -> None:
         for name in table.columns:

@@ -28,9 +28,9 @@ class PsychoPy(Program):
 
     @staticmethod
     def saves(columns: list[str]) -> bool:
-        return any(
-            name.endswith((".rt", ".corr")) or _COUNTER.fullmatch(name) for name in columns
-        ) and not any(name in columns for name in ("trialcode", "latency"))
+        # Inquisit's scripts often save a `values.rt`.
+        own = [name for name in columns if not name.startswith("values.")]
+        return any(name.endswith((".rt", ".corr")) or _COUNTER.fullmatch(name) for name in own)
 
     def saved_no_trials(self, frame: pd.DataFrame, options: Options) -> bool:
         """Whether a run holds only practice, instructions and the row on which it was stopped."""
@@ -49,12 +49,14 @@ class PsychoPy(Program):
 
     def prepare(self, table: Table, options: Options) -> None:
         """Leave out practice loops, and join the columns that one keyboard has under each loop."""
-        for loop in _loops(table.frame):
-            rows = _loops(table.frame)[loop]
+        kept = ~table.nowhere()
+        for loop, rows in _loops(table.frame).items():
             if is_practice(loop) and not options.keep_practice:
                 table.leave_out(
-                    rows, f"of the practice loop {loop!r}; {option('keep_practice')} keeps them"
+                    rows[kept],
+                    f"of the practice loop {loop!r}; {option('keep_practice')} keeps them",
                 )
+                kept &= ~rows
             elif rows.any() and re.search("prac|train|warm", loop.lower()):
                 table.account.say(f"Kept the trials of the loop {loop!r}, which may be practice.")
         for name in table.columns:
@@ -104,9 +106,9 @@ class PsychoPy(Program):
 
 
 def _loops(frame: pd.DataFrame) -> dict[str, Mask]:
-    """The rows of each loop, which are those that its counters number."""
+    """The rows of each loop, which are those with a value in any of its columns."""
     rows: dict[str, Mask] = {}
     for name in frame.columns:
-        if counter := _COUNTER.fullmatch(name):
-            rows[counter[1]] = ~is_missing(frame[name]) | rows.get(counter[1], False)
+        if loop := _COUNTER.fullmatch(name) or _IN_LOOP.fullmatch(name):
+            rows[loop[1]] = ~is_missing(frame[name]) | rows.get(loop[1], False)
     return rows
