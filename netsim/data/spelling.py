@@ -117,8 +117,7 @@ def recode(column: pd.Series, read: Callable[[Any], object], dtype: DTypeLike) -
         codes, cells = values.codes, [*values.categories, np.nan]  # A missing cell's code is -1.
     else:
         codes, cells = distinct(column)
-    values_read: NDArray[Any] = np.array([read(cell) for cell in cells], dtype)
-    return values_read.take(codes)
+    return np.asarray(np.array([read(cell) for cell in cells], dtype).take(codes))
 
 
 def among(column: pd.Series, keys: Collection[str]) -> Mask:

@@ -83,6 +83,7 @@ def _numbers(column: pd.Series, table: Table) -> Floats:
     # Beside 567, the comma in 1,234 groups thousands.
     if (values >= LEAST_MS).any():
         commas = [place for place, cell in enumerate(cells) if "," in str(cell)]
+        commas = [place for place in commas if "." not in str(cells[place])]
         grouped = all(_THOUSANDS.fullmatch(text(cells[place])) for place in commas)
         if commas and grouped and (np.delete(values, commas) >= LEAST_MS).mean() > 0.5:
             values[commas] = (values[commas] * 1000).round()

@@ -16,7 +16,7 @@ class Bids(Program):
 
     @staticmethod
     def saves(columns: list[str]) -> bool:
-        return columns[:2] == ["onset", "duration"]
+        return [name.lower() for name in columns[:2]] == ["onset", "duration"]
 
     def conventions(self, table: Table, options: Options) -> Conventions:
         return Conventions(rt=table.called("response_time"), unit="s", one_person_a_file=True)

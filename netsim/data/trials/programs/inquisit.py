@@ -27,9 +27,7 @@ class Inquisit(Program):
 
     @staticmethod
     def saves(columns: list[str]) -> bool:
-        return "latency" in columns and any(
-            has_all(columns, n) for n in ("trialcode", "trial code")
-        )
+        return any(has_all(columns, "latency", name) for name in ("trialcode", "trial code"))
 
     def prepare(self, table: Table, options: Options) -> None:
         element, response = table.called("trialcode", "trial code"), table.called("response")
@@ -43,7 +41,7 @@ class Inquisit(Program):
 
     def conventions(self, table: Table, options: Options) -> Conventions:
         return Conventions(
-            rt="latency",
+            rt=table.find("latency"),
             correct=table.called("correct"),
             response=table.called("response"),
             unit="ms",
@@ -56,7 +54,7 @@ class Inquisit(Program):
 def _are_pauses(table: Table, element: str, response: str) -> Mask:
     """Elements that are never answered, less no-go trials and rare trials that were all missed."""
     elements, answered = table.groups(element), ~among(table[response], ["0", ""])
-    latencies = recode(table["latency"], number, float)
+    latencies = recode(table[table.find("latency")], number, float)
     missed = latencies >= np.nanmax(latencies[answered], initial=0)
     missed &= np.bincount(elements)[elements] < answered.sum()
     if correct := table.called("correct"):

@@ -29,7 +29,7 @@ class PsychoPy(Program):
     @staticmethod
     def saves(columns: list[str]) -> bool:
         # Inquisit's scripts often save a `values.rt`.
-        own = [name for name in columns if not name.startswith("values.")]
+        own = [name for name in columns if not name.lower().startswith("values.")]
         return any(name.endswith((".rt", ".corr")) or _COUNTER.fullmatch(name) for name in own)
 
     def saved_no_trials(self, frame: pd.DataFrame, options: Options) -> bool:
