@@ -6,6 +6,8 @@ from scipy import stats
 
 import netsim as ns
 from netsim.engine import Formulas
+from netsim.engine.stepping.clock import clock_of
+from netsim.engine.stepping.splitting import roughness_test
 from netsim.engine.tape.intervals import Interval, enclose
 from netsim.model.expressions.nodes import OPERATIONS, build
 
@@ -142,6 +144,15 @@ def test_a_network_takes_the_same_steps_beside_a_split_accumulator():
         return ns.simulate(net, 500, 1, method="steps").rt.to_numpy()
 
     assert hybrid(1e-3 * ns.sin(3e4 * t) * 100) == pytest.approx(hybrid(0.1), nan_ok=True)
+
+
+@pytest.mark.parametrize("name", ["ddm", "spotlight", "dmc", "dstp"])
+def test_ordinary_models_split_no_tick(name):
+    model = ns.load(name, eta=0.1, s_z=0.03)
+    for condition in model.structure.conditions:
+        test = roughness_test(model.structure, clock_of(model.structure, condition))
+        ticks = [[*model.row(condition), tick, 1] for tick in range(2000)]
+        assert not test(np.array(ticks, float)).any()
 
 
 @pytest.mark.parametrize("op", OPERATIONS)

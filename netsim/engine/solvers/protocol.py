@@ -39,6 +39,7 @@ class Decisions(NamedTuple):
     Attributes:
         curves: Row by row, one for each response, in the order of the response rule's names.
             Whatever a row's curves lack of a total of 1 is its chance of no response.
+            Only a lattice is stretched by the model's `time_scale`: smooth curves are in seconds.
         error: Each row's estimated error in the CDF.
         resolution: The highest level of refinement that any row needed.
         start_excess: Positive where a row's range of starting points passes a bound.
