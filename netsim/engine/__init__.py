@@ -2,6 +2,10 @@
 
 `solve` finds the distribution of responses and their times, `step` simulates trials, and `record`
 follows them over time. Nothing outside may import from the folders behind this file.
+
+The other names serve those three. `sample` draws trials from a `Solution`. `solver_for`,
+`by_program`, `deciding_inputs` and `mean_delays` tell a search what to expect of `solve`.
+`Formulas` evaluates formulas for many rows, and `kernel` and `helper` compile a loop.
 """
 
 from .distributions.sampling import sample
@@ -11,24 +15,18 @@ from .solvers.choice import by_program, solver_for
 from .solvers.quadrature import normal_rule
 from .solving import Coding, solve
 from .stepping.clock import affine_parts, deciding_inputs, mean_delays
-from .stepping.lowering import draws_of
-from .stepping.montecarlo import Simulation as Trials
 from .stepping.montecarlo import record, response_of, step
 from .stepping.trials import TrialArrays
-from .stepping.trials import TrialArrays as Outcomes
 from .tape.formulas import Formulas
 
 __all__ = [
     "Coding",
     "Formulas",
-    "Outcomes",
     "Solution",
     "TrialArrays",
-    "Trials",
     "affine_parts",
     "by_program",
     "deciding_inputs",
-    "draws_of",
     "helper",
     "kernel",
     "mean_delays",
