@@ -16,7 +16,7 @@ from ..tape.formulas import Formulas
 from ..tape.machine import QUAD, Indices
 from . import draws
 from .clock import ROUNDING, clock_of
-from .lowering import Lowering, draws_of
+from .lowering import Lowering, Program, draws_of
 from .stepper import step_until_response, watch
 from .trials import TrialArrays, generator, in_threads
 
@@ -26,8 +26,10 @@ _MOST_TRIALS_IN_A_BLOCK = 16384
 _MOST_WORK_IN_A_BLOCK = 2**21  # Trials times the work of a step, counted in elements.
 _LINKS_PER_ELEMENT = 4  # About this many links cost as much as one element.
 
-# Lanes by the most registers that they serve. Eight bytes each, they fill about 100 to 500 kB.
+# Lanes by the most registers that they serve. More lanes share the cost of decoding each
+# instruction, until the registers outgrow the processor's caches, at a few hundred kB.
 _WIDTHS = (50, 256), (150, 128), (1000, 64), (np.inf, QUAD)
+_LONE_ACCUMULATOR_WIDTH = 768  # Its moves touch very few registers. This is 5% faster than 256.
 
 _ENDLESS_TRIAL = 2.0  # How many seconds are recorded of a model with no duration.
 _NONE_IS_CORRECT = -2  # Matches no response, nor the -1 that stands for none.
@@ -112,7 +114,7 @@ class Simulation:
             ),
             lambda: self._lowering(is_shared=True).responding(response, with_delay),
         )
-        width, ticks = _width_for(len(program.own.initial)), self.ticks
+        width, ticks = _width_for(program, len(into.times)), self.ticks
         if not isinstance(response, Settling):  # No step after the deadline can matter.
             earliest = timing.delay - (timing.wide + timing.narrow) / 2 - NORMAL_REACH * timing.sd
             last_step = ((deadline - earliest) / timing.scale + timing.lead) / timing.step
@@ -190,9 +192,12 @@ class Simulation:
         raise ModelError(f"The model blew up on trial {trial + 1}.")
 
 
-def _width_for(registers: int) -> int:
+def _width_for(program: Program, trials: int) -> int:
     """As many lanes as keep the registers in the processor's nearest caches."""
-    return next(width for most, width in _WIDTHS if registers < most)
+    width = next(width for most, width in _WIDTHS if len(program.own.initial) < most)
+    if len(program.carried) <= 2 and len(program.own.initial) < _WIDTHS[0][0]:
+        width = _LONE_ACCUMULATOR_WIDTH  # It carries only its evidence and its outcome.
+    return min(width, -(-trials // QUAD) * QUAD)
 
 
 def refuse_blow_up(lowering: Lowering, blown: Indices, substeps: int = 1) -> None:
