@@ -91,6 +91,9 @@ def _tabulate(samples: Samples, curves: Curves) -> None:
         samples.errors[row] += abs(samples.totals[row] - mass)
         factor = min(max(samples.totals[row] / mass, 1e-300), _MOST_RESCALING)
         _rescale(knots[starts[first] : starts[first + channels]], factor)
+        if samples.totals[row] <= 0:  # Then no span of time has any mass at all.
+            for k in range(starts[first], starts[first + channels]):
+                knots[k, REACH] = knots[k, BELOW] = knots[k, ABOVE] = 0.0
 
 
 @helper

@@ -46,7 +46,7 @@ class CoupledSolver(DrivenSolver):
         return None
 
     def _sample(
-        self, rows: Floats, timing: Timing, levels: tuple[int, ...], members: Members
+        self, rows: Floats, timing: Timing, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
         selector = self._selector.solve_at(rows, timing, levels)
         drive = self._drive(rows, timing, selector.curves)

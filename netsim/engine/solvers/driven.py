@@ -8,7 +8,19 @@ from typing import Self
 import numpy as np
 
 from ...arrays import Floats, Integers
-from ...model import DRAW, Condition, Expr, Structure, find, rewriter, t
+from ...model import (
+    ACTIVATION,
+    COMPARISONS,
+    DRAW,
+    Condition,
+    Expr,
+    Structure,
+    as_expr,
+    find,
+    is_affine,
+    rewriter,
+    t,
+)
 from ..distributions.curves import POLYNOMIAL, TERMS, Curves
 from ..distributions.tabulation import Samples
 from ..stepping.clock import Timing
@@ -39,13 +51,14 @@ class DrivenSolver(PassageSolver):
     ) -> None:
         """`drifts` stand for the process's own: one for each density that is to be followed."""
         self.quadrature = Quadrature(structure.inputs, *process)
-        reads = find("activation", process.drift, process.noise)
-        self._trajectories = Trajectories(structure, condition, reads) if reads else None
-
-        assembler, rates = (
-            Assembler(structure.inputs),
-            {read: Expr("slope", depends=read.depends) for read in reads},
+        (separation, noise, *drifts), columns = _with_columns(
+            [process.separation, process.noise, *drifts]
         )
+        reads, watched = list(columns), list(columns.values())
+        self._trajectories = Trajectories(structure, condition, watched) if watched else None
+
+        assembler = Assembler(structure.inputs)
+        rates = {read: Expr("slope", depends=ACTIVATION) for read in reads}
         leaves = {draw: register(assembler.allocate(), DRAW) for draw in self.quadrature.outer}
         for leaf in [t, *reads, *rates.values()]:
             leaves[leaf] = register(assembler.allocate(), OWN_STATE)
@@ -54,7 +67,6 @@ class DrivenSolver(PassageSolver):
         def hold(section: int, formulas: list[Expr]) -> Indices:
             return np.array(assembler.hold(section, list(map(translate, formulas))), np.int32)
 
-        _, separation, noise, _ = process
         outputs = [separation, noise, slopes_of([separation], {})[0] / 2, *drifts]
         breaks = np.unique(hold(SETUP, breaks_in([separation, noise, *drifts])))
         registers = hold(TICK, outputs), hold(SLOPES, slopes_of(outputs, rates)), breaks
@@ -69,7 +81,7 @@ class DrivenSolver(PassageSolver):
         return cls(structure, condition, process, [process.drift])
 
     def _sample(
-        self, rows: Floats, timing: Timing, levels: tuple[int, ...], members: Members
+        self, rows: Floats, timing: Timing, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
         return sample_with_room(solve_driven, self._drive(rows, timing, _NO_SELECTOR), members)
 
@@ -79,3 +91,24 @@ class DrivenSolver(PassageSolver):
             trajectories = self._trajectories(rows)
             grids = np.column_stack([-timing.lead, timing.step])
         return Drive(*self._formulas, timing.limit.copy(), trajectories, grids, selector)
+
+
+def _with_columns(formulas: list[Expr]) -> tuple[list[Expr], dict[Expr, Expr]]:
+    """The formulas in terms of a trajectory's columns, and what the network puts in each column.
+
+    Activations that are compared get a column for their difference. Taken one by one, the ranges
+    of two that are tied would always overlap, as if they might cross at any moment.
+    """
+    watched: dict[Expr, Expr] = {}
+
+    def column(node: Expr) -> Expr | None:
+        if node.op == "activation":
+            return watched.setdefault(node, node)
+        if node.op in COMPARISONS and node.depends == ACTIVATION:
+            difference = node.args[0] - node.args[1]
+            if is_affine(difference, lambda leaf: leaf.op == "activation"):
+                watched[leaf := Expr("difference", depends=ACTIVATION)] = difference
+                return Expr(node.op, (leaf, as_expr(0)))
+        return None
+
+    return list(map(rewriter(column), formulas)), watched

@@ -19,7 +19,7 @@ from ..stepping.montecarlo import response_of
 from .faults import OUT_OF_KNOTS
 from .protocol import Decisions, Request, Solver
 from .quadrature import Members, Quadrature
-from .refinement import Solved, refine
+from .refinement import KNOWN_SAFETY, Solved, refine
 from .solvability import is_solvable
 
 # The room for each member's knots, tried in turn, and the number of members for which each is worth
@@ -78,7 +78,7 @@ class PassageSolver(Solver):
 
     @abstractmethod
     def _sample(
-        self, rows: Floats, timing: Timing, levels: tuple[int, ...], members: Members
+        self, rows: Floats, timing: Timing, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
         """Each member's log densities at the upper and the lower bound, and its fault or 0."""
 
@@ -88,14 +88,14 @@ class PassageSolver(Solver):
             solved = self.solve_at(rows, timing, (level,))
             return Decisions(solved.curves, solved.errors, level, solved.start_excess)
 
-        def solve_some(which: Integers | None, levels: tuple[int, ...]) -> Solved:
+        def solve_some(which: Integers | None, levels: tuple[float, ...]) -> Solved:
             if which is None:
                 return self.solve_at(rows, timing, levels)
             return self.solve_at(rows[which], timing.of(which), levels)
 
         return refine(solve_some, self.first_level, self.tolerance)
 
-    def solve_at(self, rows: Floats, timing: Timing, levels: tuple[int, ...]) -> Solved:
+    def solve_at(self, rows: Floats, timing: Timing, levels: tuple[float, ...]) -> Solved:
         """Solve every row at each of the levels, with no check."""
         members, start_excess = self.quadrature.members(rows, levels)
         samples, faults = self._sample(rows, timing, levels, members)
@@ -104,7 +104,7 @@ class PassageSolver(Solver):
             lost = np.bincount(members.runs, members.weights * samples.errors * (faults > 0))
             worst = np.zeros(runs, np.intp)
             np.maximum.at(worst, members.runs, faults)
-            faults = worst * (lost > self.tolerance)
+            faults = worst * (KNOWN_SAFETY * lost > self.tolerance)
         curves = tabulate(samples)
         if len(members.runs) > runs:
             samples = mix(samples, curves, members.runs, members.weights)

@@ -83,7 +83,7 @@ class Quadrature:
         self._survey = Formulas(inputs, [substitute(start, at_rest), excess, *columns])
         self._start = Formulas(inputs, [start], self.outer + self._inner)
 
-    def members(self, rows: Floats, levels: tuple[int, ...]) -> tuple[Members, Floats]:
+    def members(self, rows: Floats, levels: tuple[float, ...]) -> tuple[Members, Floats]:
         """The members of each row at each level, and how far each row's starts pass a bound."""
         survey = self._survey(rows)
         if np.count_nonzero(survey[:, _DRAWS::2]):
@@ -94,7 +94,7 @@ class Quadrature:
         members = Members(rows.take(row_of, axis=0), starts, ones[:, None], level_of, runs, ones)
         return members, survey[:, _EXCESS]
 
-    def _at_level(self, rows: Floats, survey: Floats, level: int, place: int) -> Members:
+    def _at_level(self, rows: Floats, survey: Floats, level: float, place: int) -> Members:
         spreads, reaches = survey[:, _DRAWS::2].T, np.nan_to_num(survey[:, _DRAWS + 1 :: 2].T)
         split, room = len(self.outer), np.fmax(-survey[:, _EXCESS], _LEAST_ROOM)
         outer = [
@@ -124,7 +124,7 @@ class Quadrature:
 
 @functools.lru_cache(maxsize=64)
 def _single_members(
-    rows: int, levels: tuple[int, ...]
+    rows: int, levels: tuple[float, ...]
 ) -> tuple[Integers, Floats, Integers, Floats]:
     """With one member to a run: each one's row, level, run and weight."""
     runs = np.arange(rows * len(levels))
@@ -179,7 +179,7 @@ def _start_nodes(kind: str, crowding: float) -> int:
     return math.ceil(min(_FEWEST_STARTS + _STARTS_PER_CROWDING * crowding, _MOST_STARTS))
 
 
-def _thinned(counts: list[float], level: int) -> list[int]:
+def _thinned(counts: list[float], level: float) -> list[int]:
     """Whole numbers of nodes, whose product is within the level's limit. No spread needs only 1."""
     wanted = [count for count in counts if count]
     share = min(_MOST_COMBINATIONS * _COMBINATION_GROWTH**level / math.prod(wanted), 1.0)
@@ -187,7 +187,7 @@ def _thinned(counts: list[float], level: int) -> list[int]:
 
 
 def _with_nodes(
-    rows: Floats, draws: list[Expr], spreads: Floats, counts: list[int], level: int
+    rows: Floats, draws: list[Expr], spreads: Floats, counts: list[int], level: float
 ) -> tuple[Floats, Floats]:
     """Each row with every combination of the draws' nodes, and weights as [row, combination]."""
     given, (size, filled) = rows, rows.shape
@@ -202,7 +202,7 @@ def _with_nodes(
     return rows, weights
 
 
-def _nodes(kind: str, spreads: Floats, count: int, level: int) -> tuple[Floats, Floats]:
+def _nodes(kind: str, spreads: Floats, count: int, level: float) -> tuple[Floats, Floats]:
     """Values and weights, with a row for each spread, or one row of weights for all."""
     if kind == "beta":
         rules = np.array([_beta_rule(sd, count) for sd in spreads.tolist()])

@@ -28,17 +28,32 @@ from ..simd.compiling import helper, kernel
 from .faults import error_for
 from .protocol import Decisions, Unresolved
 
-FINEST_LEVEL = 6  # Its steps are 11 times shorter than those of level 0.
+FINEST_LEVEL = 8  # Its steps are 26 times shorter than those of level 0.
+_HOPED_GAIN = (
+    4.0  # Refinement stops early if this gain in each remaining level would not be enough.
+)
 
-# Each level's error, as a multiple of the gap between the two. If a level errs r times less than
-# the last, they are 1 / (r - 1) and r / (r - 1). These allow r to be as low as 2.
-_FINER_ERROR, _COARSER_ERROR = 1.0, 2.0
+_BELOW_ZERO = -0.5  # What level 0 is compared with. A whole level would fail too many good rows.
+
+# The error is taken as a multiple of the gap. Over 600 random drives, the true error was up to 2.5
+# times the gap where corners or spikes called for many knots, and under 2 times it elsewhere.
+_SAFETY, _SAFETY_IF_EVENTFUL = 2.5, 5.0
+_PLAIN_KNOTS, _KNOTS_PER_LEVEL = 64, 1.5  # The built-in models take 40 to 60 at level 0.
+_COARSER_SAFETY = 2.0  # For the coarser level, whose error is at most the gap plus the finer one's.
+KNOWN_SAFETY = (
+    1.25  # For the errors that are known without a comparison, such as mass that is lost.
+)
 
 # A likelihood needs densities too. Rows are refined up to this level for their sake.
 _DENSITY_SHARE, _DENSITY_FLOOR, _FINEST_FOR_DENSITY = 0.02, 0.001, 2
-_DENSITY_GAP = 3.0  # The gap that is allowed, as a multiple of the error that is.
 
-_NO_MASS = 1e-7  # The curves are not compared where they have less than this before or after.
+_BRIEFEST_DENSITY = (
+    5e-4  # In seconds. Briefer intervals, as after a jump, count by their mass alone.
+)
+
+# CDFs are compared from this decision time on, in seconds. Starts that pile up against a bound
+# would need endless nodes to tell one nanosecond from the next.
+_EARLIEST = 1e-5
 
 
 class Solved(NamedTuple):
@@ -50,90 +65,89 @@ class Solved(NamedTuple):
     start_excess: Floats  # For each row.
 
 
-Solve = Callable[[Integers | None, tuple[int, ...]], Solved]
+Solve = Callable[[Integers | None, tuple[float, ...]], Solved]
 """Solves the rows with the given numbers, or all for None, at each of the levels."""
 
 
 def refine(solve: Solve, level: int, tolerance: float) -> Decisions:
-    """Solve each row at the lowest level, from `level` on, that is within `tolerance`."""
-    first = solve(None, (level, level - 1))
+    """Solve each row at the lowest level, from `level` on, that is surely within `tolerance`.
+
+    The resolution that is returned can be lower: it is the level that proved to be enough.
+    """
+    first = solve(None, (level, level - 1 if level else _BELOW_ZERO))
     rows = len(first.start_excess)
-    errors, needed = np.empty(rows), np.empty(rows, np.intp)
-    if _judge(first, level, tolerance, errors, needed):
+    errors, enough = np.empty(rows), np.empty(rows, np.intp)
+    if _judge(first, level, tolerance, errors, enough):
         curves = Curves(first.curves.starts[: 2 * rows + 1], first.curves.knots)
-        return Decisions(curves, errors, max(needed.tolist()), first.start_excess)
+        return Decisions(curves, errors, max(enough.tolist()), first.start_excess)
 
     # Only the rows that need it go on, so that none depends on which others are solved with it.
     found = [(first.curves, row) for row in range(rows)]
     solved, wanting = first, np.arange(rows)
-    while (is_wanting := needed[wanting] > level).any():
+    while (is_wanting := ~(errors[wanting] <= tolerance)).any():
         if fault := solved.faults[: len(wanting)].max():
             raise error_for(fault)
-        if level == FINEST_LEVEL:
+        within_reach = tolerance * _HOPED_GAIN ** (FINEST_LEVEL - level)
+        if level >= _FINEST_FOR_DENSITY and not errors.max() <= within_reach:
             raise Unresolved(
-                "the drift, bounds, noise or draws vary too sharply for the exact solver, whose "
-                f"error stayed at {errors.max():.0e}"
+                "the drift, bounds, noise or draws vary too sharply to be solved within "
+                f"{tolerance:g} (the error stayed at {errors.max():.0e})"
             )
         wanting, level = wanting[is_wanting], level + 1
         solved = solve(wanting, (level, level - 1))
-        own_errors, own_needed = errors[wanting], needed[wanting]
-        _judge(solved, level, tolerance, own_errors, own_needed)
-        errors[wanting], needed[wanting] = own_errors, own_needed
+        own_errors, own_enough = errors[wanting], enough[wanting]
+        _judge(solved, level, tolerance, own_errors, own_enough)
+        errors[wanting], enough[wanting] = own_errors, np.minimum(own_enough, enough[wanting])
         for place, row in enumerate(wanting):
             found[row] = solved.curves, place
-    return Decisions(join(found, 2), errors, int(needed.max()), first.start_excess)
+    return Decisions(join(found, 2), errors, int(enough.max()), first.start_excess)
 
 
 @kernel
-def _judge(solved: Solved, level: int, tolerance: float, errors: Floats, needed: Integers) -> bool:
-    """Fill in each row's error at `level`, and the level it needs. Return whether all are met."""
-    rows, is_enough = len(errors), True
+def _judge(solved: Solved, level: int, tolerance: float, errors: Floats, enough: Integers) -> bool:
+    """Fill in each row's error at `level`, and a level that is enough. Return whether all pass."""
+    rows, starts, do_all_pass = len(errors), solved.curves.starts, True
     for row in range(rows):
         gap = density_gap = 0.0
         for side in range(2):
-            finer, coarser = 2 * row + side, 2 * (rows + row) + side
-            gaps = _gaps(solved.curves, finer, coarser)
+            gaps = _gaps(solved.curves, 2 * row + side, 2 * (rows + row) + side)
             gap, density_gap = max(gap, gaps[0]), max(density_gap, gaps[1])
-        if level >= _FINEST_FOR_DENSITY:
-            density_gap = 0.0
-        errors[row] = max(_FINER_ERROR * gap, solved.errors[row])
-        coarser_error = max(_COARSER_ERROR * gap, solved.errors[rows + row])
-        if not (errors[row] <= tolerance and density_gap <= _DENSITY_GAP):
-            needed[row], is_enough = level + 1, False
-        elif level > 0 and coarser_error <= tolerance and density_gap <= 1:
-            needed[row] = level - 1
+        is_plain = starts[2 * row + 1] - starts[2 * row] <= _PLAIN_KNOTS * _KNOTS_PER_LEVEL**level
+        safety = _SAFETY if is_plain else _SAFETY_IF_EVENTFUL
+        errors[row] = max(safety * gap, KNOWN_SAFETY * solved.errors[row])
+        if density_gap > 1 and level < _FINEST_FOR_DENSITY:
+            errors[row] = math.inf
+        coarser_error = max(_COARSER_SAFETY * gap, solved.errors[rows + row])
+        if level > 0 and coarser_error <= tolerance and density_gap <= 1:
+            enough[row] = level - 1
         else:
-            needed[row] = level
-    return is_enough
+            enough[row] = level if errors[row] <= tolerance else FINEST_LEVEL
+        do_all_pass &= errors[row] <= tolerance
+    return do_all_pass
 
 
 @helper
 def _gaps(curves: Curves, finer: int, coarser: int) -> tuple[float, float]:
     """The largest gap between two CDFs, and between the densities as a multiple of what may be.
 
-    They are compared in the middle of each interval of either, where its interpolation is worst.
+    They are compared in the middle of the finer one's intervals, where it interpolates worst.
     """
     starts, knots = curves
     gap, density_gap = abs(knots[starts[finer], ABOVE] - knots[starts[coarser], ABOVE]), 0.0
     if math.isnan(gap):
         return math.inf, math.inf
-    for own, other in ((finer, coarser), (coarser, finer)):
-        j = starts[other]
-        for k in range(starts[own], starts[own + 1] - 1):
-            time = (knots[k, TIME] + knots[k + 1, TIME]) / 2
-            while j + 1 < starts[other + 1] and knots[j + 1, TIME] <= time:
-                j += 1
-            if (
-                knots[k + 1, BELOW] + knots[j, BELOW] < _NO_MASS
-                or knots[k, ABOVE] + knots[j, ABOVE] < _NO_MASS
-            ):
-                continue
-            below = knots[k, BELOW] + mass_within(knots, k, knots[k, TIME], time)
-            others = knots[j, BELOW] + mass_within(knots, j, knots[j, TIME], time)
-            gap = max(gap, abs(below - others))
-            if own == finer:
-                density = math.exp(log_density_within(knots, k, time))
-                difference = abs(density - math.exp(log_density_within(knots, j, time)))
-                allowed = _DENSITY_SHARE * density + _DENSITY_FLOOR
-                density_gap = max(density_gap, difference / allowed)
+    j = starts[coarser]
+    for k in range(starts[finer], starts[finer + 1] - 1):
+        time = (knots[k, TIME] + knots[k + 1, TIME]) / 2
+        if time < _EARLIEST:
+            continue
+        while j + 1 < starts[coarser + 1] and knots[j + 1, TIME] <= time:
+            j += 1
+        below = knots[k, BELOW] + mass_within(knots, k, knots[k, TIME], time)
+        gap = max(gap, abs(below - knots[j, BELOW] - mass_within(knots, j, knots[j, TIME], time)))
+        if knots[k + 1, TIME] - knots[k, TIME] < _BRIEFEST_DENSITY:
+            continue
+        density = math.exp(log_density_within(knots, k, time))
+        difference = abs(density - math.exp(log_density_within(knots, j, time)))
+        density_gap = max(density_gap, difference / (_DENSITY_SHARE * density + _DENSITY_FLOOR))
     return gap, density_gap

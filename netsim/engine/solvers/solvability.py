@@ -58,6 +58,11 @@ def is_line(formula: Expr) -> bool:
     return not formula.depends & ACTIVATION and is_affine(formula, lambda leaf: leaf is t)
 
 
+def _pieces(formula: Expr) -> list[Expr]:
+    """What a formula may equal, looking through one clipping, so that a ramp has both corners."""
+    return list(formula.args) if formula.op in ("minimum", "maximum") else [formula]
+
+
 def breaks_in(outputs: Sequence[Expr]) -> list[Expr]:
     """The times at which straight lines cross, or at which a smooth pulse made of one is centred.
 
@@ -66,7 +71,7 @@ def breaks_in(outputs: Sequence[Expr]) -> list[Expr]:
     lines = []
     for node in walk(outputs):
         if node.op in (*COMPARISONS, "minimum", "maximum"):
-            lines.append(node.args[0] - node.args[1])
+            lines += [a - b for a in _pieces(node.args[0]) for b in _pieces(node.args[1])]
         elif node.op in ("absolute", "exp", "normal_cdf", "power") or (
             node.op == "multiply" and node.args[1].depends & TIME
         ):

@@ -56,7 +56,7 @@ class WienerSolver(PassageSolver):
         return None if any(part.depends & ~DRAW for part in process) else cls(structure, process)
 
     def _sample(
-        self, rows: Floats, timing: Timing, levels: tuple[int, ...], members: Members
+        self, rows: Floats, timing: Timing, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
         return sample_with_room(_sample_series, self._constants(members.inputs), members)
 

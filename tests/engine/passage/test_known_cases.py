@@ -2,33 +2,16 @@
 
 import numpy as np
 import pytest
-from scipy.linalg.lapack import dgtsv
 
 import netsim as ns
 
-TICK = 1e-4
+from . import reference
 
 
-def finite_differences(drift, separation, noise, start, until=0.5, cells=200):
-    """Times and both CDFs, by Crank-Nicolson in the share y of the way between the bounds."""
-    edges, y = np.arange(0, until + TICK / 2, TICK), (np.arange(cells) + 0.5) / cells
-    middles, widths = edges[1:] - TICK / 2, separation(edges) + 0 * edges
-    mass = np.zeros(cells - 1)
-    mass[round(start * cells) - 1] = 1
-    width = (widths[1:] + widths[:-1]) / 2
-    spreads = (noise(middles) * cells / width) ** 2 * TICK / 4
-    pulls = drift(middles) / width * cells * TICK / 4
-    squeezes = np.diff(widths) / width * cells / 4
-    absorbed = []
-    for k, (spread, pull, squeeze) in enumerate(zip(spreads, pulls, squeezes, strict=True)):
-        push = pull - squeeze * (y - 0.5)  # At the faces between the nodes.
-        up, down = spread + push, spread - push
-        scale = 2 if k < 4 else 1  # Fully implicit at first, to damp the spike.
-        below, above = -scale * up[1:-1], -scale * down[1:-1]
-        mean = dgtsv(below, 1 + scale * (up[1:] + down[:-1]), above, mass)[3]
-        absorbed.append((2 * up[-1] * mean[-1], 2 * down[0] * mean[0]))
-        mass = mean if k < 4 else 2 * mean - mass
-    return edges[1:], np.cumsum(absorbed, axis=0).T
+def finite_differences(drift, separation, noise, start):
+    times = reference.time_grid(0.5, [(0, 0.3, 2e-4), (0.3, 0.305, 1e-4), (0.305, 0.5, 1e-4)])
+    process = reference.Process([drift], separation, noise, np.array([start]))
+    return times, reference.finite_differences(process, times)
 
 
 def accumulating(drift, separation=0.12, **options):
@@ -41,7 +24,7 @@ def bell(t, sd):
     return ns.exp(-(((t - 0.3) / sd) ** 2) / 2)
 
 
-def assert_matches(prediction, times, expected, tolerance=5e-4):
+def assert_matches(prediction, times, expected, tolerance=1e-4):
     for response, cdf in zip(("upper", "lower"), expected, strict=True):
         assert abs(prediction.cdf(times, response=response) - cdf).max() < tolerance
 
@@ -118,4 +101,4 @@ def test_a_draw_gives_the_average_over_its_values(part):
     each = [ns.predict(model.set(size=1 + 0.8 * x)).cdf(times, correct=True) for x in nodes]
     mixed = ns.predict(model.set(size=1 + ns.uniform(1.6)))
     assert mixed.method == "Wiener series"
-    assert abs(mixed.cdf(times, correct=True) - weights @ each / 2).max() < 1e-4
+    assert abs(mixed.cdf(times, correct=True) - weights @ each / 2).max() < 2e-6

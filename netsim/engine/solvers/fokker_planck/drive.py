@@ -12,6 +12,7 @@ from ...simd.lanes import LANES, Lanes, any_lane, copies, lane, load, store, whe
 from ...simd.random import Words
 from ...tape.machine import TICK, Indices, Tape, run
 from .galerkin import END, STAGE_TIMES, STAGE_WEIGHTS, STAGES
+from .intervals import enclose
 
 WIDTH = STAGES * LANES  # A register holds every stage of every lane.
 
@@ -45,6 +46,7 @@ class Workspace(NamedTuple):
     runs: Integers  # Which level and row each belongs to, and so which curves of the selector.
     starts: Floats  # [node, lane], as shares of the separation.
     weights: Floats  # Those of the starts.
+    corrected_weights: Floats  # Room for the leading edge to adjust them.
     memory: Floats  # The tape's registers.
     lows: Floats  # Each register's least value within the step.
     highs: Floats
@@ -98,15 +100,43 @@ def is_steady_in_step(drive: Drive, work: Workspace) -> bool:
     return True
 
 
-@helper
-def up_to_break(
-    drive: Drive, work: Workspace, time: Lanes, step: Lanes, horizon: Lanes
-) -> tuple[Lanes, Lanes]:  # fmt: skip
-    """A step that ends at the next break or well short of it, and whether it ends there."""
+@inlined
+def _to_break(drive: Drive, work: Workspace, time: Lanes, horizon: Lanes) -> Lanes:
     to_break = horizon - time
     for k in range(len(drive.breaks)):
         ahead = load(work.memory, drive.breaks[k] * WIDTH) - time
         to_break = where(ahead > SHORTEST_STEP, minimum(to_break, ahead), to_break)
+    return to_break
+
+
+@inlined
+def enclose_slopes(drive: Drive, work: Workspace, begin: Lanes, end: Lanes) -> None:
+    """Put the range of each output's slope between two times in `work.lows` and `work.highs`."""
+    store(work.lows, drive.time * LANES, begin)
+    store(work.highs, drive.time * LANES, end)
+    enclose(drive.tape, work.lows, work.highs)
+
+
+@helper
+def is_steady_to_break(drive: Drive, work: Workspace, time: Lanes, horizon: Lanes) -> Lanes:
+    """Where the drive is sure to stay as it is until the next break, and needs no more looks."""
+    is_steady = copies(drive.trajectories.shape[2] + has_selector(drive)) == 0.0
+    if any_lane(is_steady):
+        end = time + _to_break(drive, work, time, horizon) * (1 - INSET)
+        enclose_slopes(drive, work, time, end)
+        for at in drive.slopes:
+            is_steady &= (load(work.lows, at * LANES) == 0.0) & (
+                load(work.highs, at * LANES) == 0.0
+            )
+    return is_steady
+
+
+@inlined
+def up_to_break(
+    drive: Drive, work: Workspace, time: Lanes, step: Lanes, horizon: Lanes
+) -> tuple[Lanes, Lanes]:  # fmt: skip
+    """A step that ends at the next break or well short of it, and whether it ends there."""
+    to_break = _to_break(drive, work, time, horizon)
     is_there = to_break < _STRETCH * step
     return where(is_there, to_break, minimum(step, to_break / 2)), is_there
 

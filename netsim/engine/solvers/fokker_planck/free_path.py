@@ -69,7 +69,7 @@ def expected_contact(drive: Drive, work: Workspace, path: FreePath) -> Lanes:
     return root * root
 
 
-@helper
+@inlined
 def extended(
     path: FreePath, drive: Drive, work: Workspace, step: Lanes, weights: Floats
 ) -> FreePath:

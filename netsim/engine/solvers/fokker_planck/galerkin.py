@@ -21,7 +21,7 @@ from ....arrays import Floats
 from ...simd.compiling import helper, inlined
 from ...simd.lanes import LANES, Lanes, copies, load, store, where
 
-MOST_MODES = 1000  # Past this, one solution would take about as long as simulating.
+MOST_MODES = 3000  # Past this, one solution would take about as long as simulating.
 _NORMS = 2 / (2 * np.arange(MOST_MODES + 2.0) + 1)  # The integral of L_k squared.
 
 # SDIRK4's Butcher tableau. Stage times are shares of the step.
@@ -83,7 +83,7 @@ def _eliminate(
         store(stage, at, solved)
 
 
-@helper
+@inlined
 def _eliminate_again(q: Floats) -> None:
     """The same with the last rates, whose factors are kept. It takes under half the time."""
     stage, solved_1 = q[STAGE], copies(0.0)
@@ -123,7 +123,7 @@ def begin(q: Floats, modes: Lanes, starts: Floats, weights: Floats) -> None:
     finish_step(q)
 
 
-@helper
+@inlined
 def take_stage(
     q: Floats, modes: Lanes, stage: int,
     diffusion: Lanes, drift: Lanes, growth: Lanes, source: Floats, inflow: Lanes,

@@ -50,6 +50,7 @@ from .drive import (
     Workspace,
     has_selector,
     is_steady_in_step,
+    is_steady_to_break,
     look_ahead,
     range_over_stages,
     read,
@@ -64,7 +65,9 @@ LONGEST_TIME = 1e4  # In seconds. A trial that lasts longer has no response.
 
 _LEFT_AT_THE_END = 1e-7  # The tail is exponential from there.
 _SETTLED_ERROR = 1e-4  # Once the outflow's error is below this, the mass inside can be believed.
-_MATTERING_MASS = 1e-3  # Less mass than this earns no more modes at level 0.
+# With less mass left than these, a layer at a bound and bounds that widen earn no more modes. The
+# second is small because such a tail is long, and so weighs on the mean.
+_LAYER_MASS, _SPREAD_MASS = 1e-3, 1e-6
 _FIRST_LOOK = 1e-6  # In seconds: the drive at "time 0", where it may be infinite.
 _FIRST_ONSETS = 0.05  # A drift before this share of the onset is too brief to form a layer.
 _EARLY_CONTACT = 0.6  # Contact before this share of the expected time means starting again.
@@ -88,8 +91,8 @@ def solve_driven(drive: Drive, members: Members, out: Samples, faults: Integers)
     (count, nodes), registers = members.starts.shape, len(drive.tape.initial)
     work = Workspace(
         np.empty(LANES, np.intp), np.empty(LANES, np.intp),
-        np.empty((nodes, LANES)), np.empty((nodes, LANES)), np.empty((registers, WIDTH)),
-        np.empty((registers, LANES)), np.empty((registers, LANES)),
+        np.empty((nodes, LANES)), np.empty((nodes, LANES)), np.empty((nodes, LANES)),
+        np.empty((registers, WIDTH)), np.empty((registers, LANES)), np.empty((registers, LANES)),
         np.empty((len(drive.outputs), LANES)), np.zeros((2, WIDTH)), np.zeros((3, LANES)),
         np.empty(3 * LANES), np.empty((4, 0), np.uint32),
     )  # fmt: skip
@@ -104,7 +107,7 @@ def solve_driven(drive: Drive, members: Members, out: Samples, faults: Integers)
             )
             plan, is_done = _march(drive, work, plan, np.zeros(shape), out, faults)
     for member in range(count):
-        if faults[member]:
+        if faults[member] or out.counts[member] < 2:
             end_early(out, member)
 
 
@@ -134,8 +137,9 @@ def _prepare(drive: Drive, members: Members, first: int, work: Workspace) -> _Pl
     look_ahead(drive, work, copies(0.0), copies(_FIRST_LOOK))
     contact = free_path.expected_contact(drive, work, free_path.setting_out(drive, work))
     separation, noise = read(drive, work, SEPARATION, QUARTER), read(drive, work, NOISE_SD, QUARTER)
-    needed = modes.for_spread(separation, separation, noise * noise * contact, has_selector(drive))
-    needed = where((needed > 0.0) & (needed < MOST_MODES), needed * modes.factor_at(level), 2.0)
+    variance, factor = noise * noise * contact, modes.factor_at(level)
+    needed = modes.for_spread(variance, separation, separation, factor, has_selector(drive))
+    needed = where((needed > 0.0) & (needed < MOST_MODES), needed, 2.0)
     return _Plan(level, horizon, floor(needed), minimum(contact, horizon), selection)
 
 
@@ -163,24 +167,30 @@ def _march(
     step = where(onset > 0.0, step_size.first_step(onset, scale), _FIRST_LOOK)
     left = copies(1.0)  # The mass inside, taken as 1 until the solution has settled.
     decay = origin = peclet = scouted = zero  # `decay` is -log(left), and `origin` the last break.
-    is_after_break = has_touched = up_was_clear = down_was_clear = nowhere
+    seen = speed = approach = zero
+    is_after_break = is_steady = has_touched = up_was_clear = down_was_clear = nowhere
 
     while any_lane(is_live):
         # 1. Find a step over which the drive is smooth enough.
         step, ends_at_break = up_to_break(drive, work, path.time, step, plan.horizon)
         step = where(is_live, step, 0.0)
-        look_ahead(drive, work, path.time, step)
-        seen, speed = step_size.seen_roughness(drive, work, path.time, step, is_after_break, scale)
-        roughness = seen
-        if any_lane(is_live & is_wary):
-            unseen = step_size.unseen_roughness(drive, work, path.time, step, scale)
-            roughness = maximum(seen, where(is_wary, unseen, 0.0))
-        roughness = step_size.weighted(roughness, decay)
+        roughness = zero
+        if any_lane(is_live & ~is_steady):
+            look_ahead(drive, work, path.time, step)
+            seen, speed, approach = step_size.seen_roughness(
+                drive, work, path.time, step, is_after_break, scale
+            )
+            roughness = seen
+            if any_lane(is_live & is_wary):
+                unseen = step_size.unseen_roughness(drive, work, path.time, step, scale)
+                roughness = maximum(seen, where(is_wary, unseen, 0.0))
+            roughness = step_size.weighted(roughness, decay)
         is_too_rough = is_live & (roughness > step_size.TOO_ROUGH)
         if any_lane(is_too_rough):
-            can_shrink = is_too_rough & (step > SHORTEST_STEP)
+            shortest = step_size.shortest_step(path.time)
+            can_shrink = is_too_rough & (step > 2 * shortest)
             if any_lane(can_shrink):
-                shorter = maximum(step_size.corrected(step, roughness, scale), SHORTEST_STEP / 2)
+                shorter = maximum(step_size.corrected(step, roughness, scale), shortest)
                 step = where(can_shrink, shorter, step)
                 continue
             is_live = _force_step(drive, work, step, seen, left, is_live, is_too_rough, out, faults)
@@ -191,12 +201,12 @@ def _march(
         noise, clearance = read(drive, work, NOISE_SD, END), free_path.clearance(path, separation)
         is_early = is_live & (clearance < CONTACT) & (time < _EARLY_CONTACT * plan.contact)
         has_touched |= (clearance < CONTACT) | (time > plan.contact)
-        matters = is_live & (left > _MATTERING_MASS * minimum(scale * scale * scale, 1.0))
-        layer = modes.peclet_number(speed, time, separation, noise)
-        peclet = maximum(peclet, where(matters & (time > _FIRST_ONSETS * onset), layer, 0.0))
-        needed = modes.for_spread(separation, first, path.variance, has_selector(drive))
-        needed = maximum(where(matters & has_touched, needed, 0.0), modes.for_layer(peclet))
-        needed *= factor
+        forms_layer = (left > _LAYER_MASS * scale * scale) & (time > _FIRST_ONSETS * onset)
+        layer = modes.peclet_number(approach, time, separation, noise)
+        peclet = maximum(peclet, where(forms_layer, layer, 0.0))
+        needed = modes.for_spread(path.variance, separation, first, factor, has_selector(drive))
+        needed = where(has_touched & (left > _SPREAD_MASS), needed, 0.0)
+        needed = maximum(needed, factor * modes.for_layer(peclet))
         is_short = is_live & (needed > modes.SHORTFALL * plan.modes)
         if any_lane(is_short | is_early):
             is_hopeless = needed > modes.SHORTFALL * MOST_MODES
@@ -212,31 +222,31 @@ def _march(
         has_blown_up = ~(absolute(inside + up + down) < math.inf)
         is_live = _give_up(is_live, has_blown_up, TOO_STEEP, left, work, out, faults)
         remember_end(drive, work)
+        if any_lane(is_live & is_after_break):  # The values just read may hold for a long time.
+            is_steady |= is_after_break & is_steady_to_break(drive, work, time, plan.horizon)
+        is_steady &= ~ends_at_break
         is_after_break, origin = ends_at_break, where(ends_at_break, time, origin)
         spread = path.variance / (separation * separation)
         error = modes.outflow_error(plan.modes, peclet, spread, time / onset)
         is_settled = error < _SETTLED_ERROR
         left = where(is_settled, minimum(maximum(inside, _LEFT_AT_THE_END**2), 1.0), left)
         error *= maximum(inside, _LEFT_AT_THE_END**2) / time
-        for side in range(2):
-            outflow, was_clear = (down, down_was_clear) if side else (up, up_was_clear)
-            logged = log(outflow)
-            if any_lane(is_live & (outflow < leading_edge.CLEAR * error)):
-                guess = leading_edge.approximate(drive, work, path, first, side)
-                logged = leading_edge.blended(outflow, error, guess, was_clear)
-            store(work.scratch, side * LANES, logged)
-        up_was_clear |= up > leading_edge.CLEAR * error
-        down_was_clear |= down > leading_edge.CLEAR * error
-        is_full = _note(out, work, is_live, time, origin, inside)
+        log_up, up_was_clear = leading_edge.log_outflow(
+            up, error, up_was_clear, drive, work, path, first, 0
+        )
+        log_down, down_was_clear = leading_edge.log_outflow(
+            down, error, down_was_clear, drive, work, path, first, 1
+        )
+        is_full = _note(out, work, is_live, time, origin, log_up, log_down, inside)
         is_live = _give_up(is_live, is_full, OUT_OF_KNOTS, left, work, out, faults)
 
         # 4. Stop where nothing more will be answered.
         is_live &= (left > _LEFT_AT_THE_END) & (time < plan.horizon - SHORTEST_STEP)
-        is_leaving = (clearance > OUT_OF_REACH) & has_touched & (separation > first)
-        is_leaving &= is_live & (time > scouted)
+        is_leaving = is_live & (clearance > OUT_OF_REACH) & (separation > first) & (time > scouted)
+        is_leaving &= has_touched | (time == step)  # Or they flee from the very first step.
         if any_lane(is_leaving):
-            approach = free_path.next_approach(path, drive, work, plan.horizon, is_leaving)
-            scouted = where(is_leaving, approach, scouted)
+            next_time = free_path.next_approach(path, drive, work, plan.horizon, is_leaving)
+            scouted, is_steady = where(is_leaving, next_time, scouted), nowhere
             is_live &= scouted < plan.horizon
 
         decay = 0 - log(left)
@@ -244,11 +254,11 @@ def _march(
         width = sqrt(maximum(time, plan.contact))
         longest = step_size.longest_step(time, onset, width, speed, hazard, decay, is_after_break)
         step = minimum(step_size.corrected(step, roughness, scale), scale * longest)
-        step = maximum(step, minimum(SHORTEST_STEP / 2, scale * longest))
+        step = maximum(step, minimum(step_size.shortest_step(time), scale * longest))
     return plan, True
 
 
-@helper
+@inlined
 def _take_step(
     drive: Drive, work: Workspace, q: Floats, count: Lanes, step: Lanes
 ) -> tuple[Lanes, Lanes, Lanes]:  # fmt: skip
@@ -299,6 +309,8 @@ def _force_step(
         low, high = range_over_stages(work.memory, drive.outputs[output])
         change = maximum(change, high - low)
     is_live = _give_up(is_live, is_forced & (narrowest <= 0.0), TOO_ABRUPT, left, work, out, faults)
+    faintest = range_over_stages(work.memory, drive.outputs[NOISE_SD])[0]
+    is_live = _give_up(is_live, is_forced & (faintest <= 0.0), TOO_STEEP, left, work, out, faults)
     is_live = _give_up(is_live, is_forced & ~(seen < math.inf), NOT_FINITE, left, work, out, faults)
     error = where(is_live & is_forced, _FORCED_ERROR * left * change * step / narrowest, 0.0)
     for k in range(LANES):
@@ -313,7 +325,7 @@ def _is_own(work: Workspace, k: int) -> bool:
     return k == 0 or bool(work.members[k] != work.members[k - 1])
 
 
-@helper
+@inlined
 def _give_up(
     is_live: Lanes, has_failed: Lanes, fault: int, left: Lanes, work: Workspace, out: Samples,
     faults: Integers,
@@ -328,18 +340,22 @@ def _give_up(
     return is_live & ~has_failed
 
 
-@helper
+@inlined
 def _note(
-    out: Samples, work: Workspace, is_live: Lanes, time: Lanes, origin: Lanes, inside: Lanes
+    out: Samples, work: Workspace, is_live: Lanes, time: Lanes, origin: Lanes, log_up: Lanes,
+    log_down: Lanes, inside: Lanes,
 ) -> Lanes:  # fmt: skip
-    """Add a knot, whose logs are in the scratch space, to each live lane. Return who is full."""
+    """Add a knot to each live lane. Return who is full."""
     scratch, total = work.scratch, where(inside > _LEFT_AT_THE_END, 1 - inside, 1.0)
     for k in range(LANES):
         member = work.members[k]
         count = out.counts[member]
         if lane(where(is_live, 1.0, 0.0), k) and _is_own(work, k):
             out.times[member, count], out.origins[member, count] = lane(time, k), lane(origin, k)
-            out.logs[member, 0, count], out.logs[member, 1, count] = scratch[k], scratch[LANES + k]
+            out.logs[member, 0, count], out.logs[member, 1, count] = (
+                lane(log_up, k),
+                lane(log_down, k),
+            )
             out.totals[member], out.counts[member] = lane(total, k), count + 1
-        scratch[2 * LANES + k] = out.counts[member]
-    return load(scratch, 2 * LANES) >= out.times.shape[1]
+        scratch[k] = out.counts[member]
+    return load(scratch, 0) >= out.times.shape[1]

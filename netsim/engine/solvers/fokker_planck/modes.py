@@ -35,15 +35,18 @@ def factor_at(level: Lanes) -> Lanes:
 
 
 @inlined
-def for_spread(separation: Lanes, first: Lanes, variance: Lanes, has_selector: bool) -> Lanes:
-    """Enough to resolve the free path. `first` is the separation at time 0."""
+def for_spread(
+    variance: Lanes, separation: Lanes, first: Lanes, factor: Lanes, has_selector: bool
+) -> Lanes:
+    """Enough to resolve the free path, at the level's `factor`. `first` is the separation at 0."""
     per_sd = _PER_SD_WITH_SELECTOR if has_selector else _PER_SD
-    return separation * minimum(per_sd / sqrt(variance), _MOST_FOR_A_NEAR_START / first)
+    most = _MOST_FOR_A_NEAR_START * factor / first
+    return factor * separation * minimum(per_sd / sqrt(variance), most)
 
 
 @inlined
 def peclet_number(speed: Lanes, time: Lanes, separation: Lanes, noise: Lanes) -> Lanes:
-    """Drift × separation / noise², where `speed` is drift / noise.
+    """Drift × separation / noise², where `speed` is the drift towards a bound over the noise.
 
     A drift presses the mass into a layer at the bound that is 1 / this of the separation thick.
     The layer takes a time of 1 / speed² to form, and counts for less until then.

@@ -15,16 +15,18 @@ step's noise, and a change of noise by its relative size.
 
 import math
 
-from ...simd.compiling import helper, inlined
+from ...simd.compiling import inlined
 from ...simd.lanemath import exp, maximum, minimum
-from ...simd.lanes import LANES, Lanes, absolute, copies, load, sqrt, store, where
+from ...simd.lanes import LANES, Lanes, absolute, copies, load, sqrt, where
 from .drive import (
     BOUND_SPEED,
     INSET,
     NOISE_SD,
     SEPARATION,
+    SHORTEST_STEP,
     Drive,
     Workspace,
+    enclose_slopes,
     has_selector,
     mean_over_step,
     range_over_stages,
@@ -32,7 +34,6 @@ from .drive import (
     unselected,
 )
 from .galerkin import END, MIDDLE, QUARTER, STAGE_WEIGHTS, THREE_QUARTERS
-from .intervals import enclose
 
 _SHRINKAGE_PER_LEVEL = 1.5  # With a method of order 4, each level errs a fifth as much.
 
@@ -40,7 +41,7 @@ _SHRINKAGE_PER_LEVEL = 1.5  # With a method of order 4, each level errs a fifth 
 _DRIFT_CHANGE = 0.06  # In SDs of the step's noise.
 _DRIFT_BEND = 0.004  # Likewise, for the second difference: the departure from a straight line.
 _DRIFT_TWIST = 0.002  # And for the third, which is the first sign of a steep rise ahead.
-_UNSEEN_CHANGE = 0.06  # And for the most that interval arithmetic cannot rule out.
+_UNSEEN_CHANGE = 0.025  # And for the most that interval arithmetic cannot rule out.
 _RELATIVE_CHANGE = 0.08  # Of the separation, and of the noise.
 _BRIEF_STEP = 0.005  # Of the time so far. In briefer steps, a change of noise counts for less.
 _SELECTED_CHANGE = 0.04  # The change in the selector's flux, times the step.
@@ -52,6 +53,8 @@ _MOST_GROWTH = 0.7  # After a sudden change, the outflow relaxes on the scale of
 _SHARE_OF_TIME = 0.22  # A diffusion from a point changes on the scale of the time so far.
 _EVEN_UNTIL = 0.4  # Until this share of the onset nothing flows out, and steps are equal.
 _SHARE_AFTER_BREAK = 0.025  # Of the time so far. The outflow answers a jump as sqrt(t).
+_AFTER_BREAK = 8.0  # So curves are fitted in sqrt(t), and their first knots must be close.
+_SHORTEST_FIRST_STEP, _SHORTEST_SHARE = 1e-13, 1e-3  # In seconds, and of the time so far.
 
 # Each pair is a limit at first, and what it gains for each factor of e by which the mass has
 # fallen: an error matters only in proportion to the mass that is left.
@@ -76,22 +79,31 @@ def first_step(onset: Lanes, scale: Lanes) -> Lanes:
 
 
 @inlined
+def shortest_step(time: Lanes) -> Lanes:
+    """A drift may be infinite at time 0, and there rounding allows far shorter steps."""
+    return minimum(_SHORTEST_FIRST_STEP + _SHORTEST_SHARE * time, SHORTEST_STEP)
+
+
+@inlined
 def _noise_weight(time: Lanes, step: Lanes, scale: Lanes) -> Lanes:
     return minimum(step / (_BRIEF_STEP * scale * time), 1.0)
 
 
-@helper
+@inlined
 def seen_roughness(
     drive: Drive, work: Workspace, time: Lanes, step: Lanes, is_after_break: Lanes, scale: Lanes
-) -> tuple[Lanes, Lanes]:  # fmt: skip
-    """The roughness at the stages, and the greatest speed against a bound, over the noise."""
+) -> tuple[Lanes, Lanes, Lanes]:  # fmt: skip
+    """The roughness at the stages, or NaN if the drive is impossible there; and two speeds.
+
+    They are the most at which the mass moves against the bounds, and towards one, over the noise.
+    """
     narrowest, widest = range_over_stages(work.memory, drive.outputs[SEPARATION])
     faintest, noise = range_over_stages(work.memory, drive.outputs[NOISE_SD])
     relative = maximum((widest - narrowest) / narrowest, (noise - faintest) / noise)
     # A change of drift goes as step^1.5 in SDs, and a bend as step^2.5.
     in_sds, per_change = sqrt(step) / noise, 1 / (_DRIFT_CHANGE * scale * sqrt(scale))
     roughness, zero = relative / (_RELATIVE_CHANGE * scale), copies(0.0)
-    curving = bound_speed = drift_speed = zero
+    curving = sudden = bound_speed = closing = drift_speed = zero
     checksum = widest + noise
     for output in range(NOISE_SD, len(drive.outputs)):
         size = _noise_weight(time, step, scale) / noise if output == NOISE_SD else in_sds
@@ -113,19 +125,21 @@ def seen_roughness(
         # A jump's effect goes as sqrt(step), so with the fourth power one retry finds the step.
         jump = absolute(quarter - before) * size * per_change
         jump = where(is_after_break, jump * jump * jump * jump, jump)
-        roughness = maximum(maximum(change, jump), roughness)
+        roughness, sudden = maximum(change, roughness), maximum(jump, sudden)
         if output == BOUND_SPEED:
-            bound_speed = maximum(high, 0 - low)
+            bound_speed, closing = maximum(high, 0 - low), 0 - low
         else:
             drift_speed = maximum(drift_speed, maximum(high, 0 - low))
     roughness = maximum(roughness, sqrt(curving / (scale * scale * sqrt(scale))))
+    roughness = maximum(where(is_after_break, _AFTER_BREAK * roughness, roughness), sudden)
     if has_selector(drive):
         roughness = maximum(roughness, _selector_roughness(work, step) / scale)
-    is_sound = (narrowest > 0.0) & (absolute(checksum) < math.inf)
-    return where(is_sound, roughness, math.nan), (drift_speed + bound_speed) / noise
+    is_sound = (narrowest > 0.0) & (faintest > 0.0) & (absolute(checksum) < math.inf)
+    speed, approach = drift_speed + bound_speed, maximum(drift_speed + closing, 0.0)
+    return where(is_sound, roughness, math.nan), speed / noise, approach / noise
 
 
-@helper
+@inlined
 def _selector_roughness(work: Workspace, step: Lanes) -> Lanes:
     """The selector's CDF is known, so a burst of its flux shows even if it falls between looks."""
     change, miss = copies(0.0), load(work.unselected, 0) - unselected(work)
@@ -139,14 +153,12 @@ def _selector_roughness(work: Workspace, step: Lanes) -> Lanes:
     return maximum(sqrt(change * step / _SELECTED_CHANGE), fifth_order)
 
 
-@helper
+@inlined
 def unseen_roughness(
     drive: Drive, work: Workspace, time: Lanes, step: Lanes, scale: Lanes
 ) -> Lanes:  # fmt: skip
     """The roughness that may lie between the stages, from the range of each output's slope."""
-    store(work.lows, drive.time * LANES, time + step * INSET)
-    store(work.highs, drive.time * LANES, time + step * (1 - INSET))
-    enclose(drive.tape, work.lows, work.highs)
+    enclose_slopes(drive, work, time + step * INSET, time + step * (1 - INSET))
     noise, worst = read(drive, work, NOISE_SD, MIDDLE), copies(0.0)
     for output in range(NOISE_SD, len(drive.outputs)):
         at = drive.slopes[output] * LANES
