@@ -18,11 +18,10 @@ from .problem import Problem
 
 _FALSE_ALARMS, _WORTH_A_REFIT = 1e-3, 0.05
 
-# A natural tail thins out: if it falls as an exponential or a normal does, the slowest few RTs
-# spread about as far as the many before them. After a cut they spread a fifth as far, or less.
-# Each entry is (few, few + many, the ratio below which the end counts as abrupt).
-_PLAINLY = 10, 100, 0.25  # A natural tail passes this about once in 1,000.
-_PERHAPS = 5, 30, 0.75  # And this about once in five. A cut that took 10 trials passes 9 in 10.
+# The slowest fifth of some RTs is taken as their tail, up to this many. More would only show that
+# a tail is not quite exponential.
+_TAIL_SHARE, _LONGEST_TAIL, _SHORTEST_TAIL = 0.2, 150, 10
+_PLAINLY_CUT = 12.0  # A gain that no natural tail gave in trials of exponential to normal ones.
 
 
 def common_cut(table: pd.DataFrame, options: Options) -> dict[str, Range]:
@@ -32,8 +31,7 @@ def common_cut(table: pd.DataFrame, options: Options) -> dict[str, Range]:
     """
     rts = table["rt"].to_numpy()
     is_declared = options.max_rt is not None or options.deadline is not None or HIGH in table
-    is_enough = len(rts) >= 10 * _PLAINLY[1]  # The 100 slowest must all lie in the tail.
-    if is_declared or np.isnan(rts).any() or not (is_enough and _ends_abruptly([rts], *_PLAINLY)):
+    if is_declared or np.isnan(rts).any() or _abruptness(rts) < _PLAINLY_CUT:
         return {}
     return dict.fromkeys(map(str, table["condition"].unique()), (0.0, float(rts.max())))
 
@@ -48,7 +46,7 @@ def with_cuts(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None
     revised, to_values = None, problem.design.slots.to_values
     for limits in _possible_cuts(problem):
         cut, ends = problem.cut(limits), len(set(limits.values()))
-        least, enough = scipy.special.gammainccinv(ends, [_WORTH_A_REFIT, _FALSE_ALARMS])
+        least, enough = _least(ends), _least(ends, _FALSE_ALARMS)
         if (absent := _expected_absent(problem, cut, to_values(best.unit))) > least:
             refitted = descend(cut.objective(), best.unit, ROUGH)
             # A gain may also come from the contaminants' shape, which is no sign of a cut.
@@ -67,17 +65,27 @@ def _possible_cuts(problem: Problem) -> Iterator[dict[str, Range]]:
     if problem.options.max_rt is not None or np.isfinite([trials.high, trials.deadlines]).any():
         return
     rts = {name: trials.rts[problem.labels == name] for name in np.unique(problem.labels).tolist()}
-    if _ends_abruptly([trials.rts], *_PERHAPS):
+    if _abruptness(trials.rts) > _least(1):
         yield dict.fromkeys(rts, (0.0, float(trials.rts.max())))
-    if len(rts) > 1 and _ends_abruptly(list(rts.values()), *_PERHAPS):
+    if len(rts) > 1 and sum(map(_abruptness, rts.values())) > _least(len(rts)):
         yield {name: (0.0, float(own.max())) for name, own in rts.items()}
 
 
-def _ends_abruptly(samples: list[Floats], few: int, many: int, ratio: float) -> bool:
-    if min(map(len, samples)) <= many:
-        return False
-    last, near, far = np.sum([np.sort(rts)[[-1, -1 - few, -1 - many]] for rts in samples], axis=0)
-    return bool(last - near < ratio * (near - far))
+def _least(ends: int, chance: float = _WORTH_A_REFIT) -> float:
+    """What the sum of this many standard exponentials passes only by that chance."""
+    return float(scipy.special.gammainccinv(ends, chance))
+
+
+def _abruptness(rts: Floats) -> float:
+    """The gain in log likelihood from taking an exponential tail to be cut at the slowest RT."""
+    count = min(int(_TAIL_SHARE * len(rts)), _LONGEST_TAIL)
+    tail = np.sort(rts)[-count - 1 :]
+    if count < _SHORTEST_TAIL or tail[-1] == tail[0]:
+        return 0.0
+    mean = np.mean(tail[1:] - tail[0]) / (tail[-1] - tail[0])  # In a tail of length 1.
+    rates = np.geomspace(1e-3, 1 / mean, 200)
+    cut = np.log(rates / -np.expm1(-rates)) - rates * mean
+    return float(count * (cut.max() + np.log(mean) + 1))
 
 
 def _expected_absent(problem: Problem, cut: Problem, values: Floats) -> float:

@@ -14,7 +14,9 @@ from .problem import Problem
 
 AT_A_BOUND = 2e-3  # As a share of the range.
 _MOST_WIDENINGS = 3
-_WORTH_WIDENING = 1.0  # In log likelihood, for an estimate that runs on to the new bound too.
+# The gain in log likelihood that a wider range must bring, if the estimate comes to rest in it and
+# if it runs on to the new bound. Along a flat ridge, widening would only give wilder values.
+_WORTH_WIDENING = 0.1, 1.0
 _EVIDENCE_OF_OMISSIONS = 2.7  # The gain at p = .01, for one share that cannot be negative.
 
 
@@ -73,7 +75,7 @@ def _with_wider_ranges(problem: Problem, best: Optimum) -> tuple[Problem, Optimu
         runs_on = (is_lower & (found.unit < AT_A_BOUND)) | (
             is_higher & (found.unit > 1 - AT_A_BOUND)
         )
-        if runs_on.any() and best.loss - found.loss < _WORTH_WIDENING:
+        if best.loss - found.loss < _WORTH_WIDENING[int(runs_on.any())]:
             break
         problem, best = freer, polished(objective, found.unit)
     return problem, best

@@ -165,7 +165,8 @@ def _mean_deviances(expected: Floats) -> Floats:
     """What a Poisson count adds to G² on average: 1 if it is large, and less if it is rare."""
     few, counts = np.minimum(expected, 10)[:, None], np.arange(40)
     chances = np.exp(scipy.special.xlogy(counts, few) - few - scipy.special.gammaln(counts + 1))
-    return np.asarray(2 * (chances * scipy.special.kl_div(counts, few)).sum(axis=1))
+    summed = 2 * (chances * scipy.special.kl_div(counts, few)).sum(axis=1)
+    return np.where(expected < 10, summed, 1 + 1 / (6 * expected))  # Williams's (1976) correction.
 
 
 def group_test(rows: list[Measure], errors: Floats, df: float) -> tuple[float, float, float]:

@@ -122,12 +122,11 @@ class Fit(Displayed):
         response that the model counts as correct: for a diffusion, the upper bound.
         """
         table, known = as_trials(trials), [each.name for each in self.model.select(None)]
-        names = self._cell_names(table)
-        if not (set(names) & set(known) or suits_any_condition(self.model)):
+        is_split = set(self.columns) <= set(table) and set(self._cell_names(table)) & set(known)
+        if not (is_split or suits_any_condition(self.model)):
             # The fit took its conditions from another column.
             table = with_conditions(table, {name.partition(", ")[0] for name in known})
-            names = self._cell_names(table)
-        table = table.assign(condition=names)
+        table = table.assign(condition=self._cell_names(table))
         right = {condition.name: condition.correct for condition in self.model.select(None)}
         if self.responses is None or None in right.values():
             return table

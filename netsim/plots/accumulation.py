@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..errors import ModelError, unknown
-from ..model import Accumulator, Network, walk
+from ..model import Accumulator, Bounds, Network, walk
 from ..results.recording import record
 from .key import NEUTRAL, condition_colours, legend
 from .layers import network_of
@@ -101,7 +101,7 @@ def _chosen(
     network = network_of(model)
     if not network.accumulators:
         raise ModelError(f"{network.name} has no accumulator. ns.record gives its activations.")
-    responding = network.response and network.response.accumulator
+    responding = network.response.accumulator if isinstance(network.response, Bounds) else None
     name = name or responding or next(iter(network.accumulators))
     if name not in network.accumulators:
         raise unknown("accumulator", name, network.accumulators)

@@ -1,3 +1,4 @@
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -98,3 +99,81 @@ def test_printed_results_say_when_a_parameter_is_at_its_bound():
         assert "For 2 of 2 with ddm: a is at its upper bound" in shown
         assert "cv_loglik" not in shown
     assert "For 2 of 2: a is at its upper bound" in repr(result.fits["ddm"])
+
+
+@pytest.fixture(scope="module")
+def instructed():
+    """An instruction changes the bounds a little, and nothing else."""
+    parts = [
+        ns.simulate(ns.load("ddm", a=a, v=0.2, s_t=0.1), 400, seed=k).assign(instruction=name)
+        for k, (name, a) in enumerate({"speed": 0.1, "accuracy": 0.125}.items())
+    ]
+    return pd.concat(parts)
+
+
+def test_models_with_their_own_options(instructed):
+    rivals = {name: ("ddm", {"vary": {name: "instruction"}}) for name in ("a", "v", "ter")}
+    result = ns.compare(rivals | {"none": "ddm"}, instructed, free="z", folds=0, study=SERIAL)
+    assert result.group()["model"][0] == "a"
+    assert list(result.fits["v"]["all"].estimates) == [
+        "a",
+        "ter",
+        "v[accuracy]",
+        "v[speed]",
+        "z",
+        "s_t",
+    ]
+    held = ns.compare(("ddm", {"fix": "z"}), instructed, free="z", folds=0)
+    assert "z" not in held.fits["ddm"]["all"].estimates
+    with pytest.raises(ns.ModelError, match="must share deadline"):
+        ns.compare([("ddm", {"deadline": 1}), "ddm"], instructed)
+
+
+def test_finished_fits_and_their_weights(instructed):
+    plain, biased = (ns.fit("ddm", instructed, free=free) for free in ([], "z"))
+    result = ns.compare({"plain": plain, "biased": biased})
+    table = result.table().set_index("model")
+    assert table["bic"].tolist() == [plain.bic, biased.bic]
+    ratio = np.exp(biased.loglik - plain.loglik)  # Their likelihoods are close.
+    assert table["aic_weight"]["biased"] / table["aic_weight"]["plain"] == pytest.approx(
+        ratio / np.e
+    )
+    bayes_factor = result.group().set_index("model")["bic_weight"]
+    assert bayes_factor["biased"] / bayes_factor["plain"] == pytest.approx(ratio / 800**0.5)
+    assert "plain" in str(ns.report(result))
+    mixed = ns.compare([plain, ("ddm", {"free": "z"})], instructed, folds=0).table()
+    assert mixed["bic"].tolist() == [plain.bic, biased.bic]
+
+
+def test_finished_fits_that_cannot_be_compared(instructed):
+    fit = ns.fit("ddm", instructed)
+    unlike = {
+        "same responses": ns.fit("ddm", instructed.assign(rt=instructed["rt"] + 0.01)),
+        "different methods": ns.fit("ddm", instructed, method="g2"),
+        "cut at different times": ns.fit("ddm", instructed, max_rt=9),
+        "uniform in ddm, normal in ddm 2": ns.fit("ddm", instructed, free="sd_t"),
+        "same subjects": ns.fit("ddm", instructed.assign(subject=["a", "b"] * 400), study=SERIAL),
+    }
+    for message, other in unlike.items():
+        with pytest.raises(ns.ModelError, match=message):
+            ns.compare([fit, other])
+    with pytest.raises(ns.ModelError, match="would do nothing"):
+        ns.compare([fit, fit], free="z")
+    with pytest.raises(ns.ModelError, match="Give the trials"):
+        ns.compare([fit, "ddm"])
+
+
+def test_names_work_wherever_a_model_does(tmp_path):
+    ns.load("ddm", v=0.2).save(tmp_path / "m.json")
+    assert ns.compare("ddm", tmp_path / "m.json").mimics["ddm"].params["v"] == pytest.approx(
+        0.2, 0.01
+    )
+    assert isinstance(ns.compare("ddm", "spotlight", conditions="neutral"), ns.Mimicry)
+    assert ns.continuous("slam").params["sd_t"] == 0.03
+    assert len(ns.sweep("ddm", {"v": [0.1]})) == 4
+    assert ns.agreement(ns.split_eta("ddm", 0.1)).shape[0] == len(ns.agreement("ddm")) == 1
+    assert len(ns.agreement_curves("ddm", [0], [0.6])) == 1
+    assert ns.plots.cdfs("spotlight", "dmc").lines
+    assert ns.plots.drift("spotlight").lines
+    assert ns.plots.diagram("slam").texts
+    plt.close("all")

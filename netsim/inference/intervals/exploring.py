@@ -2,20 +2,23 @@
 
 import numpy as np
 
-from .profile import RISE, Region
+from .profile import Region
 
-_WALKERS, _ROUNDS = 48, 24
+_WALKERS, _ROUNDS = 48, 16  # About as many sets of parameters as the climbers try.
 
 
 def explore(region: Region, rng: np.random.Generator) -> None:
-    """Differential evolution Metropolis (ter Braak, 2006) on a flattened likelihood."""
+    """Let walkers wander through the region, which remembers where they have been.
+
+    This is differential evolution Metropolis (ter Braak, 2006): a walker jumps by a share of the
+    gap between two others, so the jumps follow the region's shape. The likelihood is flattened
+    within the region, which sends the walkers to its edges as often as to its middle.
+    """
     chosen = rng.integers(len(region.units), size=_WALKERS)
-    units, rises = region.units[chosen], region.rises[chosen]
+    units, rises = region.units[chosen], np.maximum(region.rises[chosen], region.rise)
     for _ in range(_ROUNDS):
         one, other = units[rng.integers(_WALKERS, size=(2, _WALKERS))]
         tried = np.clip(units + rng.uniform(0.1, 1, (_WALKERS, 1)) * (one - other), 0, 1)
-        tried_rises = region.visit(tried)
-        taken = np.maximum(tried_rises, RISE) - np.maximum(rises, RISE) < rng.exponential(
-            size=_WALKERS
-        )
+        tried_rises = np.maximum(region.visit(tried), region.rise)
+        taken = tried_rises - rises < rng.exponential(size=_WALKERS)
         units[taken], rises[taken] = tried[taken], tried_rises[taken]

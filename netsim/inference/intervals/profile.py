@@ -42,16 +42,18 @@ class Region:
         best: Its optimum, in the unit cube.
         quantities: From slot values to the quantities' values, a row for each set. The slots
             themselves come first.
+        rise: How far the loss may rise within the region.
 
     Attributes:
         centre: The slope at the optimum.
     """
 
     def __init__(
-        self, objective: Objective, best: Floats, quantities: Callable[[Floats], Floats]
-    ) -> None:
+        self, objective: Objective, best: Floats, quantities: Callable[[Floats], Floats],
+        rise: float = RISE,
+    ) -> None:  # fmt: skip
         self.objective, self.best, self._of_values = objective, best, quantities
-        self._steps = nudges(objective.design)
+        self.rise, self._steps = rise, nudges(objective.design)
         self.centre = slopes_at(objective, best[None], self._steps)
         self.units, self.rises = best[None], np.zeros(1)
         self._at_best = self.quantities(self.units)[0]
@@ -62,14 +64,16 @@ class Region:
     def visit(self, units: Floats) -> Floats:
         """The rise in the loss at each point, which the region remembers."""
         rises = losses_at(self.objective, units) - self.centre.loss[0]
-        is_near = rises < _NEAR[1] * RISE
+        is_near = rises < _NEAR[1] * self.rise
         self.units = np.vstack([self.units, units[is_near]])
         self.rises = np.append(self.rises, rises[is_near])
         return np.asarray(rises)
 
     def limits(self) -> tuple[Floats, Floats]:
         """The lowest and the highest of each quantity so far."""
-        scales = np.sqrt(RISE / np.where(self.rises > _NEAR[0] * RISE, self.rises, RISE))
+        scales = np.sqrt(
+            self.rise / np.where(self.rises > _NEAR[0] * self.rise, self.rises, self.rise)
+        )
         values = self.quantities(
             np.clip(self.best + (self.units - self.best) * scales[:, None], 0, 1)
         )
@@ -77,7 +81,7 @@ class Region:
 
     def furthest(self, which: Integers, sides: Floats) -> Floats:
         """For each quantity and side, the point inside the region that reaches furthest."""
-        inside = self.units[self.rises <= RISE]
+        inside = self.units[self.rises <= self.rise]
         return np.asarray(inside[np.nanargmax(self.quantities(inside)[:, which] * sides, axis=0)])
 
     def climb(
@@ -97,15 +101,15 @@ class Region:
             damping = (_DAMPING * 8**failures)[:, None, None] * np.eye(units.shape[1])
             steps = _newton_steps(
                 units, which, sides, self._headings(units, which, sides), slope.gradient,
-                slope.information + damping, RISE - rises,
+                slope.information + damping, self.rise - rises,
             )  # fmt: skip
-            highest = np.maximum(RISE + _LEEWAY * _LEEWAY_KEPT**turn, 0.9 * rises)
+            highest = np.maximum(self.rise + _LEEWAY * _LEEWAY_KEPT**turn, 0.9 * rises)
             moved, new_rises, shares = self._line_search(units, steps, highest)
             before, after = (self._reach(each, which, sides) for each in (units, moved))
             has_arrived = (shares == 1) & (abs(after - before) <= _LAST_STEP * abs(after))
-            is_at_wall = (after == before) & (new_rises < RISE)
-            has_arrived &= is_at_wall | (abs(new_rises / RISE - 1) < 1 - _NEAR[0])
-            is_lost = (shares == 0) & (rises > RISE)
+            is_at_wall = (after == before) & (new_rises < self.rise)
+            has_arrived &= is_at_wall | (abs(new_rises / self.rise - 1) < 1 - _NEAR[0])
+            is_lost = (shares == 0) & (rises > self.rise)
             if is_lost.any():  # It is outside with no way down, so it goes halfway back.
                 moved[is_lost] = (moved + self.furthest(which, sides))[is_lost] / 2
             failures += (shares == 0) & ~is_lost

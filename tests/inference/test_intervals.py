@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import netsim as ns
+
+CONFLICT, SERIAL = ["congruent", "incongruent"], ns.Study(jobs=1)
+DROP = stats.chi2.ppf(0.95, 1) / 2
+
+
+def test_with_one_parameter_the_limits_are_where_the_likelihood_has_dropped(simple):
+    model = ns.load("ddm", a=0.12, ter=0.3)
+    fit = ns.fit(model, simple, fix=["a", "ter", "s_t"], contaminants=0)
+    v = fit.estimates["v"]
+    at_limits = ns.loglik(model, simple, {"v": [v.low, v.high]}).sum(axis=1)
+    assert fit.loglik - at_limits == pytest.approx([DROP, DROP], abs=0.01)
+    # The log likelihood is a parabola in the drift, with curvature (total decision time) / s².
+    assert v.se == pytest.approx(0.1 / np.sqrt((simple["rt"] - 0.3).sum()), rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameter", "fix"),
+    [
+        ("spotlight", "ter", {}),
+        ("spotlight", "p", {}),
+        ("spotlight", "sd_a", {}),
+        ("dual-process", "t_s", {"s_t": 0}),  # Its likelihood has a kink at every trial.
+        ("dmc", "tau", {}),
+    ],
+)
+def test_a_refit_at_a_limit_is_worse_by_the_critical_amount(name, parameter, fix):
+    trials = ns.simulate(ns.load(name, **{"s_t": 0.1 * (name != "dmc")} | fix), 384, 3, CONFLICT)
+    fit = ns.fit(name, trials, fix=fix)
+    is_open = any(f"upper limit on {parameter}" in note for note in fit.notes)
+    for limit in fit.estimates[parameter][2 : 4 - is_open]:
+        refit = ns.fit(fit.model, trials, fix=fix | {parameter: limit})
+        assert fit.loglik - refit.loglik == pytest.approx(DROP, abs=0.25)
+
+
+def test_a_reported_ratio_on_a_ridge_is_profiled_too(flanker):
+    fit = ns.fit("spotlight", flanker)
+    for limit in fit.estimates["sd_a_over_r_d"][2:]:
+        refit = ns.fit(
+            "spotlight", flanker, fix={"r_d": ns.Param("sd_a") / limit}, bounds={"sd_a": (0.1, 15)}
+        )
+        assert fit.loglik - refit.loglik == pytest.approx(DROP, abs=0.25)
+
+
+def test_an_estimate_at_zero_has_an_interval_from_there(simple):
+    fit = ns.fit("ddm", simple, free="eta", fix="s_t")
+    eta = fit.estimates["eta"]
+    assert eta.low == 0 < eta.high
+    refit = ns.fit("ddm", simple, fix={"eta": eta.high, "s_t": 0})
+    assert fit.loglik - refit.loglik == pytest.approx(DROP, abs=0.1)
+
+
+def test_an_interval_that_the_data_leave_open_says_so():
+    trials = ns.simulate(ns.load("spotlight", s_t=0.1), 100, 2, CONFLICT)
+    fit = ns.fit("spotlight", trials)
+    assert fit.estimates["sd_a"].high > 5  # Past the range that was searched.
+    assert any(note.startswith("The data set no upper limit on sd_a") for note in fit.notes)
+
+
+def test_coverage_on_the_spotlights_ridge():
+    table = ns.recover("spotlight", 200, 30, seed=1, study=SERIAL).table()
+    assert table["coverage"].min() >= 0.8
+    assert table["coverage"].mean() >= 0.9
+
+
+def test_coverage_on_slams_rough_likelihood():
+    assert ns.recover("slam-stroop", 768, 4, study=SERIAL).table()["coverage"].mean() >= 0.85
+
+
+def test_many_conditions():
+    drifts = {f"v[{k}]": 0.1 + 0.01 * k for k in range(30)}
+    trials = ns.simulate(ns.load("ddm", s_t=0.1).set(**drifts), 60, seed=1)
+    fit = ns.fit("ddm", trials)
+    assert (
+        np.mean([fit.estimates[k].low < v < fit.estimates[k].high for k, v in drifts.items()]) > 0.8
+    )
+    refit = ns.fit("ddm", trials, fix={"a": fit.estimates["a"].high})
+    assert fit.loglik - refit.loglik == pytest.approx(DROP, abs=0.25)
+
+
+def people(seed, count=16, trials=200):
+    """They differ in their bounds, and are split at random."""
+    rng = np.random.default_rng(seed)
+    separations = rng.normal(0.13, 0.02, count)
+    parts = [
+        ns.simulate(ns.load("ddm", a=a, v=0.2), trials, seed=100 * seed + k)
+        for k, a in enumerate(separations)
+    ]
+    table = pd.concat(part.assign(subject=str(k), sham="xy"[k % 2]) for k, part in enumerate(parts))
+    return table, separations
+
+
+GROUP = {"group": True, "method": "g2", "fix": "s_t", "starts": 1}
+
+
+def test_a_groups_interval_is_about_that_of_a_mean_over_people():
+    trials, separations = people(1, trials=600)
+    a = ns.fit("ddm", trials, **GROUP).estimates["a"]
+    low, high = stats.t.interval(0.95, 15, separations.mean(), stats.sem(separations))
+    assert a.high - a.low == pytest.approx(high - low, rel=0.2)
+    resampled = ns.fit("ddm", trials, bootstrap=40, study=SERIAL, **GROUP)
+    assert resampled.intervals == "40 bootstrap resamplings of people"
+    assert resampled.estimates["a"].se == pytest.approx(stats.sem(separations), rel=0.35)
+
+
+def test_sham_groups_rarely_part():
+    fits = [ns.fit("ddm", people(k)[0], vary={"a": "sham"}, **GROUP) for k in range(8)]
+    pairs = [(fit.estimates["a[x]"], fit.estimates["a[y]"]) for fit in fits]
+    assert sum(x.high < y.low or y.high < x.low for x, y in pairs) <= 1

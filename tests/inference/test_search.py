@@ -1,0 +1,58 @@
+"""Each part of the search, on a made-up loss whose optimum only that part can find."""
+
+import numpy as np
+import pytest
+
+import netsim as ns
+from netsim.inference.optimise.search import search
+from netsim.likelihood.design import Design
+from netsim.likelihood.objective import Scores
+
+
+class Surface:
+    """Half the sum of some squared residuals of x and y, plus a `bump`.
+
+    Each residual is split into two terms whose scores give the right curvature.
+    """
+
+    def __init__(self, residuals, bump, x_is_a_switch=False):
+        x, y = ns.Param("x", 0.5, (0, 1)), ns.Param("y", 0.5, (0, 1))
+        net = ns.Network()
+        drift = ns.where(ns.t < x, 0.1, 0.2) if x_is_a_switch else x + y
+        net.respond(ns.bounds(net.accumulator("decision", drift, 0.1)), y if x_is_a_switch else 0)
+        cells = [{"condition": "default"}]
+        self.design = Design(net, {"x": [], "y": []}, {}, cells, "accuracy", 1, 0)
+        self.residuals, self.bump, self.weights, self.fastest = residuals, bump, np.ones(4), 0.55
+
+    def __call__(self, values):
+        residuals = np.column_stack(self.residuals(*values.T))
+        terms = -(np.hstack([residuals + 2**0.5, residuals - 2**0.5]) ** 2 - 2) / 4
+        return Scores(self.bump(*values.T) - terms.sum(axis=1), terms, np.zeros((len(values), 1)))
+
+
+def well(x, centre, width, depth):
+    return -depth * np.exp(-(((x - centre) / width) ** 2))
+
+
+def test_a_start_along_the_ridge_finds_a_far_optimum():
+    surface = Surface(
+        lambda x, y: (200 * (x - y), 2 * (x - 0.5)), lambda x, y: well(x, 0.88, 0.04, 3)
+    )
+    assert search(surface, 3, 0)[0].unit == pytest.approx([0.88, 0.88], abs=0.005)
+
+
+def test_a_hop_finds_a_narrow_dip_nearby():
+    surface = Surface(
+        lambda x, y: (100 * (x - 0.5), 100 * (y - 0.5)), lambda x, y: well(x, 0.5115, 0.003, 2)
+    )
+    assert search(surface, 1, 0)[0].unit == pytest.approx([0.5113, 0.5], abs=0.0005)
+
+
+def test_a_walk_crosses_the_creases_of_a_switch():
+    """The best crease is too narrow for the coarse scan that decides whether to hop."""
+    surface = Surface(
+        lambda x, y: (100 * (x - 0.5), 2000 * (y - 0.5)),
+        lambda x, y: well(x + y, 1.0150, 0.0011, 2),
+        x_is_a_switch=True,
+    )
+    assert search(surface, 1, 0)[0].unit == pytest.approx([0.515, 0.5], abs=0.0005)

@@ -1,0 +1,153 @@
+"""Trimmed and timed-out trials give the parameters that made them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import netsim as ns
+from netsim.cli import main
+
+TRUTH = {"a": 0.16, "v": 0.12, "ter": 0.35}
+MODEL, SERIAL = ns.load("ddm", **TRUTH), ns.Study(jobs=1)
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return ns.simulate(MODEL, 4000, seed=1)
+
+
+def timed_out(trials, deadline):
+    late = trials["rt"] > deadline
+    return trials.assign(rt=trials["rt"].mask(late), correct=trials["correct"] & ~late)
+
+
+def assert_true(fit, truth=TRUTH):
+    for name, value in truth.items():
+        assert abs(fit.params[name] - value) < 3 * fit.estimates[name].se, name
+    assert fit.misfit.p > 0.001
+
+
+def kinds(fit):
+    return [remark.kind for remark in fit.remarks]
+
+
+@pytest.mark.parametrize("method", ["ml", "g2"])
+@pytest.mark.parametrize(
+    "limits", [{"max_rt": 1.5}, {"min_rt": 0.55, "max_rt": 2}, {"min_rt": 0.6}]
+)
+def test_limits_reach_the_likelihood(whole, limits, method):
+    fit = ns.fit("ddm", ns.read_trials(whole, quiet=True, **limits), method=method)
+    assert_true(fit)
+    assert fit.truncation == {"default": (limits.get("min_rt", 0), limits.get("max_rt", np.inf))}
+    assert ns.fit("ddm", whole, method=method, **limits).loglik == pytest.approx(fit.loglik)
+
+
+def test_from_the_command_line(whole, tmp_path):
+    whole[whole["rt"] < 1.5].to_csv(path := tmp_path / "trials.csv", index=False)
+    found = {}
+    for limit in ("1.5", "inf"):
+        printed = CliRunner().invoke(main, ["fit", "ddm", str(path), "--max-rt", limit, "--csv"])
+        header, row = (line.split(",") for line in printed.stdout.splitlines())
+        found[limit] = float(row[header.index("a")])
+    assert found["1.5"] == pytest.approx(0.16, abs=0.006)
+    assert found["inf"] < 0.152
+
+
+@pytest.mark.parametrize("method", ["ml", "g2"])
+@pytest.mark.parametrize("count", [600, 4000])
+def test_a_cut_made_beforehand_is_found_and_told(whole, count, method):
+    fit = ns.fit("ddm", whole[:count].query("rt < 1.5"), method=method)
+    assert_true(fit)
+    assert fit.truncation["default"][1] == pytest.approx(1.5, abs=0.03)
+    assert any("cut beforehand" in note for note in fit.notes)
+
+
+def test_a_cut_for_each_condition():
+    model = MODEL.set(**{"v[hard]": 0.05, "v[easy]": 0.3})
+    trials = ns.simulate(model, 1500, seed=2)
+    rts = trials.groupby("condition", observed=True)["rt"]
+    fit = ns.fit("ddm", trials[trials["rt"] < rts.transform("mean") + 1.5 * rts.transform("std")])
+    assert_true(fit, {"a": 0.16, "v[hard]": 0.05, "v[easy]": 0.3})
+    assert fit.truncation["easy"][1] < 1 < fit.truncation["hard"][1]
+
+
+def test_a_cut_that_only_the_whole_study_shows(whole):
+    trials = whole.assign(subject=(whole.index % 25).astype(str)).query("rt < 1.8")
+    fits = ns.fit("ddm", trials, starts=1, study=SERIAL)
+    assert all("truncated" in kinds(fit) for fit in fits.values())
+    assert fits.table()["a"].mean() == pytest.approx(0.16, abs=0.008)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_whole_data_are_not_taken_for_cut_even_by_a_wrong_model(seed):
+    trials = ns.simulate("slam", 384, seed, ["congruent", "incongruent"]) if seed % 3 == 0 else (
+        ns.simulate("spotlight", 384, seed, ["congruent", "incongruent"])
+    )  # fmt: skip
+    assert ns.fit("ddm", trials.dropna(subset="rt"), starts=1).truncation == {}
+
+
+@pytest.mark.parametrize("method", ["ml", "chi2"])
+def test_timeouts_are_censored_at_the_deadline_that_the_data_show(whole, method):
+    trials = timed_out(whole, 1.5)
+    fit, told = (ns.fit("ddm", trials, method=method, deadline=d) for d in (None, 1.5))
+    assert_true(fit)
+    assert (fit.trials, kinds(fit).count("censored")) == (4000, 1)
+    assert fit.params["a"] == pytest.approx(told.params["a"], rel=0.002)
+    assert fit.free == told.free == 4 + 2 * (method == "ml")
+
+
+@pytest.mark.parametrize("column", ["condition", "block"])
+def test_each_condition_or_block_shows_its_own_deadline(whole, column):
+    parts = timed_out(whole[:2000], 0.8), timed_out(whole[2000:], 2)
+    trials = pd.concat([part.assign(**{column: str(k)}) for k, part in enumerate(parts)])
+    fit = ns.fit("ddm", trials, vary={"v": column})
+    assert_true(fit, {"a": 0.16, "v[0]": 0.12, "v[1]": 0.12})
+    assert "omissions" not in kinds(fit)
+
+
+def test_a_deadline_for_each_trial(whole):
+    deadlines = np.random.default_rng(0).uniform(0.6, 1.5, 1500)
+    assert_true(
+        ns.fit("ddm", timed_out(whole[:1500], deadlines).assign(response_deadline=deadlines))
+    )
+
+
+@pytest.mark.parametrize(("deadline", "limit"), [(2, 1.5), (1.2, 1.5)])
+def test_timeouts_and_trimming_together(whole, deadline, limit):
+    trials = timed_out(whole, deadline)
+    assert_true(ns.fit("ddm", trials, max_rt=limit))
+    assert_true(ns.fit("ddm", trials, max_rt=limit, deadline=deadline))
+
+
+def test_omissions_are_not_taken_for_slow_decisions(whole):
+    is_missed = np.random.default_rng(0).random(4000) < 0.05
+    fit = ns.fit("ddm", timed_out(whole, np.where(is_missed, 0, np.inf)))
+    assert_true(fit)
+    assert (fit.free, fit.contaminants) == (7, pytest.approx(0.05, abs=0.012))
+    assert "omissions" in kinds(fit)
+
+
+def test_go_no_go():
+    trials = ns.simulate(MODEL.set(**{"v[go]": 0.2, "v[nogo]": 0.12}), 2000, seed=3)
+    is_go = trials["condition"] == "go"
+    responded = (trials["correct"] == is_go) & (trials["rt"] < 1.5)
+    trials = trials.assign(rt=trials["rt"].where(responded), correct=responded == is_go)
+    assert_true(ns.fit("ddm", trials), {"a": 0.16, "ter": 0.35, "v[go]": 0.2, "v[nogo]": 0.12})
+
+
+def test_all_contenders_share_the_best_ones_verdict_on_a_cut(whole):
+    trials = whole[:600].query("rt < 1.5")
+    hasty = "ddm", {"fix": {"a": 0.1}}  # It expects almost nothing beyond 1.5 s.
+    assert ns.fit(hasty[0], trials, **hasty[1]).truncation == {}
+    fits = ns.compare({"true": "ddm", "hasty": hasty}, trials, folds=0, study=SERIAL).fits
+    assert fits["hasty"]["all"].truncation == fits["true"]["all"].truncation != {}
+
+
+def test_a_double_pass_of_trimmed_trials():
+    model = ns.split_eta(MODEL.set(v=0.15), external=0.15, internal=0.05)
+    trials = ns.read_trials(ns.simulate(model, 2500, seed=1, passes=2), max_rt=1.2, quiet=True)
+    result = ns.double_pass(trials, fix=["s_z", "s_t"], contaminants=0)
+    assert result.parameters()["a"].item() == pytest.approx(0.16, abs=0.008)
+    row = result.table().iloc[0]
+    assert row["eta_external_low"] < 0.15 < row["eta_external_high"]
