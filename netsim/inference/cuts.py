@@ -16,12 +16,16 @@ from .optimise.descent import ROUGH, Optimum, descend
 from .options import Options
 from .problem import Problem
 
-_FALSE_ALARMS, _WORTH_A_REFIT = 1e-3, 0.05
+# A false alarm costs little, and a missed cut biases the fit. At these levels, a cut that takes 10
+# of 200 trials is found 9 times in 10.
+_FALSE_ALARMS, _WORTH_A_REFIT = 0.005, 0.02
 
 # The slowest fifth of some RTs is taken as their tail, up to this many. More would only show that
 # a tail is not quite exponential.
 _TAIL_SHARE, _LONGEST_TAIL, _SHORTEST_TAIL = 0.2, 150, 10
-_PLAINLY_CUT = 12.0  # A gain that no natural tail gave in trials of exponential to normal ones.
+_PLAINLY_CUT = (
+    12.0  # Of 4,000 exponential tails none gained 9. Of normal ones, 1 in 500 gains this.
+)
 
 
 def common_cut(table: pd.DataFrame, options: Options) -> dict[str, Range]:
@@ -31,6 +35,8 @@ def common_cut(table: pd.DataFrame, options: Options) -> dict[str, Range]:
     """
     rts = table["rt"].to_numpy()
     is_declared = options.max_rt is not None or options.deadline is not None or HIGH in table
+    if "subject" not in table or table["subject"].nunique() == 1:
+        return {}
     if is_declared or np.isnan(rts).any() or _abruptness(rts) < _PLAINLY_CUT:
         return {}
     return dict.fromkeys(map(str, table["condition"].unique()), (0.0, float(rts.max())))
@@ -62,7 +68,8 @@ def _possible_cuts(problem: Problem) -> Iterator[dict[str, Range]]:
     A wrong model may expect a longer tail than people have, so the RTs must end abruptly too.
     """
     trials = problem.trials
-    if problem.options.max_rt is not None or np.isfinite([trials.high, trials.deadlines]).any():
+    is_trimmed = np.isfinite(trials.high).any() and not problem.was_cut
+    if problem.options.max_rt is not None or is_trimmed or np.isfinite(trials.deadlines).any():
         return
     rts = {name: trials.rts[problem.labels == name] for name in np.unique(problem.labels).tolist()}
     if _abruptness(trials.rts) > _least(1):

@@ -16,7 +16,7 @@ AT_A_BOUND = 2e-3  # As a share of the range.
 _MOST_WIDENINGS = 3
 # The gain in log likelihood that a wider range must bring, if the estimate comes to rest in it and
 # if it runs on to the new bound. Along a flat ridge, widening would only give wilder values.
-_WORTH_WIDENING = 0.1, 1.0
+WORTH_WIDENING = 0.1, 1.0
 _EVIDENCE_OF_OMISSIONS = 2.7  # The gain at p = .01, for one share that cannot be negative.
 
 
@@ -33,6 +33,7 @@ class Maximum(NamedTuple):
 def maximise(problem: Problem) -> Maximum:
     """Search; allow for omissions and cuts; widen ranges; and check the solver's accuracy."""
     starts, seed = problem.options.starts, problem.options.seed
+    problem = _with_room_for_delays(problem)
     optima = search(problem.objective(), starts, seed)
     for revise in (_with_omissions, with_cuts):
         if revised := revise(problem, optima[0]):
@@ -45,6 +46,19 @@ def maximise(problem: Problem) -> Maximum:
     if problem.design.is_simulated:
         best = problem.refit(None, best.unit, FINE)
     return Maximum(problem, best, others)
+
+
+def _with_room_for_delays(problem: Problem) -> Problem:
+    """If even the fast responses come after the longest non-decision time, its range is widened.
+
+    A fit within the range would not press on it, but explain the wait by slow decisions.
+    """
+    design = problem.design
+    fastest = np.quantile(problem.trials.rts[problem.trials.answered], 0.05)
+    if not (is_short := design.slots.high < fastest).any():
+        return problem
+    is_short &= np.isin(np.arange(len(is_short)), design.delay_slots())
+    return problem.changed(design=design.changed(slots=design.slots.widened(False, is_short)))
 
 
 def _with_omissions(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None:
@@ -75,7 +89,7 @@ def _with_wider_ranges(problem: Problem, best: Optimum) -> tuple[Problem, Optimu
         runs_on = (is_lower & (found.unit < AT_A_BOUND)) | (
             is_higher & (found.unit > 1 - AT_A_BOUND)
         )
-        if best.loss - found.loss < _WORTH_WIDENING[int(runs_on.any())]:
+        if best.loss - found.loss < WORTH_WIDENING[int(runs_on.any())]:
             break
         problem, best = freer, polished(objective, found.unit)
     return problem, best

@@ -8,7 +8,7 @@ from . import remarks
 from .intervals.estimates import curvature_limits, estimates_of, profile_region
 from .intervals.quantities import Quantities
 from .intervals.resampling import jackknife
-from .maximise import Maximum
+from .maximise import WORTH_WIDENING, Maximum
 from .misfit import Misfit, g_test, group_test, measures
 from .optimise.descent import ROUGH
 from .optimise.search import polished
@@ -85,16 +85,19 @@ def _limits(maximum: Maximum, quantities: Quantities) -> tuple[Maximum, Floats, 
         return maximum, values, values
     if problem.design.is_simulated:
         return maximum, *curvature_limits(problem.objective(), maximum.best, quantities)
-    wider = slots.widened()
-    objective = problem.objective(design=problem.design.changed(slots=wider))
     for restart in range(_MOST_RESTARTS + 1):
+        wider = slots.widened()
+        objective = problem.objective(design=problem.design.changed(slots=wider))
         region = profile_region(
             objective, maximum.values, maximum.others, quantities, problem.options.seed
         )
         seen = wider.to_values(region.units)
-        rises = np.where(((seen >= slots.low) & (seen <= slots.high)).all(axis=1), region.rises, 0)
+        is_inside = ((seen >= slots.low) & (seen <= slots.high)).all(axis=1)
+        rises = np.where(is_inside | (region.rises < -max(WORTH_WIDENING)), region.rises, 0)
         if rises.min() > -2 * ROUGH or restart == _MOST_RESTARTS:
             break
+        if not is_inside[rises.argmin()]:
+            problem, slots = problem.changed(design=objective.design), wider
         best = polished(problem.objective(), slots.to_unit(seen[rises.argmin()]))
         maximum = Maximum(problem, best, seen[np.argsort(region.rises)[:: len(seen) // 100 + 1]])
     return maximum, *region.limits()

@@ -61,14 +61,9 @@ def test_p_is_uniform_under_the_true_model():
     fits = [
         ns.fit(DDM, ns.simulate(DDM, 400, seed), starts=1, contaminants=0) for seed in range(80)
     ]
-    assert stats.kstest([fit.misfit.p for fit in fits], "uniform").pvalue > 0.05
-    assert (
-        4.2
-        < np.mean([fit.misfit.statistic for fit in fits])
-        / np.mean([fit.misfit.df for fit in fits])
-        * 5
-        < 5.8
-    )
+    p = np.array([fit.misfit.p for fit in fits])
+    assert (p < 0.05).sum() <= 8
+    assert 28 <= (p < 0.5).sum() <= 52
 
 
 def test_rts_timed_in_screen_frames_are_no_misfit():

@@ -5,20 +5,15 @@ import pytest
 
 import netsim as ns
 
-SLOW = ns.load("ddm", a=0.7, v=0.3, ter=1.8, s_t=0.9)
 
-
-@pytest.fixture(scope="module")
-def slow():
-    return ns.simulate(SLOW, 1500, seed=1)
-
-
-def test_ranges_widen_to_hold_the_truth(slow):
-    fit = ns.fit("ddm", slow)
-    for name in ("a", "ter", "s_t"):
-        assert abs(fit.params[name] - SLOW.params[name]) < 3 * fit.estimates[name].se
-    assert fit.params["ter"] > 1.5
-    assert not [remark for remark in fit.remarks if remark.kind == "bound"]
+@pytest.mark.parametrize(
+    "truth", [{"a": 0.7, "v": 0.1}, {"ter": 1.8, "s_t": 0.2}, {"ter": 0.7, "s_t": 0.9, "v": 0.2}]
+)
+def test_ranges_widen_to_hold_the_truth(truth):
+    fit = ns.fit("ddm", ns.simulate(ns.load("ddm", **truth), 1500, seed=1))
+    for name, value in truth.items():
+        assert abs(fit.params[name] - value) < 3 * fit.estimates[name].se < value
+    assert not [note for note in fit.notes if "upper bound" in note]
 
 
 def test_a_range_widens_downwards_and_more_than_once():
@@ -27,10 +22,12 @@ def test_a_range_widens_downwards_and_more_than_once():
     assert (fit.params["a"], fit.params["v"]) == pytest.approx((0.005, 3), rel=0.2)
 
 
-def test_a_users_bounds_hold(slow):
-    fit = ns.fit("ddm", slow, bounds={"a": (0.05, 0.3)})
-    assert fit.params["a"] == fit.estimates["a"].high == pytest.approx(0.3)
-    assert "a is at its upper bound, 0.3. Widen its bounds, or fix it." in fit.notes
+def test_a_users_bounds_hold():
+    fit = ns.fit(
+        "ddm", ns.simulate(ns.load("ddm", s_t=0.5), 500, seed=1), bounds={"s_t": (0.05, 0.3)}
+    )
+    assert (fit.params["s_t"], fit.estimates["s_t"].high) == pytest.approx((0.3, 0.3))
+    assert "s_t is at its upper bound, 0.3. Widen its bounds, or fix it." in fit.notes
 
 
 @pytest.mark.parametrize(("widens", "found"), [(False, 0.1), (True, 0.2)])
@@ -55,6 +52,6 @@ def test_starts_stay_between_the_bounds_and_rts_above_zero():
     spiked = trials.assign(rt=np.where(rng.random(600) < 0.4, 0.301, trials["rt"]))
     fit = ns.fit("ddm", spiked, free="s_z", fix={"ter": 0.3, "s_t": 0}, contaminants=0)
     assert fit.params["s_z"] <= 1.003 * fit.params["a"]
-    flat = trials.assign(rt=rng.uniform(0.001, 0.5, 600))
-    fit = ns.fit("ddm", flat, fix={"a": 0.12, "v": 0.1}, contaminants=0)
+    flat = trials.assign(rt=trials["rt"] - 0.3 + rng.uniform(-0.1, 0.2, 600)).query("rt > 0")
+    fit = ns.fit("ddm", flat, fix={"a": 0.129, "v": 0.1}, contaminants=0)
     assert fit.params["s_t"] / 2 <= fit.params["ter"] + 0.001

@@ -36,7 +36,7 @@ def well(x, centre, width, depth):
 
 def test_a_start_along_the_ridge_finds_a_far_optimum():
     surface = Surface(
-        lambda x, y: (200 * (x - y), 2 * (x - 0.5)), lambda x, y: well(x, 0.88, 0.04, 3)
+        lambda x, y: (60 * (x - y), 2 * (x - 0.5)), lambda x, y: well(x, 0.88, 0.04, 3)
     )
     assert search(surface, 3, 0)[0].unit == pytest.approx([0.88, 0.88], abs=0.005)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...likelihood.objective import Objective
+from ...model import Sampling
 from ..optimise.descent import Optimum
 from .exploring import explore
 from .profile import RISE, Z95, Region
@@ -15,7 +16,7 @@ from .quantities import Quantities
 # With more slots than this, most belong to one condition each and their profiles are parabolas.
 # A full climb would cost as much as that many fits, so each limit takes a single step.
 _MOST_CLIMBED_SLOTS = 24
-# A network's lattice gives its likelihood many peaks, and the highest is high partly by luck. So
+# Chances on a lattice give a likelihood many peaks, and the highest is high partly by luck. So
 # its region is larger by this share, over the root of the number of trials (a Bartlett-type
 # correction). Without it, SLAM's intervals held the truth 89% of the time at 200 trials and 93% at
 # 768.
@@ -45,7 +46,8 @@ def profile_region(
 ) -> Region:
     """The 95% region around the best `values`. `others` are the values at other optima."""
     design = objective.design
-    rise = RISE * (1 + design.follows_one_path * _LUCK / np.sqrt(objective.weights.sum()))
+    is_rough = design.follows_one_path and isinstance(design.model.response, Sampling)
+    rise = RISE * (1 + is_rough * _LUCK / np.sqrt(objective.weights.sum()))
     region = Region(objective, design.slots.to_unit(values), quantities, rise)
     every = range(len(quantities.names))
     if len(others):
