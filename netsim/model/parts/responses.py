@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -49,20 +48,6 @@ class Response(Part, ABC):
     def describe(self) -> str:
         """The rule in a few words, for printing."""
 
-    @property
-    def is_random(self) -> bool:
-        return isinstance(self, Sampling)
-
-    if TYPE_CHECKING:
-        accumulator: str | None = field(init=False)
-        tolerance: float | None = field(init=False)
-    else:
-
-        def __getattr__(self, name):
-            if name in ("accumulator", "tolerance"):
-                return
-            raise AttributeError(name)
-
 
 @dataclass(frozen=True, eq=False)
 class Threshold(Response):
@@ -84,7 +69,7 @@ class Settling(Response):
     """Answers with the highest of the `scores`, once no state moves by more than `tolerance`."""
 
     scores: tuple[Expr, ...]
-    tolerance: float = field()
+    tolerance: float
     max_steps: int | None
 
     def _chance_and_weights(self) -> tuple[Value, Sequence[Value]]:
@@ -102,7 +87,7 @@ class Settling(Response):
 class Bounds(Response):
     """Answers when the named accumulator reaches its upper or its lower bound."""
 
-    accumulator: str = field()
+    accumulator: str
 
     def _chance_and_weights(self) -> tuple[Value, Sequence[Value]]:
         outcome = outcome_of(self.accumulator)
