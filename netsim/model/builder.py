@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import html
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
 from operator import attrgetter
 from typing import Any, Self
 
@@ -55,13 +55,17 @@ class Builder:
     response: Response | None = _field("response")
     nondecision: Expr = _field("nondecision")
     time_scale: Expr = _field("time_scale")
-    conditions: Mapping[str, Condition] = _field("conditions")
     declared: Mapping[str, Param] = _field("declared")
     values: Mapping[str, float] = _field("values")
     definitions: Mapping[str, Expr] = _field("definitions")
     reported: Mapping[str, Expr] = _field("reported")
     deadline: float = _field("deadline")
     structure: Structure = _field("structure")
+
+    @property
+    def conditions(self) -> MutableMapping[str, Condition]:
+        """The conditions by name. Deleting one here removes it from this model alone."""
+        return _Conditions(self)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("name", "unit"):
@@ -209,3 +213,32 @@ class Builder:
             if not isinstance(part, _COLLECTIONS[field]):
                 raise ModelError(f"{part!r} cannot be one of a model's {field}.")
         self._change(*parts, **{field: parts if field == "links" else {p.name: p for p in parts}})
+
+
+class _Conditions(MutableMapping[str, Condition]):
+    """A view of a builder's conditions, through which an edit is one more step of building."""
+
+    def __init__(self, builder: Builder) -> None:
+        self._builder = builder
+
+    def __getitem__(self, name: str) -> Condition:
+        return self._builder._model.conditions[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._builder._model.conditions)
+
+    def __len__(self) -> int:
+        return len(self._builder._model.conditions)
+
+    def __setitem__(self, name: str, condition: Condition) -> None:
+        if isinstance(condition, Condition):
+            condition = dataclasses.replace(condition, name=name)
+        self._builder._replace_all("conditions", {**self, name: condition})
+
+    def __delitem__(self, name: str) -> None:
+        rest = dict(self._builder._model.conditions)
+        del rest[name]
+        self._builder._change(conditions=rest)
+
+    def __repr__(self) -> str:
+        return f"<conditions {', '.join(self)}>"

@@ -232,7 +232,7 @@ class Network(Builder):
             raise ModelError(f"The starts of {name} must be ns.probes(...) or a function.")
         answer = None if correct is None else str(getattr(correct, "name", correct))
         condition = Condition(name, stimuli, answer, values, starts)
-        self._change(*stimuli, conditions={**self.conditions, name: condition})
+        self._change(*stimuli, conditions={**self._model.conditions, name: condition})
 
     def lesion(
         self,

@@ -28,6 +28,18 @@ def test_fewer_links_take_effect_in_that_model_alone():
     assert accuracy(twin) == accuracy(before.model) == before.summary()["accuracy"][0] > 0.99
 
 
+def test_so_do_edits_to_its_conditions():
+    model, before = ns.load("dstp"), ns.predict("dstp")
+    model.conditions["again"] = model.conditions["congruent"]
+    del model.conditions["congruent"]
+    prediction = ns.predict(model)
+    assert prediction.conditions == ["incongruent", "neutral", "again"]
+    assert prediction.mean_rt("again") == pytest.approx(before.mean_rt("congruent"))
+    model.conditions.clear()
+    assert not model.conditions
+    assert list(ns.load("dstp").conditions) == list(before.model.conditions) == before.conditions
+
+
 def held_by(item, seen):
     """Everything that can be reached through public attributes and containers."""
     if id(item) in seen or isinstance(item, str | float | int | type(None)):
