@@ -10,9 +10,11 @@ import pytest
 import netsim as ns
 
 STUDY = """
-import os, sys, time
+import os, signal, sys, time
 import numpy as np, pandas as pd
 import netsim as ns
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 
 def mean_rt(seed):
     with open("calls", "a") as calls:
@@ -48,9 +50,10 @@ def test_a_killed_study_resumes_to_the_same_table(tmp_path, jobs, how):
         while len(saved(tmp_path / "out")) < 4 and doomed.poll() is None:
             time.sleep(0.01)
         doomed.send_signal(getattr(signal, how))
-        # The pipes close only when the workers have gone too.
-        assert doomed.communicate(timeout=60)[0] == ""
-    (tmp_path / "hold").unlink()
+        try:  # The pipes close only when the workers have gone too.
+            assert doomed.communicate(timeout=60)[0] == ""
+        finally:
+            (tmp_path / "hold").unlink()
     (tmp_path / "calls").unlink()
 
     table, notes = start("out").communicate(timeout=60)
