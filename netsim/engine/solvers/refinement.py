@@ -2,7 +2,7 @@
 
 Each level has shorter steps, more modes, closer knots and more quadrature nodes than the last, and
 errs about a fifth as much. So the gap between the CDFs at two levels is about the coarser one's
-error, and well above the finer one's. That one comparison covers every source of error at once.
+error, and mostly well above the finer one's. That one comparison covers every source of error.
 
 It is nearly free. A prediction has few rows and leaves most of the eight lanes idle, so the first
 two levels are solved side by side, and the coarser of them can be a level below 0.
@@ -29,9 +29,8 @@ from .faults import error_for
 from .protocol import Decisions, Unresolved
 
 FINEST_LEVEL = 8  # Its steps are 26 times shorter than those of level 0.
-_HOPED_GAIN = (
-    4.0  # Refinement stops early if this gain in each remaining level would not be enough.
-)
+# Refinement stops early if this gain in each remaining level would not be enough.
+_HOPED_GAIN = 4.0
 
 _BELOW_ZERO = -0.5  # What level 0 is compared with. A whole level would fail too many good rows.
 
@@ -40,19 +39,18 @@ _BELOW_ZERO = -0.5  # What level 0 is compared with. A whole level would fail to
 _SAFETY, _SAFETY_IF_EVENTFUL = 2.5, 5.0
 _PLAIN_KNOTS, _KNOTS_PER_LEVEL = 64, 1.5  # The built-in models take 40 to 60 at level 0.
 _COARSER_SAFETY = 2.0  # For the coarser level, whose error is at most the gap plus the finer one's.
-KNOWN_SAFETY = (
-    1.25  # For the errors that are known without a comparison, such as mass that is lost.
-)
+# For the errors that are known without a comparison, such as mass that is lost.
+KNOWN_SAFETY = 1.25
 
 # A likelihood needs densities too. Rows are refined up to this level for their sake.
 _DENSITY_SHARE, _DENSITY_FLOOR, _FINEST_FOR_DENSITY = 0.02, 0.001, 2
 
-_BRIEFEST_DENSITY = (
-    5e-4  # In seconds. Briefer intervals, as after a jump, count by their mass alone.
-)
+# In seconds. Briefer intervals, as after a jump, count by their mass alone.
+_BRIEFEST_DENSITY = 5e-4
 
-# CDFs are compared from this decision time on, in seconds. Starts that pile up against a bound
-# would need endless nodes to tell one nanosecond from the next.
+# CDFs are compared from this decision time on: in seconds, or as a share of the last knot's time
+# if that is less. Starts that pile up against a bound would need endless nodes to tell one
+# nanosecond from the next.
 _EARLIEST = 1e-5
 
 
@@ -116,7 +114,7 @@ def _judge(solved: Solved, level: int, tolerance: float, errors: Floats, enough:
         safety = _SAFETY if is_plain else _SAFETY_IF_EVENTFUL
         errors[row] = max(safety * gap, KNOWN_SAFETY * solved.errors[row])
         if density_gap > 1 and level < _FINEST_FOR_DENSITY:
-            errors[row] = math.inf
+            errors[row] = math.inf  # So that the row goes on to the next level.
         coarser_error = max(_COARSER_SAFETY * gap, solved.errors[rows + row])
         if level > 0 and coarser_error <= tolerance and density_gap <= 1:
             enough[row] = level - 1
@@ -136,10 +134,10 @@ def _gaps(curves: Curves, finer: int, coarser: int) -> tuple[float, float]:
     gap, density_gap = abs(knots[starts[finer], ABOVE] - knots[starts[coarser], ABOVE]), 0.0
     if math.isnan(gap):
         return math.inf, math.inf
-    j = starts[coarser]
+    j, earliest = starts[coarser], _EARLIEST * min(knots[starts[finer + 1] - 1, TIME], 1.0)
     for k in range(starts[finer], starts[finer + 1] - 1):
         time = (knots[k, TIME] + knots[k + 1, TIME]) / 2
-        if time < _EARLIEST:
+        if time < earliest:
             continue
         while j + 1 < starts[coarser + 1] and knots[j + 1, TIME] <= time:
             j += 1

@@ -17,8 +17,6 @@ from .passage import PassageSolver, Process, sample_with_room
 from .quadrature import Members, Quadrature
 from .wiener_series import log_passage
 
-WIENER = "Wiener series"
-
 # Where the knots go, with the separation and the noise at 1.
 _FIRST_KNOT_SDS = 9.0  # The first is when the nearer bound is this many SDs away,
 _FIRST_KNOT_TRAVEL = 0.25  # or the drift has covered this share of the way to it.
@@ -33,7 +31,7 @@ _SHRINKAGE_PER_LEVEL = 1.35  # A quintic then errs a sixth as much.
 class WienerSolver(PassageSolver):
     """Evaluates the density's series at knots. A normal draw in the drift has a closed form."""
 
-    method, is_closed_form = WIENER, True
+    method, is_closed_form = "Wiener series", True
     tolerance = 1e-6
     first_level = 1  # A level below 0 would seldom be within so small a tolerance.
 

@@ -11,5 +11,7 @@ density of that response's time. Start reading at `marching`, which calls the re
     free_path     the process with no bounds: when it first meets one, and whether it never will
     leading_edge  the outflow where it is too small for the polynomials to show
 
+A break is a time at which a formula may jump or bend, and a knot is the end of a step.
+
 Eight processes are solved at once, one in each lane, and none affects another's answer.
 """

@@ -3,6 +3,9 @@
 A step looks at the drive five times, and a brief spike can fall between the looks. So the tape's
 instructions for the drive's slopes are run again on intervals, with the time being the whole step.
 The bounds may be too wide, but never too narrow, and they tighten as the step shrinks.
+
+`tape.intervals` writes such bounds as formulas, for the stepper. For the spotlight that would be
+238 instructions in every step, against 29 here, which the check of a prediction cannot afford.
 """
 
 import math

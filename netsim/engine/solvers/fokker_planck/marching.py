@@ -31,7 +31,6 @@ from ...simd.lanes import (
     floor,
     lane,
     load,
-    sqrt,
     store,
     where,
 )
@@ -163,11 +162,12 @@ def _march(
 
     # Level 0 serves searches, and saves the time of looking for spikes unless a network drives it.
     is_wary = ~(plan.level == 0.0) | (zero < drive.trajectories.shape[2])
-    onset = minimum(plan.contact, plan.selection)
-    step = where(onset > 0.0, step_size.first_step(onset, scale), _FIRST_LOOK)
+    onset = minimum(plan.contact, plan.selection)  # When anything first happens.
+    seen, speed, approach = step_size.seen_roughness(drive, work, zero, zero, nowhere, scale)
+    step = scale * step_size.longest_step(zero, onset, plan.contact, speed, zero, zero, nowhere)
+    step = where(step > 0.0, step, _FIRST_LOOK)
     left = copies(1.0)  # The mass inside, taken as 1 until the solution has settled.
     decay = origin = peclet = scouted = zero  # `decay` is -log(left), and `origin` the last break.
-    seen = speed = approach = zero
     is_after_break = is_steady = has_touched = up_was_clear = down_was_clear = nowhere
 
     while any_lane(is_live):
@@ -251,8 +251,9 @@ def _march(
 
         decay = 0 - log(left)
         hazard = maximum(where(is_settled, (up + down) / left, 0.0), 0.0)
-        width = sqrt(maximum(time, plan.contact))
-        longest = step_size.longest_step(time, onset, width, speed, hazard, decay, is_after_break)
+        longest = step_size.longest_step(
+            time, onset, plan.contact, speed, hazard, decay, is_after_break
+        )
         step = minimum(step_size.corrected(step, roughness, scale), scale * longest)
         step = maximum(step, minimum(step_size.shortest_step(time), scale * longest))
     return plan, True

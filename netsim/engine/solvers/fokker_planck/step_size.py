@@ -49,11 +49,16 @@ _SELECTED_MISS = 1e-5  # The error in the chance of selection that the stages ad
 
 TOO_ROUGH = 2.0  # Such a step is tried again. Below this, only the next step is shortened.
 _ROUGHEST = 16.0  # Stands for a roughness that cannot be told, and quarters the step.
-_MOST_GROWTH = 0.7  # After a sudden change, the outflow relaxes on the scale of the time since.
+# The share by which a step may exceed the last. After a sudden change the outflow relaxes on the
+# scale of the time since, so this shrinks with the level too.
+_MOST_GROWTH = 0.7
 _SHARE_OF_TIME = 0.22  # A diffusion from a point changes on the scale of the time so far.
 _EVEN_UNTIL = 0.4  # Until this share of the onset nothing flows out, and steps are equal.
 _SHARE_AFTER_BREAK = 0.025  # Of the time so far. The outflow answers a jump as sqrt(t).
-_AFTER_BREAK = 8.0  # So curves are fitted in sqrt(t), and their first knots must be close.
+# The first step after a break counts as this much rougher. Curves are fitted in the square root of
+# the time since, where an even first step would be far the longest.
+_AFTER_BREAK = 8.0
+_FORGIVEN_TRAVEL = 2.0  # In SDs. See `longest_step`.
 _SHORTEST_FIRST_STEP, _SHORTEST_SHARE = 1e-13, 1e-3  # In seconds, and of the time so far.
 
 # Each pair is a limit at first, and what it gains for each factor of e by which the mass has
@@ -71,11 +76,6 @@ def scale_at(level: Lanes) -> Lanes:
 @inlined
 def _allowed(limit: tuple[float, float], decay: Lanes) -> Lanes:
     return limit[0] + limit[1] * decay
-
-
-@inlined
-def first_step(onset: Lanes, scale: Lanes) -> Lanes:
-    return onset * scale * (_EVEN_UNTIL * _SHARE_OF_TIME)
 
 
 @inlined
@@ -104,16 +104,17 @@ def seen_roughness(
     in_sds, per_change = sqrt(step) / noise, 1 / (_DRIFT_CHANGE * scale * sqrt(scale))
     roughness, zero = relative / (_RELATIVE_CHANGE * scale), copies(0.0)
     curving = sudden = bound_speed = closing = drift_speed = zero
-    checksum = widest + noise
+    checksum = widest + noise  # Finite only if every value is.
     for output in range(NOISE_SD, len(drive.outputs)):
         size = _noise_weight(time, step, scale) / noise if output == NOISE_SD else in_sds
         quarter, middle = read(drive, work, output, QUARTER), read(drive, work, output, MIDDLE)
         late, end = read(drive, work, output, THREE_QUARTERS), read(drive, work, output, END)
         before = load(work.previous, output * LANES)
-        # The outflow jumps with the noise, and only tiny steps can show that. Not so with the rest.
-        start = (
-            before if output == NOISE_SD else where(is_after_break, 2 * quarter - middle, before)
-        )
+        # After a break, a drift's start is extrapolated, since its jump is counted below. A jump in
+        # the noise is left to count as a bend: the outflow jumps too, which takes tiny steps.
+        start = before
+        if output != NOISE_SD:
+            start = where(is_after_break, 2 * quarter - middle, before)
         bend, twist = start - 2 * middle + end, start - 6 * middle + 8 * late - 3 * end
         worst = maximum(absolute(bend) * (1 / _DRIFT_BEND), absolute(twist) * (1 / _DRIFT_TWIST))
         curving = maximum(worst * size, curving)
@@ -145,12 +146,12 @@ def _selector_roughness(work: Workspace, step: Lanes) -> Lanes:
     change, miss = copies(0.0), load(work.unselected, 0) - unselected(work)
     for side in range(2):
         low, high = range_over_stages(work.selecting, side)
-        change, miss = (
-            maximum(change, high - low),
-            miss - step * mean_over_step(work.selecting, side, STAGE_WEIGHTS),
-        )
-    fifth_order = sqrt(sqrt(absolute(miss) / _SELECTED_MISS))
-    return maximum(sqrt(change * step / _SELECTED_CHANGE), fifth_order)
+        change = maximum(change, high - low)
+        miss -= step * mean_over_step(work.selecting, side, STAGE_WEIGHTS)
+    # The roots make each about proportional to the step.
+    return maximum(
+        sqrt(change * step / _SELECTED_CHANGE), sqrt(sqrt(absolute(miss) / _SELECTED_MISS))
+    )
 
 
 @inlined
@@ -182,11 +183,15 @@ def corrected(step: Lanes, roughness: Lanes, scale: Lanes) -> Lanes:
 
 @inlined
 def longest_step(
-    time: Lanes, onset: Lanes, spread: Lanes, speed: Lanes, hazard: Lanes, decay: Lanes,
+    time: Lanes, onset: Lanes, contact: Lanes, speed: Lanes, hazard: Lanes, decay: Lanes,
     is_after_break: Lanes,
 ) -> Lanes:  # fmt: skip
-    """What the density itself allows at level 0. `spread` and `speed` are over the noise."""
+    """What the density itself allows at level 0. `speed` is over the noise."""
     step = _SHARE_OF_TIME * maximum(time, _EVEN_UNTIL * onset)
     step = minimum(step, _allowed(_DECAY, decay) / hazard)
-    step = minimum(step, _allowed(_TRAVEL, decay) * spread / speed)
+    # Errors on a finer scale than the density has at contact die out, unless a strong drift has
+    # carried them many SDs by then.
+    forgiven = _FORGIVEN_TRAVEL / speed
+    sd = sqrt(maximum(time, minimum(contact, forgiven * forgiven)))
+    step = minimum(step, _allowed(_TRAVEL, decay) * sd / speed)
     return where(is_after_break, minimum(step, _SHARE_AFTER_BREAK * time), step)
