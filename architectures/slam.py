@@ -6,11 +6,13 @@ ones, which are in an appendix that our copy of the paper lacks.
 
 from collections.abc import Sequence
 from itertools import product
+from math import inf
 
 import netsim as ns
 
-from .slam_levels import add_mapping, checked, link_levels, three_levels, weights
+from .slam_levels import add_mapping, checked, inhibition_share, link_down, link_up, three_levels
 from .slam_schemes import Slam
+from .slam_weights import WITHOUT_TOP_DOWN, checked_set, weight_params
 
 COLOURS, FORMS, POSITIONS = ("red", "blue"), ("square", "circle"), ("left", "right")
 
@@ -19,14 +21,21 @@ def slam(
     colours: Sequence[str] = COLOURS,
     forms: Sequence[str] = FORMS,
     positions: Sequence[str] = POSITIONS,
+    weights: str = "robust",
 ) -> Slam:
     """SLAM for filtering tasks: name the colour of one of two objects (recalibrated weights).
 
-    This is the paper's Fig. 3, with the conditions of its Table 4. Each option lists two or more
-    names. With these weights, selection works among up to four possible answers.
+    This is the paper's Fig. 3, with the conditions of its Table 4.
+
+    Args:
+        colours: The names of two or more colours.
+        forms: The names of two or more forms.
+        positions: The names of two or more positions.
+        weights: "robust", which hold beyond the paper's schemes, or "tables", which are nearer to
+            the paper's tables and hold only there.
     """
     features = checked(colour=colours, form=forms, position=positions)
-    net = three_levels("slam", features, weights())
+    net = three_levels("slam", features, weight_params(weights))
 
     flash = 6 * net.step
     for name, other in (("congruent", colours[0]), ("incongruent", colours[1]), ("single", None)):
@@ -43,6 +52,7 @@ def slam_stroop(
     positions: Sequence[str] = POSITIONS,
     words: Sequence[str] | None = None,
     top_down_to_words: bool = True,
+    weights: str = "robust",
 ) -> Slam:
     """SLAM for Stroop tasks: words have a direct link to the colour names (recalibrated weights).
 
@@ -55,6 +65,7 @@ def slam_stroop(
         words: By default, the colours' names. A word that names no colour is neutral.
         top_down_to_words: Whether the features send back to the word modules. Without those
             links, filtering is exactly as in `slam`, and the word weights have other defaults.
+        weights: "robust" or "tables", as in `slam`.
     """
     features = checked(colour=colours, form=forms, position=positions)
     words = [word.upper() for word in checked(word=colours if words is None else words)["word"]]
@@ -62,17 +73,24 @@ def slam_stroop(
     named = [colour for colour in colours if colour.upper() in words]
     if len(named) < 2:
         raise ns.ModelError(f"At least two words must name one of the colours {list(colours)}.")
-    defaults = {} if top_down_to_words else {"word_excite": 0.18, "word_inhibit": 0.50}
-    w = weights("word_excite", "motor_excite", **defaults)
+    defaults = {} if top_down_to_words else WITHOUT_TOP_DOWN[checked_set(weights)]
+    w = weight_params(weights, **defaults)
     net = three_levels("slam-stroop", features, w)
 
     def names(element: tuple[str, str], colour: str) -> bool | None:
         return element[0] == colour.upper() if element[0] in map(str.upper, named) else None
 
-    reading = ns.compatible(w["word_excite"], w["word_inhibit"], when=names)
+    strength = ns.Param("word_strength", 1, (0, 1.5), valid=(0, inf), widens=True)
+    inhibit = w["word_inhibit"] * inhibition_share(named)
+    reading = ns.compatible(strength * w["word_excite"], strength * inhibit, when=names)
+    # Data measure this ratio far better than either link.
+    net.report(word_over_colour=strength * w["word_excite"] / w["motor_excite"])
     for other, values in features.items():
-        mapping = add_mapping(net, f"word-{other}", list(product(words, values)), w)
-        link_levels(net, mapping, net.modules[other], w, top_down_to_words)
+        feature, pairs = net.modules[other], list(product(words, values))
+        mapping = add_mapping(net, f"word-{other}", pairs, w["decay"], w["word_rivalry"])
+        link_up(net, mapping, feature, w)
+        if top_down_to_words:
+            link_down(net, feature, mapping, w["word_down_excite"], w["word_down_inhibit"])
         net.connect(mapping, net.modules["motor"][list(colours)], reading)
 
     (ink, rival), place, flash = named[:2], positions[0], 4 * net.step

@@ -1,7 +1,7 @@
-"""SLAM's three levels and their recalibrated weights, which both of its networks share."""
+"""SLAM's three levels, which both of its networks share."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from itertools import product
 from math import inf
 from typing import Any
@@ -9,22 +9,6 @@ from typing import Any
 import netsim as ns
 
 from .slam_schemes import ITERATIONS, PRETRIAL, RESIDUAL, Slam
-
-# Each weight with its default and the range in which a fit looks for it.
-_WEIGHTS = {
-    "decay": (0.39, 0.05, 0.95),
-    "mapping_rivalry": (0.82, 0, 3),
-    "feature_rivalry": (1.40, 0, 3),
-    "motor_rivalry": (1.50, 0, 3),
-    "up_excite": (0.17, 0.01, 1),
-    "up_inhibit": (0.03, 0, 1),
-    "down_excite": (0.37, 0, 1),
-    "down_inhibit": (0.57, 0, 2),
-    "motor_excite": (0.23, 0.02, 1.5),
-    "motor_inhibit": (0.03, 0, 1),
-    "word_excite": (0.15, 0, 1),
-    "word_inhibit": (0.09, 0, 1),
-}
 
 
 def three_levels(
@@ -49,53 +33,49 @@ def three_levels(
         level=2,
     )
     for dimension, values in features.items():
-        # Our own extension. Unscaled, four rivals under an attribute set silence each other.
-        rivalry = w["feature_rivalry"] * (2 / len(values))
-        module = net.module(dimension, values, rule, inhibition=rivalry, level=1)
-        net.connect(module, motor, ns.compatible(w["motor_excite"], w["motor_inhibit"]))
+        share = inhibition_share(values)
+        module = net.module(
+            dimension, values, rule, inhibition=w["feature_rivalry"] * share, level=1
+        )
+        net.connect(module, motor, ns.compatible(w["motor_excite"], w["motor_inhibit"] * share))
     for pair in (("colour", "position"), ("form", "colour"), ("form", "position")):
         elements = [*product(*(features[dimension] for dimension in pair)), RESIDUAL]
-        mapping = add_mapping(net, "-".join(pair), elements, w)
+        mapping = add_mapping(net, "-".join(pair), elements, w["decay"], w["mapping_rivalry"])
         for dimension in pair:
-            link_levels(net, mapping, net.modules[dimension], w)
+            link_up(net, mapping, net.modules[dimension], w)
+            link_down(net, net.modules[dimension], mapping, w["down_excite"], w["down_inhibit"])
     net.respond(ns.luce_recovery(motor[responses]), nondecision=ter)
     return net
 
 
+def inhibition_share(values: Sized) -> float:
+    """What scales the inhibition that n features, or n words' links to responses, send: 2/n.
+
+    The paper has two values a dimension, so this is our own extension. Unscaled, four rivals
+    under an attribute set silence each other.
+    """
+    return 2 / len(values)
+
+
 def add_mapping(
-    net: Slam, name: str, elements: Sequence[object], w: Mapping[str, ns.Param]
+    net: Slam, name: str, elements: Sequence[object], decay: ns.Value, rivalry: ns.Value
 ) -> ns.Module:
     """A module of the first level, with an element for each pair of features."""
-    rule = ns.grossberg(w["decay"])
-    return net.module(name, elements, rule, inhibition=w["mapping_rivalry"], level=0)
+    return net.module(name, elements, ns.grossberg(decay), inhibition=rivalry, level=0)
 
 
-def link_levels(
-    net: Slam,
-    mapping: ns.Module,
-    feature: ns.Module,
-    w: Mapping[str, ns.Param],
-    top_down: bool = True,
-) -> None:
-    """Link a first-level module with one of its dimensions."""
+def link_up(net: Slam, mapping: ns.Module, feature: ns.Module, w: Mapping[str, ns.Param]) -> None:
+    """Link a first-level module to one of its dimensions."""
     net.connect(mapping, feature, ns.compatible(w["up_excite"], w["up_inhibit"]))
-    if top_down:
-        net.connect(feature, mapping, ns.compatible(w["down_excite"], w["down_inhibit"]))
 
 
-def weights(*free: str, **defaults: float) -> dict[str, ns.Param]:
-    """The weights as parameters, of which a fit frees those named."""
-    return {
-        name: ns.Param(
-            name,
-            defaults.get(name, value),
-            (low, high),
-            free=name in free,
-            valid=(0, inf),
-            widens=True,
-        )
-        for name, (value, low, high) in _WEIGHTS.items()
-    }
+def link_down(
+    net: Slam, feature: ns.Module, mapping: ns.Module, excite: ns.Param, inhibit: ns.Param
+) -> None:
+    """Link a dimension back to a first-level module."""
+    net.connect(
+        feature, mapping, ns.compatible(excite, inhibit * inhibition_share(feature.elements))
+    )
 
 
 def checked(**dimensions: Sequence[str]) -> dict[str, Sequence[str]]:

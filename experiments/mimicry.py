@@ -25,6 +25,10 @@ TARGETS = {
 }
 UNITS = {"divergence": "nats a trial", "p": "evidence per s", "sd_a_over_r_d": "s"}
 SPOTLIGHT = ["a", "ter", "p", "sd_a", "sd_a_over_r_d"]
+_WEIGHTS = (
+    'SLAM has the weights recalibrated to its paper\'s tables (weights="tables"). The default '
+    "ones make almost no errors here, and a mimic's parameters are poorly measured without errors."
+)
 
 
 def slam_parameters() -> ns.Report:
@@ -32,10 +36,10 @@ def slam_parameters() -> ns.Report:
     report = ns.Report("SLAM's parameters in the spotlight's terms").text(
         "One parameter of SLAM varies at a time, and the spotlight is fitted to the network's "
         "exact distributions in the congruent and incongruent conditions. sd_a_over_r_d is the "
-        "time that the spotlight takes to close on the target. SLAM's weights are recalibrated."
+        "time that the spotlight takes to close on the target. " + _WEIGHTS
     )
     for name, (meaning, network, values) in SWEEPS.items():
-        swept = ns.sweep(ns.load(network), {name: values}, "spotlight", conditions=CONFLICT)
+        swept = ns.sweep(_network(network), {name: values}, "spotlight", conditions=CONFLICT)
         fitted = swept[swept["measure"].isin(["divergence", *SPOTLIGHT])]
         wide = fitted.pivot(index=name, columns="measure", values="value")
         report.table(name, wide[[*SPOTLIGHT, "divergence"]], f"The {meaning}, in {network}.")
@@ -59,10 +63,12 @@ def gradual_or_discrete(seed: int = 0) -> ns.Report:
         "spotlight) or in one step (dual process and DSTP). Here each is fitted to a network's "
         "congruent and incongruent distributions. DSTP has seven free parameters and the others "
         "five, and a divergence does not allow for that. The Eriksen network is simulated, and is "
-        "also mimicked with a variable non-decision time, s_t."
+        "also mimicked with a variable non-decision time, s_t. " + _WEIGHTS
     )
     results = {
-        label: ns.compare(list(SELECTION), ns.load(name), conditions=CONFLICT, free=free, seed=seed)
+        label: ns.compare(
+            list(SELECTION), _network(name), conditions=CONFLICT, free=free, seed=seed
+        )
         for label, (name, free) in TARGETS.items()
     }
     rows = [
@@ -80,6 +86,10 @@ def gradual_or_discrete(seed: int = 0) -> ns.Report:
         report.text(" ".join([verdict, *notes]))
         report.figure(f"mimics-{network}", partial(_draw_mimics, result), f"Mimics of {network}.")
     return report
+
+
+def _network(name: str) -> ns.Network:
+    return ns.load(name, weights="tables") if name.startswith("slam") else ns.load(name)
 
 
 def _brief(note: str) -> str:

@@ -94,17 +94,12 @@ def stroop(trials: int | None = None, seed: int | None = None) -> ns.Report:
 
 def agreement(trials: int | None = None, seed: int | None = None) -> ns.Report:
     """SLAM: how near all the published means and counts are, and what does not reproduce."""
-    numbers = tables.published("published")["table"].unique()
-    cells = pd.concat([tables.results("slam", int(number), trials, seed) for number in numbers])
-    cells = cells.dropna(subset=["model", "published"]).eval("gap = abs(model - published)")
-    z, ms = cells["z"].dropna(), cells[cells["unit"] == "ms"]["gap"]
-    counts = cells[cells["unit"] == "proportion"]["gap"] * tables.PAPER_TRIALS
-    gaps = {"mean RTs, in sampling SEs": z.abs(), "mean RTs in ms": ms, "counts of 50": counts}
-    rows = [(name, len(x), (x**2).mean() ** 0.5, x.max()) for name, x in gaps.items()]
+    rows = [row for weights in ("tables", "robust") for row in _gaps(weights, trials, seed)]
+    columns = ["weights", "gap in", "cells", "rms", "largest"]
     return (
         ns.Report("SLAM: agreement with the paper")
-        .text(tables.RECALIBRATED)
-        .table("agreement", pd.DataFrame(rows, columns=["gap in", "cells", "rms", "largest"]))
+        .text(f"{tables.RECALIBRATED} The robust weights are the default.")
+        .table("agreement", pd.DataFrame(rows, columns=columns))
         .text(
             "Two things do not reproduce. The paper's standard errors differ widely between like "
             "conditions (9 to 27 ms of sampling error), where the model gives about 15 ms. And the "
@@ -114,13 +109,24 @@ def agreement(trials: int | None = None, seed: int | None = None) -> ns.Report:
     )
 
 
+def _gaps(weights: str, trials: int | None, seed: int | None) -> list[tuple[Any, ...]]:
+    numbers = tables.published("published")["table"].unique()
+    cells = pd.concat([tables.results("slam", int(k), trials, seed, weights) for k in numbers])
+    cells = cells.dropna(subset=["model", "published"]).eval("gap = abs(model - published)")
+    z, ms = cells["z"].dropna(), cells[cells["unit"] == "ms"]["gap"]
+    counts = cells[cells["unit"] == "proportion"]["gap"] * tables.PAPER_TRIALS
+    gaps = {"mean RTs, in sampling SEs": z.abs(), "mean RTs in ms": ms, "counts of 50": counts}
+    return [(weights, name, len(x), (x**2).mean() ** 0.5, x.max()) for name, x in gaps.items()]
+
+
 def _rerun(part: str, number: int, title: str, trials: int | None, seed: int | None) -> ns.Report:
-    results = tables.results(f"slam.{part}", number, trials, seed)
+    results = tables.beside_default(f"slam.{part}", number, trials, seed)
     how = "exact" if trials is None else f"from {trials} trials a condition"
     caption = f"Model values are {how}."
     if "z" in results:
         caption += " z is the gap to the paper in its sampling SEs."
-    report = ns.Report(f"SLAM, Table {number}: {title}").text(tables.RECALIBRATED)
+    report = ns.Report(f"SLAM, Table {number}: {title}")
+    report.text(f"{tables.RECALIBRATED} {tables.TWO_SETS}")
     is_split = number > tables.LAST_IN_ITERATIONS and "response" in results
     main = results[results["response"].isna()].drop(columns="response") if is_split else results
     report.table(f"table-{number}", main, caption)
@@ -153,7 +159,7 @@ def _inside(
 
 def _portrait(report: ns.Report, name: str, figure: str) -> ns.Report:
     """Add the network's diagram, its activations in conflict, and its RT distributions."""
-    load = partial(ns.load, name)
+    load = partial(ns.load, name, weights="tables")
     report.figure(
         f"{name}-network", lambda: ns.plots.diagram(load()), f"The network, as in {figure}."
     )

@@ -8,7 +8,10 @@ import netsim as ns
 
 from .slam_tables import RECALIBRATED, Row, keys_of, model_for, outcomes, scored
 
-_OURS = "These schemes are our own, and there are no published numbers to set beside them."
+_OURS = (
+    "These schemes are our own, and there are no published numbers to set beside them. They use "
+    "the default, robust weights."
+)
 _DISTRACTORS = {"congruent": "red", "control": None, "incongruent": "blue"}
 
 
@@ -55,8 +58,7 @@ def stroop_soa(trials: int | None = None, seed: int | None = None) -> ns.Report:
         "Word and colour each last 100 ms, and the SOA is the distractor's delay. At SOA 0 this is "
         "Table 13. In people (Glaser & Glaser, 1982), interference in naming peaks between 0 and "
         "+100 ms and is gone by +300 ms, and reading is flat. Their stimuli stayed on until the "
-        "response. With these weights, an incongruent word that stays on from the start is always "
-        "read out in place of the colour."
+        "response, as do some of those in slam.robustness."
     )
 
     def curves(measure: str, label: str) -> Any:
@@ -88,7 +90,7 @@ def variants(trials: int | None = None, seed: int | None = None) -> ns.Report:
         "third_colour": (three, ["congruent", "irrelevant", "incongruent"]),
         "reading": (inked, ["congruent", "neutral", "incongruent"]),
         "four_choice": (four, ["congruent", "neutral", "incongruent"]),
-        "no_down_inhibit": (model_for(12).set(down_inhibit=0), keys_of(12)),
+        "no_down_inhibit": (model_for(12, "robust").set(down_inhibit=0), keys_of(12)),
     }
     rows = [
         row | {"condition": f"{label}_{row['condition'].removeprefix('12 ')}"}
@@ -98,7 +100,7 @@ def variants(trials: int | None = None, seed: int | None = None) -> ns.Report:
     return _report("variants", "larger networks and a lesion", rows).text(
         "third_colour is Table 4 with a colour outside the attribute set. reading adds black ink "
         "as the neutral condition. four_choice is colour naming with four colours and words. "
-        "In a module of n features the rivalry is scaled by 2/n, which is our own extension. "
+        "The inhibition that n features send is scaled by 2/n, which is our own extension. "
         "no_down_inhibit is Table 12 without the inhibition from the second level to the first, "
         "which the paper suggests may prolong interference. With these weights it hardly does."
     )

@@ -14,6 +14,10 @@ RECALIBRATED = (
     "The weights are recalibrated to the paper's simulation tables, as our copy lacks the "
     "published ones. Agreement with those tables is therefore in-sample."
 )
+TWO_SETS = (
+    'The column model uses weights="tables", which were fitted to these tables alone. The column '
+    "default uses the robust weights that ns.load gives, which also hold in other schemes."
+)
 PAPER_TRIALS = 50
 LAST_IN_ITERATIONS, STROOP_TABLE = 3, 14
 
@@ -31,10 +35,18 @@ def published(name: str) -> pd.DataFrame:
 
 
 @functools.cache
-def _with_schemes(name: str, network: str) -> Any:
-    """All schemes share one set of stimuli and differ in factors, so they are solved together."""
-    model: Any = ns.load(name)
+def _with_published_schemes(name: str, network: str, weights: str) -> Any:
     schemes = published("schemes").query("network == @network")
+    model = ns.load(name, weights=weights)
+    return with_schemes(model, schemes, {"14 reading_incongruent": "RC2"})
+
+
+def with_schemes(model: Any, schemes: pd.DataFrame, answers: Mapping[str, str]) -> Any:
+    """The model with these schemes as its only conditions. RC1 is right, unless `answers` differ.
+
+    All schemes share one set of stimuli and differ in factors, so they are solved together.
+    """
+    model = model.copy()
     model.conditions.clear()
     stimuli = []
     for code in schemes["element"].unique():
@@ -52,15 +64,15 @@ def _with_schemes(name: str, network: str) -> Any:
             }
         )
     for key, values in factors.items():
-        correct = model.element("RC2" if key == "14 reading_incongruent" else "RC1")[1]
+        correct = model.element(answers.get(key, "RC1"))[1]
         model.condition(key, *stimuli, correct=correct, **values)
     return model
 
 
-def model_for(table: int) -> Any:
+def model_for(table: int, weights: str = "tables") -> Any:
     """The table's network, with every scheme of that network as a condition like "5 single"."""
     names = ("slam-stroop", "stroop") if table == STROOP_TABLE else ("slam", "filtering")
-    return _with_schemes(*names).copy()
+    return _with_published_schemes(*names, weights).copy()
 
 
 def keys_of(table: int) -> list[str]:
@@ -96,10 +108,14 @@ def scored(given: Mapping[str, Row], correct: str, trials: int | None) -> tuple[
 
 
 def results(
-    experiment: str, table: int, trials: int | None = None, seed: int | None = None
+    experiment: str,
+    table: int,
+    trials: int | None = None,
+    seed: int | None = None,
+    weights: str = "tables",
 ) -> pd.DataFrame:
     """One table rerun, beside the paper's numbers. `z` is the gap in the paper's sampling SEs."""
-    model, rows = model_for(table), []
+    model, rows = model_for(table, weights), []
     paper = {
         (row["key"], row["response"]): row for row in published("published").to_dict("records")
     }
@@ -114,6 +130,18 @@ def results(
                 found += _by_response(model, given, {}, trials, in_iterations=False)
         rows += [{"condition": key.partition(" ")[2], "table": table, **row} for row in found]
     return ns.results_table(experiment, rows)
+
+
+def beside_default(
+    experiment: str, table: int, trials: int | None, seed: int | None
+) -> pd.DataFrame:
+    """The `results` of the table-fitted weights, with the default weights' exact values."""
+    fitted, default = results(experiment, table, trials, seed), results("", table, weights="robust")
+    keys = [
+        name for name in ("condition", "measure", "response") if name in fitted and name in default
+    ]
+    default = default.drop_duplicates(keys)[[*keys, "model"]].rename(columns={"model": "default"})
+    return fitted.merge(default, how="left", on=keys)
 
 
 def sampling_se(printed_ms: float) -> float:

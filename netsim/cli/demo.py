@@ -21,7 +21,8 @@ def demo(output: Output) -> None:
     import pandas as pd
 
     results = pd.concat([ns.results_of(ns.run(name)) for name in _TASKS], ignore_index=True)
-    report, network = ns.Report("A network of attention, and its diffusion model"), ns.load("slam")
+    report = ns.Report("A network of attention, and its diffusion model")
+    network = ns.load("slam", weights="tables")  # The weights behind `results`
     _add_network(report, network, results)
     _add_mimic(report, network)
     report.heading("Next").table(

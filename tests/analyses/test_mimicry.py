@@ -25,10 +25,10 @@ def test_other_values_are_found():
 
 @pytest.mark.parametrize(("name", "independent"), [("slam", 0.016), ("slam-stroop", 0.043)])
 def test_the_spotlight_mimics_slam(name, independent):
-    found = mimic("spotlight", ns.load(name))
+    found = mimic("spotlight", model := ns.load(name, weights="tables"))
     assert found.divergence == pytest.approx(independent, abs=0.0005)
 
-    network, diffusion, total = ns.predict(ns.load(name)), ns.predict(found.model), 0
+    network, diffusion, total = ns.predict(model), ns.predict(found.model), 0
     for condition in CONFLICT:
         for correct in (True, False):
             times, p = network.masses(condition, correct)

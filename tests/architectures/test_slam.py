@@ -3,11 +3,12 @@ import random
 
 import numpy as np
 import pytest
+from netsim.experiments.slam_robustness import WEIGHTS
 from netsim.experiments.slam_tables import model_for
 
 import netsim as ns
 
-COLOURS = ["red", "blue", "green", "yellow"]
+COLOURS = ["red", "blue", "green", "yellow", "purple", "orange"]
 
 
 def behaviour(model, condition):
@@ -33,7 +34,7 @@ def assert_same(first, second, tolerance=1e-9):
     ],
 )
 def test_the_conditions_in_words_are_the_papers_schemes(name, condition, table, label):
-    model, coded, key = ns.load(name), model_for(table), f"{table} {label}"
+    model, coded, key = ns.load(name), model_for(table, "robust"), f"{table} {label}"
     assert_same(behaviour(model, condition), behaviour(coded, key))
     assert model.conditions[condition].correct == coded.conditions[key].correct
 
@@ -51,7 +52,7 @@ def test_words_give_shared_elements_residual_activity_and_advance_cues():
     barmarker(model, "9 incongruent").residual_activity()
     barmarker(model, "11 incongruent", lead=0.15, duration=0.05)
     for key in ("7 congruent", "9 incongruent", "11 incongruent"):
-        assert_same(behaviour(model, key), behaviour(model_for(7), key))
+        assert_same(behaviour(model, key), behaviour(model_for(7, "robust"), key))
 
 
 def test_codes_may_be_listed_in_either_order():
@@ -95,13 +96,12 @@ def test_step_and_ter_only_rescale_time():
         assert seconds.probability(name, True) == pytest.approx(iterations.probability(name, True))
 
 
-@pytest.mark.parametrize(
-    ("name", "free"), [("slam", {"cue"}), ("slam-stroop", {"word_excite", "motor_excite"})]
-)
+@pytest.mark.parametrize(("name", "free"), [("slam", {"cue"}), ("slam-stroop", {"word_strength"})])
 def test_every_parameter_has_a_range_and_few_are_free(name, free):
     declared = ns.load(name).declared
     assert all(param.search for param in declared.values())
-    assert {name for name, param in declared.items() if param.free} == {"step", "ter", *free}
+    shared = {"step", "ter", "motor_excite", "motor_rivalry"}
+    assert {name for name, param in declared.items() if param.free} == shared | free
 
 
 @pytest.mark.parametrize("top_down", [True, False])
@@ -111,16 +111,59 @@ def test_word_modules_leave_filtering_alone_only_without_top_down_links(top_down
     assert (rts[0] == rts[1]) is not top_down
 
 
-@pytest.mark.parametrize("count", [3, 4])
-def test_the_stroop_effect_survives_more_colours(count):
-    summary = ns.predict(ns.load("slam-stroop", colours=COLOURS[:count])).summary()
-    rts = summary.set_index("condition")["mean_correct_rt"]
+def stroop_schemes(count):
+    """Incongruent naming, written as a user would and at times that the calibration never saw."""
+    model = ns.load("slam-stroop", colours=COLOURS[:count])
+    ink, word = COLOURS[count - 1], COLOURS[0]
+    for length in (0.03, 0.105, 0.25, 0.7, None):
+        shown = {"colour": ink, "position": "right", "duration": length}
+        model.scheme(f"for {length}", ink).name("colour").show(word=word, **shown)
+        model.scheme(f"form {length}", ink).name("colour").show(word=word, form="circle", **shown)
+        for size in range(2, count):
+            scheme = model.scheme(f"among {size} {length}", ink)
+            scheme.name("colour", among=[ink, *COLOURS[: size - 1]]).show(word=word, **shown)
+    for soa in (-0.35, -0.15, -0.05, 0.05, 0.15):
+        scheme = model.scheme(f"soa {soa}", ink).name("colour").show(colour=ink, position="left")
+        scheme.show(word=word, position="left", onset=soa)
+        scheme.show(word=word, colour=ink, onset=max(soa, 0))
+    return model
+
+
+@pytest.mark.parametrize("count", [2, 3, 4, 5, 6])
+def test_the_ink_is_named_in_any_scheme_and_under_nudges(count):
+    model, rng = stroop_schemes(count), np.random.default_rng(count)
+    nudges = [{k: model.params[k] * rng.uniform(0.95, 1.05) for k in WEIGHTS} for _ in range(3)]
+    for values in ({}, *nudges):
+        summary = ns.predict(model.set(**values)).summary().set_index("condition")
+        rts = summary["mean_correct_rt"]
+        assert (summary["accuracy"] * (1 - summary["no_response"])).min() > 0.8
+        assert rts["reading_incongruent"] < rts["congruent"] < rts["neutral"] < rts["incongruent"]
+
+
+@pytest.mark.parametrize("dimension", ["colours", "forms", "positions"])
+def test_filtering_works_with_six_values(dimension):
+    summary = ns.predict(ns.load("slam", **{dimension: list("abcdef")})).summary()
     assert summary["accuracy"].min() > 0.9
-    assert rts["reading_incongruent"] < rts["congruent"] < rts["neutral"] < rts["incongruent"]
+
+
+def test_word_strength_scales_the_stroop_effect_down_to_none():
+    effects = []
+    for strength in (0, 0.25, 0.5, 1, 1.5):
+        prediction = ns.predict(ns.load("slam-stroop", word_strength=strength))
+        effects.append(prediction.mean_rt("incongruent") - prediction.mean_rt("congruent"))
+    assert effects[0] == pytest.approx(0, abs=1e-12)
+    assert effects == sorted(effects)
+    assert effects[-1] > 0.15
+
+
+def test_the_free_parameters_reach_peoples_errors():
+    weak = ns.load("slam-stroop", motor_excite=0.04, motor_rivalry=0.015, word_strength=0.07)
+    congruent, incongruent = ns.predict(weak, ["congruent", "incongruent"]).summary()["accuracy"]
+    assert 0.9 < incongruent < congruent < 0.99
 
 
 def test_a_neutral_word_has_no_link_to_a_response():
-    graph = ns.load("slam-stroop", words=["red", "blue", "table"]).graph()
+    graph = ns.load("slam-stroop", words=["red", "blue", "table"], weights="tables").graph()
     assert graph["word-position:RED left"]["motor:red"]["weight"] == 0.15
     assert graph["word-position:RED left"]["motor:blue"]["weight"] == -0.09
     assert not [node for node in graph["word-position:TABLE left"] if node.startswith("motor")]
@@ -167,6 +210,7 @@ def test_a_bad_scheme_is_explained(write, message):
     ("options", "message"),
     [
         ({"colours": "red"}, "two or more names"),
+        ({"weights": "published"}, "robust"),
         ({"forms": 3}, "two or more names"),
         ({"words": 3}, "two or more names"),
         ({"forms": ["red", "star"]}, "'red' is taken"),

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from netsim.experiments import slam_calibration
+from netsim.experiments import slam_calibration, slam_robustness
 
 import netsim as ns
 
@@ -46,6 +46,27 @@ def test_the_published_means_and_counts_are_near(results):
     assert set(means.loc[means["table"] <= 3, "unit"]) == {"iterations"}
 
 
+def test_the_default_weights_stand_beside_the_fitted_ones(report):
+    row = report.tables["table-14"].iloc[0]
+    default = ns.predict(ns.load("slam-stroop")).mean_rt("incongruent", True)
+    assert row["default"] == pytest.approx(1000 * default)
+    gaps = report.tables["agreement"].query("weights == 'robust'").iloc[0]
+    assert gaps["cells"] == 39
+    assert gaps["rms"] < 1.7
+
+
+def test_the_default_weights_meet_every_demand(report):
+    assert report.tables["robustness"]["with nudges"].min() > 0.8
+    assert report.tables["set-size"]["least gap with nudges"].min() > 0
+
+
+def test_the_demands_catch_the_tipping_point_of_the_table_fitted_weights():
+    weights = ns.load("slam-stroop", weights="tables").params
+    found = slam_robustness.outcomes(weights, np.ones((1, 15))).query("colours == 2")
+    by_exposure = found.query("demand == 'exposure'").set_index("case")["correct"]
+    assert by_exposure["5"] < 0.05 < 0.9 < by_exposure["2"]
+
+
 def test_z_leaves_out_the_papers_doubt_about_the_intercept(report):
     row = report.tables["table-5"].iloc[0]
     assert row["z"] == pytest.approx((200 + 25 * 14.19 - 557) / np.sqrt(26**2 - 20**2), abs=1e-3)
@@ -65,7 +86,7 @@ def test_a_rerun_samples_as_the_paper_did():
 
 
 def test_everything_runs_on_a_single_trial():
-    assert len(ns.results_of(ns.run("slam", trials=1, seed=3))) > 200
+    assert len(ns.results_of(ns.run("slam", trials=1, seed=3, nudges=1))) > 200
 
 
 def test_stroop_interference_has_the_known_shape_over_soa(report):
@@ -74,14 +95,16 @@ def test_stroop_interference_has_the_known_shape_over_soa(report):
     rts = rts.pivot(index="soa", columns="kind", values="model")
     naming, reading = (rts[f"{x}_incongruent"] - rts[f"{x}_control"] for x in ("naming", "reading"))
     assert naming.idxmax() in (0, 100)
-    assert naming[0] == pytest.approx(25 * (17.93 - 11.155), abs=0.05)
+    assert naming[0] == pytest.approx(
+        np.subtract(*report.tables["table-14"]["default"].iloc[[0, 2]])
+    )
     assert naming[300] < 10
-    assert reading.abs().max() < 15
+    assert reading.abs().max() < naming.max() / 2
 
 
 def test_a_separated_word_interferes_less(report):
     rts = report.tables["stroop-separated"].query("unit == 'ms'").set_index("condition")["model"]
-    assert rts["congruent"] < rts["control"] < rts["incongruent"] < rts["control"] + 169
+    assert rts["congruent"] < rts["control"] < rts["incongruent"] < rts["control"] + 30
 
 
 def test_every_variant_does_its_task(report):

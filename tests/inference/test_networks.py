@@ -17,9 +17,9 @@ def race(unit="s", step=0.01):
 
 @pytest.mark.parametrize("form", [lambda model: model, ns.continuous], ids=["lattice", "density"])
 def test_slams_weights_are_recovered(form):
-    model = ns.load("slam-stroop")
+    model = ns.load("slam-stroop", weights="tables")
     trials = ns.simulate(form(model.set(word_excite=0.2, motor_excite=0.26)), 2000, 1, CONFLICT)
-    fit = ns.fit(model, trials)
+    fit = ns.fit(model, trials, free="word_excite", fix=["word_strength", "motor_rivalry"])
     assert (fit.solver, fit.loglik_se) == ("survival product", 0)
     assert fit.params["word_excite"] == pytest.approx(0.2, rel=0.03)
     assert fit.params["motor_excite"] == pytest.approx(0.26, rel=0.15)

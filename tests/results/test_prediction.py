@@ -12,7 +12,7 @@ MODELS = {
     "uniform delay": lambda: ns.load("spotlight", s_t=0.25),
     "deadline": lambda: ns.load("spotlight", s_t=0.25, deadline=0.5),
     "normal delay": lambda: ns.load("dmc", deadline=0.6),
-    "network": lambda: ns.continuous(ns.load("slam")),
+    "network": lambda: ns.continuous(ns.load("slam", weights="tables")),
 }
 
 
