@@ -106,6 +106,17 @@ def agreement(trials: int | None = None, seed: int | None = None) -> ns.Report:
             "paper says that the word modules leave filtering unchanged, which holds here only "
             "with top_down_to_words=False."
         )
+        .table("people", _with_people(trials, seed), "Mean RTs' correlation with people's.")
+    )
+
+
+def _with_people(trials: int | None, seed: int | None) -> pd.DataFrame:
+    """Over the filtering tables. The paper sets no people beside its Stroop simulation."""
+    cells = pd.concat([tables.beside_default("slam", k, trials, seed) for k in (5, 7, 9, 11)])
+    means = cells.query("measure == 'mean_correct_rt'")
+    r = means[["published", "model", "default"]].corrwith(means["human"])
+    return pd.DataFrame(
+        {"means": ["paper", "tables", "robust"], "cells": len(means), "r": r.values}
     )
 
 

@@ -175,7 +175,11 @@ def _in_iterations(model: ns.Network, outcome: Row, printed: Row, trials: int | 
 def _beside_paper(rt: Row, accuracy: Row, printed: Row) -> list[Row]:
     z = (rt["model"] - printed["rt"]) / sampling_se(printed["se"])
     right, human = (1 - printed[name] / 100 for name in ("error_pct", "human_error_pct"))
-    means = {"published": printed["rt"], "human": printed["human_rt"]}
+    means = {
+        "published": printed["rt"],
+        "human": printed["human_rt"],
+        "human_se": printed["human_se"],
+    }
     return [
         rt | means | {"published_se": printed["se"], "z": z},
         accuracy | {"published": right, "human": human},

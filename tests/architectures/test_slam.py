@@ -146,6 +146,14 @@ def test_filtering_works_with_six_values(dimension):
     assert summary["accuracy"].min() > 0.9
 
 
+@pytest.mark.parametrize(("attribute", "answer"), [("position", "left"), ("form", "square")])
+def test_a_words_other_attributes_can_be_named(attribute, answer):
+    model = ns.load("slam-stroop")
+    scheme = model.scheme("other", answer).name(attribute)
+    scheme.show(word="blue", colour="red", form="square", position="left")
+    assert ns.predict(model, "other").probability(correct=True) > 0.95
+
+
 def test_word_strength_scales_the_stroop_effect_down_to_none():
     effects = []
     for strength in (0, 0.25, 0.5, 1, 1.5):

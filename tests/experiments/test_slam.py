@@ -124,6 +124,32 @@ def test_the_calibration_targets_are_the_printed_numbers():
     assert targets.loc[("7 incongruent", "red", "mean_rt"), "se"] == pytest.approx(0.015)
 
 
+def test_the_search_charges_the_table_fitted_weights_for_their_wrong_answers():
+    fitted, robust = (
+        slam_calibration.costs(ns.load("slam-stroop", weights=name).params, np.ones((1, 15)))
+        for name in ("tables", "robust")
+    )
+    assert fitted["chi-square"] < robust["chi-square"] < fitted["wrong answers"]
+    assert robust["wrong answers"] == robust["wrong order"] == 0
+
+
+def test_the_search_leaves_the_defaults_for_a_distant_optimum(monkeypatch):
+    def two_basins(weights, factors):  # The true costs take seconds for each set of weights.
+        decay = weights["decay"]
+        return {"cost": min(0.1 + abs(decay - 0.154), abs(decay - 0.8))}
+
+    monkeypatch.setattr(slam_calibration, "costs", two_basins)
+    found = ns.run("slam-calibration", generations=20).tables["searched-weights"]
+    assert found.set_index("parameter").loc["decay", "found"] == pytest.approx(0.8, abs=0.02)
+
+
+def test_people_stand_beside_the_filtering_tables(report):
+    assert report.tables["table-5"]["human_se"].dropna().tolist() == [15, 22, 28]
+    paper = [557, 487, 517, 608, 511, 541, 632, 543, 559, 520, 499, 490]
+    people = [541, 474, 475, 624, 568, 585, 624, 568, 585, 524, 500, 491]
+    assert report.tables["people"]["r"][0] == pytest.approx(np.corrcoef(paper, people)[0, 1])
+
+
 def test_the_calibration_pins_down_decay_and_predicts_held_out_tables():
     tables = ns.run("slam-calibration").tables
     weights = tables["weights"].set_index("parameter")
