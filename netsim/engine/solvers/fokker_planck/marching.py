@@ -35,7 +35,7 @@ from ...simd.lanes import (
     where,
 )
 from ...tape.machine import SETUP, reset, run
-from ..faults import CLOSED, NOT_FINITE, OUT_OF_KNOTS, TOO_ABRUPT, TOO_STEEP
+from ..faults import CLOSED, NOT_FINITE, OUT_OF_KNOTS, TOO_ABRUPT, TOO_LONG, TOO_STEEP
 from ..quadrature import Members
 from . import free_path, galerkin, leading_edge, modes, step_size
 from .drive import (
@@ -67,6 +67,9 @@ _SETTLED_ERROR = 1e-4  # Once the outflow's error is below this, the mass inside
 # With less mass left than these, a layer at a bound and bounds that widen earn no more modes. The
 # second is small because such a tail is long, and so weighs on the mean.
 _LAYER_MASS, _SPREAD_MASS = 1e-3, 1e-6
+# An attempt may take this many steps times modes, or about half a second. Past that, simulating is
+# the better way. The members of a mixture share it by their weights.
+_MOST_EFFORT, _LEAST_EFFORT_SHARE = 1e7, 0.03
 _FIRST_LOOK = 1e-6  # In seconds: the drive at "time 0", where it may be infinite.
 _FIRST_ONSETS = 0.05  # A drift before this share of the onset is too brief to form a layer.
 _EARLY_CONTACT = 0.6  # Contact before this share of the expected time means starting again.
@@ -82,6 +85,7 @@ class _Plan(NamedTuple):
     modes: Lanes
     contact: Lanes  # When the mass is expected to come near a bound.
     selection: Lanes  # When the selector may first act.
+    effort: Lanes  # The most steps times modes that it may take.
 
 
 @kernel
@@ -93,7 +97,7 @@ def solve_driven(drive: Drive, members: Members, out: Samples, faults: Integers)
         np.empty((nodes, LANES)), np.empty((nodes, LANES)), np.empty((nodes, LANES)),
         np.empty((registers, WIDTH)), np.empty((registers, LANES)), np.empty((registers, LANES)),
         np.empty((len(drive.outputs), LANES)), np.zeros((2, WIDTH)), np.zeros((3, LANES)),
-        np.empty(3 * LANES), np.empty((4, 0), np.uint32),
+        np.empty(4 * LANES), np.empty((4, 0), np.uint32),
     )  # fmt: skip
     for first in range(0, count, LANES):
         plan, is_done = _prepare(drive, members, first, work), False
@@ -126,12 +130,14 @@ def _prepare(drive: Drive, members: Members, first: int, work: Workspace) -> _Pl
             work.starts[node, k] = members.starts[member, node]
             work.weights[node, k] = members.start_weights[member, node]
         scratch[k], scratch[2 * LANES + k] = members.levels[member], np.inf
+        scratch[3 * LANES + k] = min(max(LANES * members.weights[member], _LEAST_EFFORT_SHARE), 1.0)
         scratch[LANES + k] = min(drive.horizons[own % len(drive.horizons)], LONGEST_TIME)
         if has_selector(drive):
             upper, lower = starts[2 * own], starts[2 * own + 1]
             scratch[2 * LANES + k] = _SELECTOR_ONSET * knots[upper + 1, TIME]
             work.unselected[2, k] = max(1 - knots[upper, ABOVE] - knots[lower, ABOVE], 0.0)
     level, horizon, selection = load(scratch, 0), load(scratch, LANES), load(scratch, 2 * LANES)
+    effort = load(scratch, 3 * LANES) * (_MOST_EFFORT / (len(drive.outputs) - DRIFTS))
 
     look_ahead(drive, work, copies(0.0), copies(_FIRST_LOOK))
     contact = free_path.expected_contact(drive, work, free_path.setting_out(drive, work))
@@ -139,7 +145,7 @@ def _prepare(drive: Drive, members: Members, first: int, work: Workspace) -> _Pl
     variance, factor = noise * noise * contact, modes.factor_at(level)
     needed = modes.for_spread(variance, separation, separation, factor, has_selector(drive))
     needed = where((needed > 0.0) & (needed < MOST_MODES), needed, 2.0)
-    return _Plan(level, horizon, floor(needed), minimum(contact, horizon), selection)
+    return _Plan(level, horizon, floor(needed), minimum(contact, horizon), selection, effort)
 
 
 @helper
@@ -168,6 +174,7 @@ def _march(
     step = where(step > 0.0, step, _FIRST_LOOK)
     left = copies(1.0)  # The mass inside, taken as 1 until the solution has settled.
     decay = origin = peclet = scouted = zero  # `decay` is -log(left), and `origin` the last break.
+    effort = zero
     is_after_break = is_steady = has_touched = up_was_clear = down_was_clear = nowhere
 
     while any_lane(is_live):
@@ -215,7 +222,9 @@ def _march(
                 more = minimum(floor(modes.HEADROOM * needed), MOST_MODES)
                 more = where(is_live & is_short, more, plan.modes)
                 contact = where(is_live & is_early, time, plan.contact)
-                return _Plan(plan.level, plan.horizon, more, contact, plan.selection), False
+                return _Plan(
+                    plan.level, plan.horizon, more, contact, plan.selection, plan.effort
+                ), False
 
         # 3. Take the step, and note the outflow.
         inside, up, down = _take_step(drive, work, q, plan.modes, step)
@@ -239,6 +248,8 @@ def _march(
         )
         is_full = _note(out, work, is_live, time, origin, log_up, log_down, inside)
         is_live = _give_up(is_live, is_full, OUT_OF_KNOTS, left, work, out, faults)
+        effort += plan.modes
+        is_live = _give_up(is_live, effort > plan.effort, TOO_LONG, left, work, out, faults)
 
         # 4. Stop where nothing more will be answered.
         is_live &= (left > _LEFT_AT_THE_END) & (time < plan.horizon - SHORTEST_STEP)
