@@ -1,5 +1,6 @@
 """Each estimate with its interval, by the method that suits the likelihood."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,11 +17,14 @@ from .quantities import Quantities
 # With more slots than this, most belong to one condition each and their profiles are parabolas.
 # A full climb would cost as much as that many fits, so each limit takes a single step.
 _MOST_CLIMBED_SLOTS = 24
-# Chances on a lattice give a likelihood many peaks, and the highest is high partly by luck. So
-# its region is larger by this share, over the root of the number of trials (a Bartlett-type
-# correction). Without it, SLAM's intervals held the truth 89% of the time at 200 trials and 93% at
-# 768.
-_LUCK = 7.0
+# With few trials a fit gains more by luck than Wilks's theorem allows, so the region is made larger
+# (Bartlett's correction, 1937). Both constants are set by `python -m benchmarks coverage`.
+# The share that is added, times the trials per parameter. Without it DMC's intervals held the truth
+# as little as 86% of the time at 200 trials.
+_LUCK = 5.0
+# Chances on a lattice give a likelihood many peaks. This share is added too, over the root of the
+# number of trials. Without any, SLAM's intervals held it 89% of the time at 200 and 93% at 768.
+_LUCK_AMONG_PEAKS = 5.0
 
 
 class Estimate(NamedTuple):
@@ -46,9 +50,7 @@ def profile_region(
 ) -> Region:
     """The 95% region around the best `values`. `others` are the values at other optima."""
     design = objective.design
-    is_rough = design.follows_one_path and isinstance(design.model.response, Sampling)
-    rise = RISE * (1 + is_rough * _LUCK / np.sqrt(objective.weights.sum()))
-    region = Region(objective, design.slots.to_unit(values), quantities, rise)
+    region = Region(objective, design.slots.to_unit(values), quantities, _rise(objective))
     every = range(len(quantities.names))
     if len(others):
         region.visit(design.slots.to_unit(others))
@@ -60,6 +62,13 @@ def profile_region(
         explore(region, np.random.default_rng(seed))
         region.climb(every, from_furthest=True)
     return region
+
+
+def _rise(objective: Objective) -> float:
+    design, trials = objective.design, float(objective.weights.sum())
+    has_peaks = design.follows_one_path and isinstance(design.model.response, Sampling)
+    parameters = len({slot.param for slot in design.slots.slots})
+    return RISE * (1 + _LUCK * parameters / trials + has_peaks * _LUCK_AMONG_PEAKS / math.sqrt(trials))
 
 
 def curvature_limits(
