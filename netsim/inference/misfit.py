@@ -61,7 +61,7 @@ def measures(
     problem: Problem, trials: Observations, values: Floats, shares: Floats
 ) -> list[Measure]:
     """What is predicted includes the contaminants, the trimming and the deadlines."""
-    design, count = problem.scoring_design(), problem.design.outcome_count
+    design, count = problem.design, problem.design.outcome_count
     low, high = np.quantile(trials.rts[trials.answered], [0.01, 0.99])
     size = np.clip(_MOST_GRID_VALUES // (count * len(design.conditions)), _GRID // 5, _GRID)
     grid = np.append(np.geomspace(low / 2, 3 * high, size), np.inf)
@@ -115,7 +115,7 @@ def g_test(
     from the share of the `information` that the bins hold. A scaled χ² with the same mean and
     variance stands for that sum (Satterthwaite, 1946).
     """
-    trials, design = problem.trials, problem.scoring_design()
+    trials, design = problem.trials, problem.design
     bins = [
         _bins(k, outcome, trials.rts[(trials.conditions == k) & (trials.outcomes == outcome)])
         for k in range(len(problem.conditions))

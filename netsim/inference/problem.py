@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import hashlib
+import itertools
 from collections.abc import Mapping
 from typing import Any
 
@@ -99,11 +100,13 @@ class Problem:
         if not self.design.is_simulated:
             return descend(self.objective(trials), unit, tolerance)
 
-        def objective_for(number: int) -> Objective:
-            design = self.design.reseeded(RESCORINGS + 2 + number, self.design.simulations)
+        offsets = itertools.count(RESCORINGS + 2)
+
+        def fresh() -> Objective:
+            design = self.design.reseeded(next(offsets), self.design.simulations)
             return self.objective(trials, design)
 
-        unit, information, converged = refine(objective_for, unit)
+        unit, information, converged = refine(fresh, unit)
         return Optimum(np.nan, unit, converged, information)
 
     def scoring_design(self) -> Design:

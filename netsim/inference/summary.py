@@ -17,6 +17,7 @@ from .result import Fit
 from .spread import shapes_of
 
 _MOST_RESTARTS = 3
+_MOST_KEPT = 100  # Points of the old region with which a restart begins.
 
 
 def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
@@ -25,9 +26,10 @@ def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
     maximum, lows, highs = _limits(maximum, quantities)
     (problem, best, _), values = maximum, maximum.values
     design, method, source = problem.design, problem.options.method, "the profile likelihood"
-    objective = problem.objective(design=problem.scoring_design())
+    scoring = problem.changed(design=problem.scoring_design())
+    objective = scoring.objective()
     loss, terms, shares = (each[0] for each in objective(values[None]))
-    rows, widest = measures(problem, problem.trials, values, shares), design.slots.widened()
+    rows, widest = measures(scoring, problem.trials, values, shares), design.slots.widened()
     if design.is_simulated:
         source = "the curvature of the simulated likelihood"
     if problem.trials.people.any():
@@ -38,7 +40,7 @@ def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
         highs[: len(values)] = np.minimum(highs[: len(values)], widest.high)
         misfit = Misfit(rows, *group_test(rows, people.residual_errors, people.df))
     else:
-        misfit = Misfit(rows, *g_test(problem, best.unit, shares, best.information))
+        misfit = Misfit(rows, *g_test(scoring, best.unit, shares, best.information))
     estimates = estimates_of(quantities.names, quantities(values[None])[0], lows, highs)
 
     model, error = design.model_at(values), _simulation_error(problem, values)
@@ -92,14 +94,15 @@ def _limits(maximum: Maximum, quantities: Quantities) -> tuple[Maximum, Floats, 
             objective, maximum.values, maximum.others, quantities, problem.options.seed
         )
         seen = wider.to_values(region.units)
-        is_inside = ((seen >= slots.low) & (seen <= slots.high)).all(axis=1)
-        rises = np.where(is_inside | (region.rises < -max(WORTH_WIDENING)), region.rises, 0)
+        is_inside = np.asarray(((seen >= slots.low) & (seen <= slots.high)).all(axis=1))
+        is_usable = np.logical_or(is_inside, region.rises < -max(WORTH_WIDENING))
+        rises = np.where(is_usable, region.rises, 0)
         if rises.min() > -2 * ROUGH or restart == _MOST_RESTARTS:
             break
         if not is_inside[rises.argmin()]:
             problem, slots = problem.changed(design=objective.design), wider
         best = polished(problem.objective(), slots.to_unit(seen[rises.argmin()]))
-        maximum = Maximum(problem, best, seen[np.argsort(region.rises)[:: len(seen) // 100 + 1]])
+        maximum = Maximum(problem, best, seen[:: len(seen) // _MOST_KEPT + 1])
     return maximum, *region.limits()
 
 

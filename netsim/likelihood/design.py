@@ -130,6 +130,11 @@ class Design:
                 self.model.structure, conditions, inputs, self.coding,
                 self.simulations, self.seed, self._simulated, self.resolution,
             )  # fmt: skip
+            if solution.solver.is_simulated and not self.is_simulated:
+                raise LimitError(
+                    f"{self.model.name} has no exact likelihood at these values, and would need "
+                    f"{solution.method}. Fix or bound the parameter that leads there."
+                )
             excess = solution.excess.reshape(len(members), -1).max(axis=0)
             penalty += _PENALTY * np.maximum(excess, 0) ** 2
             solutions.append(solution)
@@ -140,11 +145,6 @@ class Design:
         if self.is_simulated:
             return 0
         solutions = self.changed(resolution=None).solve(values)[0]
-        for solution in (each for each in solutions if each.solver.is_simulated):
-            raise LimitError(
-                f"{self.model.name} has no exact likelihood at these values, and would need "
-                f"{solution.method}. Fix or bound the parameter that leads there."
-            )
         return max(solution.resolution for solution in solutions)
 
     def changed(self, **attributes: Any) -> Design:

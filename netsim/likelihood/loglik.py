@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..data import Source
-from ..errors import ModelError, unknown
+from ..errors import LimitError, ModelError, unknown
 from ..model import Network
 from ..results.checks import ModelLike, checked_count, checked_seed
 from .continuous import continuous
@@ -16,6 +16,7 @@ from .layout import SIMULATIONS, lay_out, trials_for
 from .trialwise import Densities
 
 _BATCH = 256  # Sets solved at once. More are no faster, and take more memory.
+_LARGEST_PENALTY = 1.0  # A fit at the very edge of what is possible may pass it by this much.
 
 
 def loglik(
@@ -52,17 +53,28 @@ def loglik(
         checked_count("simulations", simulations), checked_seed(seed),
     )  # fmt: skip
     values = np.array([sets[name] for name in design.slots.names]).T if sets else np.empty((1, 0))
-    densities = Densities(design.changed(resolution=None), observed)
     logs = np.full((len(values), len(table)), np.nan)
+    checked, rough = (Densities(design.changed(resolution=level), observed) for level in (None, 0))
     for first in range(0, len(values), _BATCH):
-        part, _, penalty = densities.of_model(values[first : first + _BATCH])
-        if params is None and penalty[0] > 1:
+        densities, is_possible = _densities(checked, rough, values[first : first + _BATCH])
+        if params is None and not is_possible[0]:
             raise ModelError(
                 f"In {network.name}, the range of starts passes a bound, or RTs could be negative."
             )
         with np.errstate(divide="ignore"):
-            logs[first : first + _BATCH, kept] = np.log(part * (penalty <= 1)[:, None])
+            logs[first : first + _BATCH, kept] = np.log(densities * is_possible[:, None])
     return logs[0] if params is None else logs
+
+
+def _densities(checked: Densities, rough: Densities, values: Floats) -> tuple[Floats, np.ndarray]:
+    """With whether each set is possible. One that is not may defeat the solver's check."""
+    try:
+        densities, _, penalty = checked.of_model(values)
+    except LimitError:
+        densities, _, penalty = rough.of_model(values)
+        if (is_possible := penalty <= _LARGEST_PENALTY).any():
+            densities[is_possible] = checked.of_model(values[is_possible]).densities
+    return densities, penalty <= _LARGEST_PENALTY
 
 
 def _checked_sets(

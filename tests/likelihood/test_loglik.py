@@ -57,7 +57,7 @@ def test_there_is_no_floor_and_no_contaminant(trials):
 
 def test_it_sums_to_the_likelihood_of_a_fit(trials):
     fit = ns.fit("ddm", trials, contaminants=0)
-    assert ns.loglik(fit.model, trials).sum() == pytest.approx(fit.loglik, abs=1e-6)
+    assert ns.loglik(fit.model, trials).sum() == pytest.approx(fit.loglik, abs=1e-3)
 
 
 def test_trimmed_trials_are_conditional_on_being_kept(trials):

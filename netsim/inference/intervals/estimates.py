@@ -25,6 +25,9 @@ _LUCK = 5.0
 # Chances on a lattice give a likelihood many peaks. This share is added too, over the root of the
 # number of trials. Without any, SLAM's intervals held it 89% of the time at 200 and 93% at 768.
 _LUCK_AMONG_PEAKS = 5.0
+# A simulated fit's errors are larger than its curvature says, as its random numbers add to them and
+# its ridges bend. In the Eriksen network they were 1.1 to 1.3 times as large.
+_SIMULATED_EXCESS = 1.3
 
 
 class Estimate(NamedTuple):
@@ -82,7 +85,8 @@ def curvature_limits(
     gradients = np.nan_to_num((values[1:] - values[0]).T / steps)
     along = gradients @ covariance
     along /= np.sqrt(np.maximum((along * gradients).sum(axis=1, keepdims=True), 1e-300))
-    ends = [quantities(slots.to_values(np.clip(unit + z * along, 0, 1))) for z in (-Z95, Z95)]
+    along *= Z95 * _SIMULATED_EXCESS
+    ends = [quantities(slots.to_values(np.clip(unit + z * along, 0, 1))) for z in (-1, 1)]
     return np.diag(ends[0]), np.diag(ends[1])
 
 

@@ -13,10 +13,10 @@ from .slopes import LEAST_CURVATURE, Slope, nudges, slope_at, whitening
 
 # Tolerances are gains in log likelihood. An estimate that is short by FINE is 0.014 SE off.
 FINE, ROUGH = 1e-4, 5e-3
-_SIMULATED_TOLERANCE = 0.05  # Smaller gains only fit the random numbers.
+_SIMULATED_TOLERANCE = 0.2  # Smaller gains only fit the random numbers.
 # The most restarts, and the most gradients in each. A simulated loss is only brought near its
 # optimum here, as `stochastic` takes over.
-_EFFORT, _SIMULATED_EFFORT = (12, 40), (4, 12)
+_EFFORT, _SIMULATED_EFFORT = (12, 40), (3, 6)
 _ONE_ERROR = 0.5  # The rise in the loss at one standard error from an optimum.
 _RIGID = 1e13  # A curvature so large that whitening leaves no room to move that way.
 

@@ -45,7 +45,8 @@ def search(objective: Objective, starts: int | None, seed: int) -> list[Optimum]
         others = (np.diff(losses[losses < losses[0] + _HOPELESS]) > _SAME_OPTIMUM).sum()
         if starts is None and agreeing >= 2 and len(found) >= _enough(design, count) + others:
             break
-    return [polished(objective, best_of(found).unit), *found]
+    best = best_of(found)
+    return [best if design.is_simulated else polished(objective, best.unit), *found]
 
 
 def polished(objective: Objective, unit: Floats) -> Optimum:

@@ -14,16 +14,18 @@ from ...arrays import Floats
 from ...likelihood.objective import Objective
 from .slopes import nudges, whitening
 
-_STEPS, _RECENT = 16, 4
+_STEPS, _MOST_STEPS = 16, 40  # It goes on past the first number while it is still heading somewhere.
+_AVERAGED = 8  # The estimate is the mean of this many last steps (Polyak & Juditsky, 1992).
+_RECENT = 4  # A step's curvature is the mean of this many last ones.
 _LONGEST_STEP = 0.08  # As a share of each range.
 _LARGEST_LOG_RATIO = 1.5  # Tames the few trials that lie beyond all the simulated ones.
 
 
-def refine(objective_for: Callable[[int], Objective], unit: Floats) -> tuple[Floats, Floats, bool]:
-    """Fisher scoring from `unit`, averaged over its second half.
+def refine(fresh: Callable[[], Objective], unit: Floats) -> tuple[Floats, Floats, bool]:
+    """Stochastic approximation (Robbins & Monro, 1951), by half steps of Fisher scoring.
 
     Args:
-        objective_for: Gives the same loss with other random numbers for each whole number.
+        fresh: Gives the same loss with other random numbers each time.
         unit: Where to start, in the unit cube.
 
     Returns:
@@ -32,21 +34,21 @@ def refine(objective_for: Callable[[int], Objective], unit: Floats) -> tuple[Flo
     if not len(unit):
         return unit, np.empty((0, 0)), True
     path, signals, noises = [], [], []
-    for step in range(_STEPS):
-        gradient, signal, noise = _slopes(
-            objective_for(2 * step), objective_for(2 * step + 1), unit
-        )
+    while True:
+        gradient, signal, noise = _slopes(fresh(), fresh(), unit)
         signals.append(signal)
         noises.append(noise)
         basis = whitening(_information(signals[-_RECENT:], noises[-_RECENT:]))
         room = np.maximum(-unit, -_LONGEST_STEP), np.minimum(1 - unit, _LONGEST_STEP)
         move = scipy.optimize.lsq_linear(np.linalg.inv(basis), -basis.T @ gradient, room, "bvls").x
         path.append(unit := np.clip(unit + move / 2, 0, 1))
-    late = _STEPS // 2
-    information = _information(signals[late:], noises[late:])
-    earlier, later = np.reshape(path[late:], (2, -1, len(unit))).mean(axis=1)
-    drift = (later - earlier) @ information @ (later - earlier)
-    return (earlier + later) / 2, information, bool(drift < len(unit))
+        if len(path) < _STEPS:
+            continue
+        information = _information(signals[-_AVERAGED:], noises[-_AVERAGED:])
+        earlier, later = np.reshape(path[-_AVERAGED:], (2, -1, len(unit))).mean(axis=1)
+        drift = (later - earlier) @ information @ (later - earlier)  # In squared standard errors.
+        if drift < 1 or len(path) == _MOST_STEPS:
+            return (earlier + later) / 2, information, bool(drift < len(unit))
 
 
 def _slopes(one: Objective, other: Objective, unit: Floats) -> tuple[Floats, Floats, Floats]:
