@@ -30,7 +30,8 @@ def dmc(dmcfun_pulse: bool = False) -> ns.Network:
     amplitude = ns.Param("amplitude", 20 * EVIDENCE, (0, 0.8 * s), widens=True)
     tau = ns.Param("tau", 0.03, (0.005, 0.6), valid=(1e-4, inf), seconds=True, widens=True)
     shape = ns.Param("shape", 2, (1.5, 4), free=False, valid=(1.01, inf))
-    sd_z = ns.Param("sd_z", 0, (0, 0.25), valid=(0, 0.49), widens=True)
+    # At the end of this range, starts are uniform. Beyond it they would pile up at the bounds.
+    sd_z = ns.Param("sd_z", 0, (0, 0.2886), valid=(0, 0.49))
     sd_t = ns.Param("sd_t", 0.03, (0.002, 0.2), valid=(0, inf), seconds=True, widens=True)
     flanker = ns.Factor("flanker")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -116,11 +116,7 @@ def g_test(
     variance stands for that sum (Satterthwaite, 1946).
     """
     trials, design = problem.trials, problem.design
-    bins = [
-        _bins(k, outcome, trials.rts[(trials.conditions == k) & (trials.outcomes == outcome)])
-        for k in range(len(problem.conditions))
-        for outcome in range(design.outcome_count)
-    ]
+    bins = observed_bins(problem, QUANTILES)
     counts = Counts(bins, np.bincount(trials.conditions, ~trials.answered).astype(float))
     steps = nudges(design, is_wide=True) * np.where(unit > 0.5, -1, 1)
     values = design.slots.to_values(np.vstack([unit, unit + np.diag(steps)]))
@@ -150,9 +146,21 @@ def g_test(
     return float(statistic), float(mean), float(p)
 
 
-def _bins(condition: int, outcome: int, rts: Floats) -> Bins:
+def observed_bins(problem: Problem, shares: Sequence[float]) -> list[Bins]:
+    """Each condition's and outcome's counts between these quantiles, or between fewer."""
+    trials = problem.trials
+    return [
+        _bins(
+            k, outcome, trials.rts[(trials.conditions == k) & (trials.outcomes == outcome)], shares
+        )
+        for k in range(len(problem.conditions))
+        for outcome in range(problem.design.outcome_count)
+    ]
+
+
+def _bins(condition: int, outcome: int, rts: Floats, shares: Sequence[float]) -> Bins:
     """Each edge lies midway between two RTs that differ, so coarse timing is no misfit."""
-    levels = QUANTILES if len(rts) >= _FOR_QUANTILES else (0.5,) * (len(rts) >= _FOR_A_MEDIAN)
+    levels = shares if len(rts) >= _FOR_QUANTILES else (0.5,) * (len(rts) >= _FOR_A_MEDIAN)
     times, repeats = np.unique(rts, return_counts=True)
     below = np.cumsum(repeats)
     last = np.unique(np.searchsorted(below, np.multiply(levels, len(rts))))

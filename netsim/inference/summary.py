@@ -5,6 +5,8 @@ import numpy as np
 from ..arrays import Floats
 from ..likelihood.observations import meaning_of
 from . import remarks
+from .intervals.allowances import RoomForSpread
+from .intervals.emulation import emulated_region
 from .intervals.estimates import curvature_limits, estimates_of, profile_region
 from .intervals.quantities import Quantities
 from .intervals.resampling import jackknife
@@ -17,6 +19,7 @@ from .result import Fit
 from .spread import shapes_of
 
 _MOST_RESTARTS = 3
+_MOST_EMULATED_SLOTS = 16  # An emulator needs simulations in proportion to their square.
 _MOST_KEPT = 100  # Points of the old region with which a restart begins.
 
 
@@ -31,7 +34,7 @@ def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
     loss, terms, shares = (each[0] for each in objective(values[None]))
     rows, widest = measures(scoring, problem.trials, values, shares), design.slots.widened()
     if design.is_simulated:
-        source = "the curvature of the simulated likelihood"
+        source = "the profile of the simulated likelihood"
     if problem.trials.people.any():
         people, source = jackknife(maximum, quantities), f"{source} and a jackknife over people"
         # On a ridge or at a bound the jackknife can be too narrow, and the profile cannot.
@@ -86,24 +89,40 @@ def _limits(maximum: Maximum, quantities: Quantities) -> tuple[Maximum, Floats, 
         values = quantities(np.empty((1, 0)))[0]
         return maximum, values, values
     if problem.design.is_simulated:
-        return maximum, *curvature_limits(problem.objective(), maximum.best, quantities)
+        return maximum, *_simulated_limits(maximum, quantities)
     for restart in range(_MOST_RESTARTS + 1):
         wider = slots.widened()
-        objective = problem.objective(design=problem.design.changed(slots=wider))
+        design = problem.design.changed(slots=wider)
+        objective = RoomForSpread(problem.objective(design=design), maximum.values)
         region = profile_region(
             objective, maximum.values, maximum.others, quantities, problem.options.seed
         )
         seen = wider.to_values(region.units)
+        rises = region.rises + objective.allowance(seen)
         is_inside = np.asarray(((seen >= slots.low) & (seen <= slots.high)).all(axis=1))
-        is_usable = np.logical_or(is_inside, region.rises < -max(WORTH_WIDENING))
-        rises = np.where(is_usable, region.rises, 0)
+        rises[~is_inside & (rises > -max(WORTH_WIDENING))] = 0
         if rises.min() > -2 * ROUGH or restart == _MOST_RESTARTS:
             break
         if not is_inside[rises.argmin()]:
-            problem, slots = problem.changed(design=objective.design), wider
+            problem, slots = problem.changed(design=design), wider
         best = polished(problem.objective(), slots.to_unit(seen[rises.argmin()]))
         maximum = Maximum(problem, best, seen[:: len(seen) // _MOST_KEPT + 1])
-    return maximum, *region.limits()
+    lows, highs = region.limits()
+    if (is_stuck := highs <= lows).any():  # On a spike, no climber could take a step.
+        wald = curvature_limits(problem.objective(), maximum.best, quantities)
+        lows, highs = np.where(is_stuck, wald, [lows, highs])
+    return maximum, lows, highs
+
+
+def _simulated_limits(maximum: Maximum, quantities: Quantities) -> tuple[Floats, Floats]:
+    """The bins' optimum is not quite the trials', so the Wald limits about the latter count too."""
+    objective = maximum.problem.objective()
+    lows, highs = curvature_limits(objective, maximum.best, quantities)
+    if len(maximum.values) > _MOST_EMULATED_SLOTS:
+        return lows, highs
+    shares = objective(maximum.values[None]).shares[0]
+    below, above = emulated_region(maximum, shares, quantities).limits()
+    return np.minimum(lows, below), np.maximum(highs, above)
 
 
 def _simulation_error(problem: Problem, values: Floats) -> float:

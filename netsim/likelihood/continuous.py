@@ -10,17 +10,19 @@ from ..results.checks import ModelLike, checked_model
 # For a model that counts flips or iterations. They are only where a fit starts.
 SECONDS_PER_STEP, NONDECISION = 0.025, 0.2
 
-_TIME = {"valid": (0, math.inf), "seconds": True, "widens": True}
-
 
 def uniform_spread(start: float = 0) -> Param:
     """The width of a uniform non-decision time, for a model that declares none."""
-    return Param("s_t", start, (0, 0.6), **_TIME)  # type: ignore[arg-type]
+    return Param("s_t", start, (0, 0.6), valid=(0, math.inf), seconds=True, widens=True)
 
 
 def normal_spread(start: float = 0.03) -> Param:
-    """The SD of a normal non-decision time, for a model that declares none."""
-    return Param("sd_t", start, (0.005, 0.3), **_TIME)  # type: ignore[arg-type]
+    """The SD of a normal non-decision time, for a model that declares none.
+
+    Its range never widens. Below it, a network's steps would show, and could be fitted to chance
+    clusters of RTs.
+    """
+    return Param("sd_t", start, (0.005, 1), valid=(0, math.inf), seconds=True)
 
 
 def in_seconds(model: Network) -> Network:
@@ -37,7 +39,7 @@ def in_seconds(model: Network) -> Network:
         scale = scale * _time_scale(model)
     if not find("input", delay):
         start = NONDECISION if counts_steps else delay.data if delay.op == "number" else 0
-        ter = Param("ter", start, (0, 1.5), **_TIME)  # type: ignore[arg-type]
+        ter = Param("ter", start, (0, 1.5), valid=(0, math.inf), seconds=True, widens=True)
         delay = ter if delay.op == "number" else delay + ter
     if delay is model.nondecision and scale is model.time_scale:
         return model

@@ -19,7 +19,10 @@ def test_a_sweep_holds_the_behaviour_at_every_point():
 def test_a_sweep_holds_the_mimics_parameters_and_flags_bounds():
     table = ns.sweep(ns.load("ddm"), {"v": [0.2, 0.3]}, ns.load("ddm", a=0.2), study=SERIAL)
     assert table.query("measure == 'v'")["value"].tolist() == pytest.approx([0.2, 0.3], rel=0.01)
-    assert "a is at its upper bound" in ns.sweep(ns.load("ddm"), {"a": [0.8]}, "ddm")["note"].max()
+    assert (
+        "a is at its upper bound"
+        in ns.sweep(ns.load("ddm"), {"a": [0.8]}, "ddm")["note"].dropna().max()
+    )
 
 
 @pytest.mark.parametrize("grid", [{}, {"v": []}, {"v": 0.2}, {"w": [1]}, {"a": [-1]}])

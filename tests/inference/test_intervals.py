@@ -6,12 +6,14 @@ from scipy import stats
 import netsim as ns
 
 CONFLICT, SERIAL = ["congruent", "incongruent"], ns.Study(jobs=1)
+DROP = stats.chi2.ppf(0.95, 1) / 2
 
 
-def drop(fit):
-    """Half the 95% point of χ², with the allowance for few trials that the manual states."""
-    parameters = {name.partition("[")[0] for name in fit.estimates.keys() & fit.params.keys()}
-    return stats.chi2.ppf(0.95, 1) / 2 * (1 + 5 * len(parameters) / fit.trials)
+def drop(fit, refit):
+    """The fall in log likelihood, less the allowance for a larger spread that the manual states."""
+    name, least = ("sd_t", 0.01) if "sd_t" in fit.estimates else ("s_t", 0.01 * 12**0.5)
+    ratio = np.hypot(refit.params[name], least) / np.hypot(fit.params[name], least)
+    return fit.loglik - refit.loglik - max(np.log(ratio), 0)
 
 
 def test_with_one_parameter_the_limits_are_where_the_likelihood_has_dropped(simple):
@@ -19,7 +21,7 @@ def test_with_one_parameter_the_limits_are_where_the_likelihood_has_dropped(simp
     fit = ns.fit(model, simple, fix=["a", "ter", "s_t"], contaminants=0)
     v = fit.estimates["v"]
     at_limits = ns.loglik(model, simple, {"v": [v.low, v.high]}).sum(axis=1)
-    assert fit.loglik - at_limits == pytest.approx([drop(fit)] * 2, abs=0.01)
+    assert fit.loglik - at_limits == pytest.approx([DROP] * 2, abs=0.01)
     # The log likelihood is a parabola in the drift, with curvature (total decision time) / s².
     assert v.se == pytest.approx(0.1 / np.sqrt((simple["rt"] - 0.3).sum()), rel=0.005)
 
@@ -40,7 +42,7 @@ def test_a_refit_at_a_limit_is_worse_by_the_critical_amount(name, parameter, fix
     is_open = any(f"upper limit on {parameter}" in note for note in fit.notes)
     for limit in fit.estimates[parameter][2 : 4 - is_open]:
         refit = ns.fit(fit.model, trials, fix=fix | {parameter: limit})
-        assert fit.loglik - refit.loglik == pytest.approx(drop(fit), abs=0.25)
+        assert drop(fit, refit) == pytest.approx(DROP, abs=0.25)
 
 
 def test_a_reported_ratio_on_a_ridge_is_profiled_too(flanker):
@@ -49,7 +51,7 @@ def test_a_reported_ratio_on_a_ridge_is_profiled_too(flanker):
         refit = ns.fit(
             "spotlight", flanker, fix={"r_d": ns.Param("sd_a") / limit}, bounds={"sd_a": (0.1, 15)}
         )
-        assert fit.loglik - refit.loglik == pytest.approx(drop(fit), abs=0.25)
+        assert drop(fit, refit) == pytest.approx(DROP, abs=0.25)
 
 
 def test_an_estimate_at_zero_has_an_interval_from_there(simple):
@@ -57,7 +59,7 @@ def test_an_estimate_at_zero_has_an_interval_from_there(simple):
     eta = fit.estimates["eta"]
     assert eta.low == 0 < eta.high
     refit = ns.fit("ddm", simple, fix={"eta": eta.high, "s_t": 0})
-    assert fit.loglik - refit.loglik == pytest.approx(drop(fit), abs=0.1)
+    assert drop(fit, refit) == pytest.approx(DROP, abs=0.1)
 
 
 def test_an_interval_that_the_data_leave_open_says_so():
@@ -85,7 +87,7 @@ def test_many_conditions():
         np.mean([fit.estimates[k].low < v < fit.estimates[k].high for k, v in drifts.items()]) > 0.8
     )
     refit = ns.fit("ddm", trials, fix={"a": fit.estimates["a"].high})
-    assert fit.loglik - refit.loglik == pytest.approx(drop(fit), abs=0.25)
+    assert drop(fit, refit) == pytest.approx(DROP, abs=0.25)
 
 
 def people(seed, count=16, trials=200):

@@ -97,7 +97,7 @@ def test_inhibition_equals_explicit_links_at_any_size(size):
 def test_a_large_sparse_network_matches_scipy():
     size, rng = 10_000, np.random.default_rng(0)
     weights, shown = (
-        scipy.sparse.random_array((size, size), density=5e-4, rng=rng),
+        scipy.sparse.random_array((size, size), density=5e-4, random_state=rng),
         rng.random(size),
     )
     net = ns.Network(duration=0.003)

@@ -1,0 +1,58 @@
+"""How much larger than Wilks's a 95% region must be, as a fit to few trials gains partly by luck.
+
+The constants are set by `python -m benchmarks coverage`. Each allowance vanishes with many trials.
+"""
+
+import math
+
+import numpy as np
+
+from ...arrays import Floats
+from ...likelihood.continuous import spreads_of
+from ...likelihood.objective import Objective, Scores
+from ...model import Sampling
+from .profile import RISE
+
+# Chances on a lattice give a likelihood many peaks, of which the highest is high partly by luck.
+# The rise grows by this share, over the root of the number of trials. With no allowance, SLAM's
+# intervals held the truth 89% of the time at 200 trials, and 93% at 768.
+_LUCK_AMONG_PEAKS = 5.0
+# In seconds. A non-decision time with a smaller SD than this is hard to tell from a constant one.
+_LEAST_SD = 0.01
+
+
+def allowed_rise(objective: Objective) -> float:
+    design = objective.design
+    has_peaks = design.follows_one_path and isinstance(design.model.response, Sampling)
+    return RISE * (1 + has_peaks * _LUCK_AMONG_PEAKS / math.sqrt(objective.weights.sum()))
+
+
+class RoomForSpread:
+    """A loss that is lowered where the spread of non-decision time is larger than estimated.
+
+    That spread shows only in the few fastest trials, and the other parameters fit some of it away,
+    so its estimate runs low, as that of a variance does. Adding its log to the log likelihood makes
+    up for that (Chung, Rabe-Hesketh, Dorie, Gelman & Liu, 2013). Without this, DMC's intervals for
+    `sd_t` held the truth about 85% of the time at 200 trials, and every miss was too low.
+    """
+
+    def __init__(self, objective: Objective, estimates: Floats) -> None:
+        self._objective, self.design = objective, objective.design
+        self.weights, self.fastest = objective.weights, objective.fastest
+        least = {
+            draw.args[0].data: _LEAST_SD * (math.sqrt(12) if draw.data == "uniform" else 1)
+            for draw in spreads_of(self.design.model)
+            if draw.args[0].op == "input"
+        }
+        slots = self.design.slots.slots
+        self._spreads = [k for k, slot in enumerate(slots) if slot.param in least]
+        self._least = np.array([least[slots[k].param] for k in self._spreads])
+        self._estimated = np.hypot(estimates[self._spreads], self._least)
+
+    def allowance(self, values: Floats) -> Floats:
+        ratios = np.hypot(values[:, self._spreads], self._least) / self._estimated
+        return np.asarray(np.log(np.maximum(ratios, 1)).sum(axis=1))
+
+    def __call__(self, values: Floats) -> Scores:
+        scores = self._objective(values)
+        return scores._replace(loss=scores.loss - self.allowance(values))
