@@ -35,7 +35,7 @@ def _fits(bench: Workbench) -> Iterator[tuple[str, Call, str]]:
     twice = bench.file("twice.csv", full_ddm(eta_shared=0.5), items, passes=2)
     trials, rivals = ns.read_trials(one), bench.some(CONFLICT_MODELS[:3])
     fit, fitting = functools.partial(ns.fit, model, trials), "fit spotlight one.csv"
-    grid = {"decay": np.linspace(0.3, 0.45, 2 if bench.quick else 10)}
+    grid = {"decay": np.linspace(0.12, 0.18, 2 if bench.quick else 10)}
 
     yield "Predict the spotlight", lambda: ns.predict(model).summary(), "predict spotlight"
     yield f"Fit it to {TRIALS} trials", fit, fitting

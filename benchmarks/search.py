@@ -42,6 +42,7 @@ RANGES = {
     "ddm": {"drift_scale": (0.5, 1.8), "eta": (0.02, 0.2), "s_z": (0, 0.06), "s_t": (0.03, 0.25)},
 }
 CONFUSED = ["ddm", "spotlight", "slam-stroop"]
+SPREADS = 0.08, 0.2  # About the range of `s_t` in the spotlight's fits to people.
 
 
 def main(quick: bool) -> None:
@@ -83,12 +84,13 @@ def confusion(quick: bool) -> None:
     subjects = 1 if quick else SUBJECTS
     note = (
         f"The share of each generator's {subjects} subjects, of {TRIALS} trials, on whom each "
-        "model has the best BIC."
+        "model has the best BIC. In every generator the non-decision time varies over a width of "
+        f"{SPREADS[0]} to {SPREADS[1]} s."
     )
     heading("Telling models apart", note, "Generator", *CONFUSED, "Failed fits")
 
     def rows() -> Iterator[Row]:
-        recovery = ns.recover(CONFUSED, TRIALS, subjects)
+        recovery = ns.recover(CONFUSED, TRIALS, subjects, ranges={"s_t": SPREADS})
         failed = recovery.criteria["bic"].isna().groupby(recovery.criteria["generator"]).sum()
         for generator, *shares in recovery.confusion().itertuples(index=False):
             yield generator, *(f"{share:.0%}" for share in shares), failed[generator]
