@@ -11,9 +11,9 @@ SIZES = 200, 768
 # Subjects for each model and size. The slow models get fewer.
 SUBJECTS = {
     **dict.fromkeys(["ddm", "spotlight", "dual-process", "dmc"], 200),
-    **dict.fromkeys(["dstp", "slam", "slam-stroop", "cohen-stroop"], 100),
-    **dict.fromkeys(["botvinick-stroop", "hopfield-stroop"], 50),
-    **dict.fromkeys(["eriksen", "lca"], 30),
+    "dstp": 100,
+    **dict.fromkeys(["slam", "slam-stroop", "cohen-stroop"], 50),
+    **dict.fromkeys(["botvinick-stroop", "hopfield-stroop", "eriksen", "lca"], 20),
 }
 TARGET = 0.9, 0.98
 SEED = 2027

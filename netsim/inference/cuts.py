@@ -23,9 +23,7 @@ _FALSE_ALARMS, _WORTH_A_REFIT = 0.005, 0.02
 # The slowest fifth of some RTs is taken as their tail, up to this many. More would only show that
 # a tail is not quite exponential.
 _TAIL_SHARE, _LONGEST_TAIL, _SHORTEST_TAIL = 0.2, 150, 10
-_PLAINLY_CUT = (
-    12.0  # Of 4,000 exponential tails none gained 9. Of normal ones, 1 in 500 gains this.
-)
+_PLAINLY_CUT = 12.0  # None of 4,000 exponential tails gained 9. 1 in 500 normal ones gains this.
 
 
 def common_cut(table: pd.DataFrame, options: Options) -> dict[str, Range]:

@@ -38,7 +38,7 @@ class RoomForSpread:
 
     def __init__(self, objective: Objective, estimates: Floats) -> None:
         self._objective, self.design = objective, objective.design
-        self.weights, self.fastest = objective.weights, objective.fastest
+        self.weights, self.fastest = np.append(objective.weights, 2.0), objective.fastest
         least = {
             draw.args[0].data: _LEAST_SD * (math.sqrt(12) if draw.data == "uniform" else 1)
             for draw in spreads_of(self.design.model)
@@ -54,5 +54,10 @@ class RoomForSpread:
         return np.asarray(np.log(np.maximum(ratios, 1)).sum(axis=1))
 
     def __call__(self, values: Floats) -> Scores:
-        scores = self._objective(values)
-        return scores._replace(loss=scores.loss - self.allowance(values))
+        """The allowance is also a term of weight 2, which gives the `information` its curvature.
+
+        Half the log of a variance bends by twice its squared slope. Climbers that took it for a
+        line would leap far out of the region.
+        """
+        (loss, terms, shares), allowance = self._objective(values), self.allowance(values)
+        return Scores(loss - allowance, np.column_stack([terms, allowance]), shares)

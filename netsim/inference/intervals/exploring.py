@@ -4,7 +4,10 @@ import numpy as np
 
 from .profile import Region
 
-_WALKERS, _ROUNDS = 48, 16  # About as many sets of parameters as the climbers try.
+_WALKERS = 48
+# One for each round. Hot walkers cross the valleys between peaks, and cold ones settle in the
+# region. On SLAM's likelihood this reached further than hotter, fewer or steady rounds.
+_TEMPERATURES = np.linspace(1.5, 0, 48)
 
 
 def explore(region: Region, rng: np.random.Generator) -> None:
@@ -16,9 +19,9 @@ def explore(region: Region, rng: np.random.Generator) -> None:
     """
     chosen = rng.integers(len(region.units), size=_WALKERS)
     units, rises = region.units[chosen], np.maximum(region.rises[chosen], region.rise)
-    for _ in range(_ROUNDS):
+    for temperature in _TEMPERATURES:
         one, other = units[rng.integers(_WALKERS, size=(2, _WALKERS))]
         tried = np.clip(units + rng.uniform(0.1, 1, (_WALKERS, 1)) * (one - other), 0, 1)
         tried_rises = np.maximum(region.visit(tried), region.rise)
-        taken = tried_rises - rises < rng.exponential(size=_WALKERS)
+        taken = tried_rises - rises < temperature * rng.exponential(size=_WALKERS)
         units[taken], rises[taken] = tried[taken], tried_rises[taken]

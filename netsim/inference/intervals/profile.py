@@ -27,7 +27,7 @@ _FRACTIONS = np.array([1, 0.5, 0.2])  # Of a step, tried in turn until the loss 
 # stayed inside would be tiny.
 _LEEWAY, _LEEWAY_KEPT = 4.0, 0.75
 _DAMPING = 2.0  # Levenberg's, in the unit cube: a step along a flat direction may cross its range.
-_MOST_FAILURES = 3
+_MOST_FAILURES = 5  # Each makes the damping eight times stronger. Large samples need that many.
 _NEAR = 0.8, 1.25  # Points whose rise is within these shares of RISE are scaled onto the edge.
 # A step that moves a limit by under this share of its distance is the last. Newton's method
 # converges so fast that what is left is about a tenth of that.
@@ -169,9 +169,8 @@ def _newton_steps(
         solved = np.linalg.solve(matrices, tilts)
         (down, along), (fall, cost) = solved.transpose(2, 0, 1), (solved * tilts).sum(axis=1).T
         lagrange = np.sqrt(np.maximum(2 * left + fall, 0) / np.maximum(cost, 1e-300))
-        to_face = (
-            (sides > 0) - units[rows, own] + down[rows, own]
-        )  # Its own slot stops at the face.
+        # A climber's own slot stops at the face.
+        to_face = (sides > 0) - units[rows, own] + down[rows, own]
         stop = to_face / np.where(is_slot, along[rows, own], 1)
         lagrange = np.where(is_slot, np.minimum(lagrange, stop), lagrange)
         steps = pinned - down + lagrange[:, None] * along

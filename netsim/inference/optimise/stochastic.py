@@ -14,10 +14,7 @@ from ...arrays import Floats
 from ...likelihood.objective import Objective
 from .slopes import nudges, whitening
 
-_STEPS, _MOST_STEPS = (
-    16,
-    40,
-)  # It goes on past the first number while it is still heading somewhere.
+_STEPS, _MOST_STEPS = 16, 40  # It goes past the first while it is still heading somewhere.
 _AVERAGED = 8  # The estimate is the mean of this many last steps (Polyak & Juditsky, 1992).
 _RECENT = 4  # A step's curvature is the mean of this many last ones.
 _LONGEST_STEP = 0.08  # As a share of each range.
