@@ -7,18 +7,27 @@ import pandas as pd
 
 from ..results.summaries import Observed
 
+FEWEST_SUBJECTS = 4
+"""Two give no ellipse, and that of three reaches 35 standard errors, which would fill the plot."""
+
 _RESAMPLES = 1000
 _RADIUS = np.sqrt(-2 * np.log(0.05))  # Holds 95% of a bivariate normal.
 _ANGLES = np.linspace(0, 2 * np.pi, 73)
 
 
 def over_subjects(points: pd.DataFrame, rng: np.random.Generator) -> Any:
-    """The mean probability and RT of each resample of subjects, who have a row each."""
+    """The mean probability and RT of each resample of subjects, who have a row each.
+
+    A few subjects measure their own spread poorly, so the resamples are stretched until their
+    `outline` is that of Hotelling's T².
+    """
     values = points[["probability", "rt"]].to_numpy(float)
     weights = rng.multinomial(len(values), np.full(len(values), 1 / len(values)), _RESAMPLES)
     totals, counts = weights @ np.nan_to_num(values), weights @ ~np.isnan(values)
     kept = counts.all(axis=1)
-    return totals[kept] / counts[kept]
+    means, count = totals[kept] / counts[kept], points["rt"].count()
+    radius = np.sqrt(count * (0.05 ** (-2 / (count - 2)) - 1))
+    return means.mean(axis=0) + (means - means.mean(axis=0)) * radius / _RADIUS
 
 
 def over_trials(

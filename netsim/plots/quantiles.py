@@ -10,7 +10,7 @@ from matplotlib.patches import Polygon
 
 from ..results import QUANTILES, summaries
 from ..results.summaries import Behaviour
-from .ellipses import outline, over_subjects, over_trials
+from .ellipses import FEWEST_SUBJECTS, outline, over_subjects, over_trials
 from .key import NEUTRAL, condition_colours, legend, rt_label, styled, usual_times
 from .layers import Layer, layers_of
 from .style import axes
@@ -114,7 +114,7 @@ def _add_ellipses(
     opacity = min(0.13, 0.8 / len(hues))
     for (name, correct, share), points in table.groupby(_POINT, sort=False):
         centre = points[["probability", "rt"]].mean().to_numpy()
-        if not centre[1] <= ceiling:
+        if not centre[1] <= ceiling or (len(points) > 1 and points["rt"].count() < FEWEST_SUBJECTS):
             continue
         if len(points) > 1:
             resamples = over_subjects(points, rng)

@@ -4,6 +4,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import netsim as ns
 from netsim.plots.binning import bin_edges
@@ -117,12 +118,14 @@ def test_the_bootstrap_over_trials_agrees_with_literal_resampling(trials):
     np.testing.assert_allclose(ours.std(axis=0), np.std(literal, axis=0), rtol=0.12)
 
 
-def test_an_ellipse_over_subjects_reaches_2_45_standard_errors():
+@pytest.mark.parametrize("count", [4, 8, 60])
+def test_an_ellipse_over_subjects_is_hotellings(count):
     rng = np.random.default_rng(1)
-    values = rng.multivariate_normal([0.9, 0.5], [[1e-3, 1e-3], [1e-3, 4e-3]], 60)
+    values = rng.multivariate_normal([0.9, 0.5], [[1e-3, 1e-3], [1e-3, 4e-3]], count)
     points = pd.DataFrame(values, columns=["probability", "rt"])
     reach = outline(0, over_subjects(points, rng)).max(axis=0)
-    np.testing.assert_allclose(reach, 2.448 * points.sem(), rtol=0.08)
+    t_squared = 2 * (count - 1) / (count - 2) * stats.f.ppf(0.95, 2, count - 2)
+    np.testing.assert_allclose(reach, np.sqrt(t_squared) * points.sem(), rtol=0.08)
 
 
 def test_fits_are_split_by_their_columns_and_averaged_over_subjects(model):
