@@ -20,6 +20,8 @@ from .spread import shapes_of
 
 _MOST_RESTARTS = 3
 _MOST_EMULATED_SLOTS = 16  # An emulator needs simulations in proportion to their square.
+# Of the width from the curvature. On people's flanker data, a sound profile has 0.75 or more.
+_NARROW = 0.6
 _MOST_KEPT = 100  # Points of the old region with which a restart begins.
 
 
@@ -108,10 +110,25 @@ def _limits(maximum: Maximum, quantities: Quantities) -> tuple[Maximum, Floats, 
         best = polished(problem.objective(), slots.to_unit(seen[rises.argmin()]))
         maximum = Maximum(problem, best, seen[:: len(seen) // _MOST_KEPT + 1])
     lows, highs = region.limits()
-    if (is_stuck := highs <= lows).any():  # On a spike, no climber could take a step.
-        wald = curvature_limits(problem.objective(), maximum.best, quantities)
-        lows, highs = np.where(is_stuck, wald, [lows, highs])
-    return maximum, lows, highs
+    return maximum, *_past_a_spike(maximum, quantities, lows, highs)
+
+
+def _past_a_spike(
+    maximum: Maximum, quantities: Quantities, lows: Floats, highs: Floats
+) -> tuple[Floats, Floats]:
+    """Limits that reach at least as far as Wald's, where climbers could hardly leave the optimum.
+
+    That happens when a sharp edge of the density lines up with RTs that are tied by screen frames.
+    """
+    problem, slots = maximum.problem, slice(len(maximum.values))
+    below, above = curvature_limits(problem.objective(), maximum.best, quantities)
+    is_narrow = highs - lows < _NARROW * (above - below)
+    is_spike = is_narrow[slots].mean() >= 0.5 and not problem.design.follows_one_path
+    is_stuck = is_spike | (highs <= lows)
+    return (
+        np.where(is_stuck, np.minimum(lows, below), lows),
+        np.where(is_stuck, np.maximum(highs, above), highs),
+    )
 
 
 def _simulated_limits(maximum: Maximum, quantities: Quantities) -> tuple[Floats, Floats]:

@@ -119,3 +119,12 @@ def test_sham_groups_rarely_part():
     fits = [ns.fit("ddm", people(k)[0], vary={"a": "sham"}, **GROUP) for k in range(8)]
     pairs = [(fit.estimates["a[x]"], fit.estimates["a[y]"]) for fit in fits]
     assert sum(x.high < y.low or y.high < x.low for x, y in pairs) <= 1
+
+
+def test_a_spike_from_tied_rts_does_not_shrink_the_intervals(shared_data):
+    trials = ns.read_trials(shared_data / "flanker_ulrich2015.csv", quiet=True)
+    own = trials[trials["subject"].astype(str) == "11"]
+    fit = ns.fit("dmc", own, free="s_t")
+    # Even with all else known, a drift's error is s over the root of the total decision time.
+    least = 0.1 / np.sqrt((own["rt"] - fit.params["ter"]).sum())
+    assert least < fit.estimates["mu_c"].se < 5 * least
