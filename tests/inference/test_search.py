@@ -5,6 +5,7 @@ import pytest
 
 import netsim as ns
 from netsim.inference.optimise.search import search
+from netsim.inference.optimise.slopes import information_at
 from netsim.likelihood.design import Design
 from netsim.likelihood.objective import Scores
 
@@ -52,7 +53,16 @@ def test_a_walk_crosses_the_creases_of_a_switch():
     """The best crease is too narrow for the coarse scan that decides whether to hop."""
     surface = Surface(
         lambda x, y: (100 * (x - 0.5), 2000 * (y - 0.5)),
-        lambda x, y: well(x + y, 1.0150, 0.0011, 2),
+        lambda x, y: well(x + y, 1.0150, 0.0005, 2),
         x_is_a_switch=True,
     )
     assert search(surface, 1, 0)[0].unit == pytest.approx([0.515, 0.5], abs=0.0005)
+
+
+def test_the_curvature_is_read_past_small_kinks():
+    surface = Surface(
+        lambda x, y: (100 * (x - 0.5) + 0.003 * np.sin(1e5 * (x - 0.5)), 50 * (y - 0.5)),
+        lambda x, y: 0 * x,
+    )
+    information = information_at(surface, np.array([0.5, 0.5]))
+    assert np.diag(information) == pytest.approx([100**2, 50**2], rel=0.05)

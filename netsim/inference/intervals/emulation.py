@@ -51,7 +51,7 @@ class Emulator:
     def _terms(self, units: Floats) -> Floats:
         z = np.column_stack([np.ones(len(units)), (units - self._centre) @ self._whiten])
         rows, columns = np.triu_indices(z.shape[1])
-        return z[:, rows] * z[:, columns]
+        return np.asarray(z[:, rows] * z[:, columns])
 
     def __call__(self, values: Floats) -> Scores:
         roots = self._terms(self.design.slots.to_unit(values)) @ self._coefficients
