@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,3 +148,9 @@ def test_a_parameter_that_every_condition_sets_cannot_be_freed(simple):
     model.condition("default", z=0.4)
     with pytest.raises(ns.ModelError, match="each condition gives it"):
         ns.fit(model, simple, free="z")
+
+
+def test_a_study_counts_the_searches_that_did_not_converge(simple):
+    fit = ns.fit("ddm", simple)
+    fits = ns.Fits({"1": fit, "2": fit, "3": dataclasses.replace(fit, converged=False)})
+    assert "For 1 of 3: The search did not converge." in str(fits)

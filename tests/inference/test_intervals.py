@@ -115,6 +115,15 @@ def test_a_groups_interval_is_about_that_of_a_mean_over_people():
     assert resampled.estimates["a"].se == pytest.approx(stats.sem(separations), rel=0.35)
 
 
+def test_people_who_differ_only_in_speed_give_students_interval():
+    one, shifts = ns.simulate("ddm", 400, seed=1), np.array([0, 0.01, 0.04, 0.07])
+    trials = pd.concat([one.assign(rt=one["rt"] + by, subject=k) for k, by in enumerate(shifts)])
+    ter = ns.fit("ddm", trials, **GROUP | {"fix": ["a", "v", "s_t"]}).estimates["ter"]
+    assert ter.high - ter.value == pytest.approx(
+        stats.t.ppf(0.975, 3) * stats.sem(shifts), rel=0.03
+    )
+
+
 def test_sham_groups_rarely_part():
     fits = [ns.fit("ddm", people(k)[0], vary={"a": "sham"}, **GROUP) for k in range(8)]
     pairs = [(fit.estimates["a[x]"], fit.estimates["a[y]"]) for fit in fits]

@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 import netsim as ns
+from netsim.inference.maximise import maximise
+from netsim.inference.options import Options
+from netsim.inference.problem import Problem
 
 
 @pytest.mark.parametrize(
@@ -20,6 +23,20 @@ def test_a_range_widens_downwards_and_more_than_once():
     trials = ns.simulate(ns.load("ddm", a=0.005, v=3, ter=0.3), 1000, seed=1)
     fit = ns.fit("ddm", trials, fix={"ter": 0.3, "s_t": 0})
     assert (fit.params["a"], fit.params["v"]) == pytest.approx((0.005, 3), rel=0.2)
+
+
+def test_ranges_widen_before_any_interval_is_sought():
+    trials = ns.simulate(ns.load("ddm", a=0.7, v=0.1), 500, seed=1)
+    best = maximise(Problem(ns.load("ddm"), trials, Options.of({"fix": ["ter", "s_t"]})))
+    assert best.values == pytest.approx([0.7, 0.1], rel=0.1)
+
+
+@pytest.mark.parametrize(("start", "truth"), [(0.3, 0.5), (0.04, 0.03)])
+def test_a_range_reaches_past_a_value_that_is_set_outside_it(start, truth):
+    model = ns.diffusion(ns.Param("k", 0.1, (0.05, 0.2)))
+    trials = ns.simulate(model.set(k=truth), 20_000, seed=1)
+    fit = ns.fit(model.set(k=start), trials, fix=["a", "ter", "s_t"], contaminants=0)
+    assert fit.params["k"] == pytest.approx(truth, rel=0.1)
 
 
 def test_a_users_bounds_hold():

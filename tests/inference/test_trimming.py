@@ -137,10 +137,8 @@ def test_go_no_go():
 
 def test_all_contenders_share_the_best_ones_verdict_on_a_cut(whole):
     trials = whole[:600].query("rt < 1.5")
-    hasty = (
-        "ddm",
-        {"fix": {"a": 0.08, "v": 0.3, "ter": 0.5, "s_t": 0.2}},
-    )  # It expects almost nothing beyond 1.5 s.
+    # It expects almost nothing beyond 1.5 s.
+    hasty = "ddm", {"fix": {"a": 0.08, "v": 0.3, "ter": 0.5, "s_t": 0.2}}
     assert ns.fit(hasty[0], trials, **hasty[1]).truncation == {}
     fits = ns.compare({"true": "ddm", "hasty": hasty}, trials, folds=0, study=SERIAL).fits
     assert fits["hasty"]["all"].truncation == fits["true"]["all"].truncation != {}

@@ -87,6 +87,16 @@ def test_a_withhold_is_anything_but_a_response_at_the_other_bound(trials):
     assert ns.loglik(DDM.set(deadline=0.7), table) == pytest.approx(np.log(expected), abs=1e-4)
 
 
+def test_a_timeout_in_a_choice_is_no_withhold_even_beside_no_go_trials(trials):
+    table = trials.head(4).assign(
+        condition=["choice", "choice", "choice", "nogo"],
+        rt=[0.5, 0.5, np.nan, np.nan],
+        correct=[True, False, False, True],
+    )
+    timeout = ns.loglik(DDM.set(deadline=0.7), table)[2]
+    assert timeout == pytest.approx(np.log(1 - mass(0, 0.7, [True, False])), abs=1e-4)
+
+
 @pytest.mark.parametrize(
     ("params", "message"),
     [
