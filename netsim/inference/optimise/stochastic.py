@@ -18,6 +18,9 @@ _STEPS, _MOST_STEPS = 16, 40  # It goes past the first while it is still heading
 _AVERAGED = 8  # The estimate is the mean of this many last steps (Polyak & Juditsky, 1992).
 _RECENT = 4  # A step's curvature is the mean of this many last ones.
 _LONGEST_STEP = 0.08  # As a share of each range.
+_REACH = (
+    4.0  # Of a difference, in standard errors. A shorter one is lost in the simulation's noise.
+)
 _LARGEST_LOG_RATIO = 1.5  # Tames the few trials that lie beyond all the simulated ones.
 
 
@@ -33,12 +36,14 @@ def refine(fresh: Callable[[], Objective], unit: Floats) -> tuple[Floats, Floats
     """
     if not len(unit):
         return unit, np.empty((0, 0)), True
-    path, signals, noises = [], [], []
+    path, signals, noises, steps = [], [], [], None
     while True:
-        gradient, signal, noise = _slopes(fresh(), fresh(), unit)
+        gradient, signal, noise = _slopes(fresh(), fresh(), unit, steps)
         signals.append(signal)
         noises.append(noise)
         basis = whitening(_information(signals[-_RECENT:], noises[-_RECENT:]))
+        lengths = np.linalg.norm(basis, axis=0)
+        steps = (basis * np.minimum(_REACH, _LONGEST_STEP / lengths)).T
         room = np.maximum(-unit, -_LONGEST_STEP), np.minimum(1 - unit, _LONGEST_STEP)
         move = scipy.optimize.lsq_linear(np.linalg.inv(basis), -basis.T @ gradient, room, "bvls").x
         path.append(unit := np.clip(unit + move / 2, 0, 1))
@@ -51,28 +56,35 @@ def refine(fresh: Callable[[], Objective], unit: Floats) -> tuple[Floats, Floats
             return (earlier + later) / 2, information, bool(drift < len(unit))
 
 
-def _slopes(one: Objective, other: Objective, unit: Floats) -> tuple[Floats, Floats, Floats]:
-    """The gradient, the information that two simulations share, and the rest: their noise."""
-    gradients, (first, second) = zip(_scores(one, unit), _scores(other, unit), strict=True)
+def _slopes(
+    one: Objective, other: Objective, unit: Floats, steps: Floats | None
+) -> tuple[Floats, Floats, Floats]:
+    """The gradient, the information that two simulations share, and the rest: their noise.
+
+    The rows of `steps` lie along the principal axes, once those are known. Differences along each
+    parameter span many standard errors, and their bias would carry the estimate up a ridge.
+    """
+    steps = np.diag(2 * nudges(one.design)) if steps is None else steps
+    scores = [_scores(each, unit, steps) for each in (one, other)]
+    gradients, (first, second) = zip(*scores, strict=True)
     mean, gap = (first + second) / 2, (first - second) / 2
     noise = (gap * one.weights) @ gap.T
     return np.mean(gradients, axis=0), (mean * one.weights) @ mean.T - noise, 2 * noise
 
 
-def _scores(objective: Objective, unit: Floats) -> tuple[Floats, Floats]:
+def _scores(objective: Objective, unit: Floats, steps: Floats) -> tuple[Floats, Floats]:
     """The gradient of the loss, and of each term's log likelihood as [slot, term].
 
     These are differences of densities, not of their logs. Every density has the same area, so
     however wide the steps are, such scores average zero at the true values.
     """
-    steps = np.diag(2 * nudges(objective.design))
-    ahead, behind = np.minimum(unit + steps, 1), np.maximum(unit - steps, 0)
+    ahead, behind = np.clip(unit + steps, 0, 1), np.clip(unit - steps, 0, 1)
     loss, terms, _ = objective(objective.design.slots.to_values(np.vstack([unit, ahead, behind])))
-    widths, (high, low) = np.diag(ahead - behind), np.split(terms[1:], 2)
+    per_slot, (high, low) = np.linalg.pinv(ahead - behind), np.split(terms[1:], 2)
     middle = np.maximum(terms[0], np.maximum(high, low) - _LARGEST_LOG_RATIO)
     changes = np.exp(high - middle) - np.exp(low - middle)
     rises = np.subtract(*np.split(loss[1:], 2)) + (high - low - changes) @ objective.weights
-    return rises / widths, changes / widths[:, None]
+    return per_slot @ rises, per_slot @ changes
 
 
 def _information(signals: list[Floats], noises: list[Floats]) -> Floats:
