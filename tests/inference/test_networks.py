@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import netsim as ns
+from netsim.inference.options import Options
+from netsim.inference.problem import Problem
 
 CONFLICT = ["congruent", "incongruent"]
 
@@ -77,6 +79,19 @@ def test_simulated_likelihoods(name, truth, conditions, fixed):
         assert abs(estimate.value - value) < 3.5 * estimate.se < value
     at_truth = ns.fit(source, trials, fix=list(source.params), **options)
     assert fit.loglik > at_truth.loglik - 3 * np.hypot(fit.loglik_se, at_truth.loglik_se)
+
+
+def test_refining_a_simulated_fit_does_not_drift_up_a_ridge():
+    truth = {"threshold": 1.12, "ter": 0.205, "input_1": 2.11, "input_2": 1.94, "input_3": 1.31}
+    model = ns.continuous("lca").set(**truth)
+    problem = Problem(model, ns.simulate(model, 768, seed=1), Options.of({}))
+    objective, start = (
+        problem.objective(design=problem.scoring_design()),
+        problem.design.slots.start,
+    )
+    refined = problem.refit(None, problem.design.slots.to_unit(start), 0).unit
+    before, after = objective(np.array([start, problem.design.slots.to_values(refined)])).loss
+    assert after < before + 3  # The Monte Carlo error of each is about 1.
 
 
 def test_the_monte_carlo_error_is_the_spread_over_seeds():
