@@ -99,6 +99,8 @@ def _describe_data(value: Any) -> tuple[object, ...] | None:
     if kind.__name__ == "DataFrame" and kind.__module__.startswith("pandas"):
         # pandas regroups the columns in memory as it sees fit.
         return value.index, value.columns, value.attrs, [each.array for _, each in value.items()]
+    if kind.__name__.startswith("Arrow") and kind.__module__.startswith("pandas"):
+        return str(value.dtype), value.tolist()  # Arrow's buffers are shared and split unseen.
     return None
 
 
