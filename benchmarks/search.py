@@ -1,6 +1,7 @@
 """How often the default fit finds the optimum, and how well models can be told apart."""
 
 import functools
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -41,6 +42,7 @@ RANGES = {
     },
     "ddm": {"drift_scale": (0.5, 1.8), "eta": (0.02, 0.2), "s_z": (0, 0.06), "s_t": (0.03, 0.25)},
 }
+_WITHOUT_SPREAD = "spotlight", "dual-process", "dstp"  # As published. Half the subjects get one.
 CONFUSED = ["ddm", "spotlight", "slam-stroop"]
 SPREADS = 0.08, 0.2  # About the range of `s_t` in the spotlight's fits to people.
 
@@ -73,10 +75,13 @@ def shortfall(name: str, seed: int, quick: bool) -> tuple[float, float]:
     """How far the default fit of one subject falls below the long search, and its time."""
     rng = np.random.default_rng(seed)
     truth = {param: rng.uniform(*ends) for param, ends in (_COMMON | RANGES[name]).items()}
+    if seed % 2 and name in _WITHOUT_SPREAD:
+        truth["s_t"] = rng.uniform(*SPREADS)
     trials = simulated(full_ddm(**truth) if name == "ddm" else ns.load(name, **truth), seed)
-    free = list(VARIABILITY) if name == "ddm" else []
-    best = best_loglik(name, trials, quick, free=free)
-    seconds, fit = timed(lambda: fit_one(name, trials, free=free))
+    # A fit that took the data for trimmed would have another likelihood, and seem better.
+    options = {"free": list(VARIABILITY) if name == "ddm" else [], "max_rt": math.inf}
+    best = best_loglik(name, trials, quick, **options)
+    seconds, fit = timed(lambda: fit_one(name, trials, **options))
     return best - fit.loglik, seconds
 
 
