@@ -207,6 +207,7 @@ class Network(Builder):
         /,
         *stimuli: Stimulus,
         correct: str | None = None,
+        distractor: str | float | None = None,
         starts: Probes | StartsFunction | None = None,
         **values: float,
     ) -> None:
@@ -216,6 +217,9 @@ class Network(Builder):
             name: Its name.
             *stimuli: What is shown. See `ns.stimulus`.
             correct: The right response.
+            distractor: The response that the word or the flankers call for: `correct` itself if
+                they are congruent, and none if they are neutral. A fit by response then finds
+                each trial's condition from its stimuli. A number is a factor's value instead.
             starts: A starting state for each trial: `ns.probes`, or a function that takes a random
                 generator and a number of trials, and returns `ns.Starts`.
             **values: This condition's value of a factor or a parameter.
@@ -230,8 +234,13 @@ class Network(Builder):
             starts = starts.laid_over(self.modules)
         elif not (starts is None or callable(starts)):
             raise ModelError(f"The starts of {name} must be ns.probes(...) or a function.")
-        answer = None if correct is None else str(getattr(correct, "name", correct))
-        condition = Condition(name, stimuli, answer, values, starts)
+        if isinstance(distractor, int | float | np.number):
+            values, distractor = {**values, "distractor": distractor}, None
+        answer, lure = (
+            None if each is None else str(getattr(each, "name", each))
+            for each in (correct, distractor)
+        )
+        condition = Condition(name, stimuli, answer, values, starts, lure)
         self._change(*stimuli, conditions={**self._model.conditions, name: condition})
 
     def lesion(

@@ -99,6 +99,7 @@ def _condition(model: FrozenModel, condition: Condition) -> str:
     parts += [f"starts from {source}"] * bool(condition.starts)
     parts += [", ".join(factors)] * bool(factors)
     parts += [f"correct {condition.correct}"] * (condition.correct is not None)
+    parts += [f"distractor {condition.distractor}"] * (condition.distractor is not None)
     return condition.name + (": " + "; ".join(parts)) * bool(parts)
 
 

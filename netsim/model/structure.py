@@ -112,5 +112,10 @@ class Structure(Part):
             if formula is not None and formula.depends:
                 raise ModelError(f"The network's {name} must be fixed, not {formula}.")
         for condition in self.conditions:
-            if self.response and condition.correct not in (None, *self.response.names):
-                raise unknown("response", condition.correct, self.response.names)
+            for named in (condition.correct, condition.distractor):
+                if self.response and named not in (None, *self.response.names):
+                    raise unknown("response", named, self.response.names)
+            if condition.distractor is not None and condition.correct is None:
+                raise ModelError(
+                    f"The condition {condition.name!r} has a distractor, so it needs correct= too."
+                )

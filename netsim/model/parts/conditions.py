@@ -60,13 +60,14 @@ def stimulus(
 
 @dataclass(frozen=True, eq=False)
 class Condition(Part):
-    """One kind of trial."""
+    """One kind of trial. In a conflict task, `distractor` is the response to be resisted."""
 
     name: str
     stimuli: tuple[Stimulus, ...] = ()
     correct: str | None = None
     values: Mapping[str, Any] = field(default_factory=dict)
     starts: StartsFunction | None = None
+    distractor: str | None = None
 
     def __post_init__(self) -> None:
         # Sorted, so that the order in which values were given makes no two models differ.

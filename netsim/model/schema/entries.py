@@ -166,6 +166,7 @@ class UnsavedFunctionEntry(Kind, tag="unsaved_function"):
 
 class ConditionEntry(Entry):
     correct: str | None
+    distractor: str | None
     values: dict[str, float]
     stimuli: list[StimulusEntry]
     starts: ProbesEntry | UnsavedFunctionEntry | None

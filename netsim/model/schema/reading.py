@@ -175,7 +175,7 @@ class _Reader:
         if isinstance(entry.starts, entries.ProbesEntry):
             starts = self._probes(entry.starts)
         stimuli = tuple(map(self._stimulus, entry.stimuli))
-        return Condition(name, stimuli, entry.correct, entry.values, starts)
+        return Condition(name, stimuli, entry.correct, entry.values, starts, entry.distractor)
 
     def _stimulus(self, entry: entries.StimulusEntry) -> Stimulus:
         stimulus = Stimulus(

@@ -170,7 +170,9 @@ class _Writer:
         elif condition.starts:
             starts = entries.UnsavedFunctionEntry()
         values = {name: float(value) for name, value in condition.values.items()}
-        return entries.ConditionEntry(condition.correct, values, stimuli, starts)
+        return entries.ConditionEntry(
+            condition.correct, condition.distractor, values, stimuli, starts
+        )
 
     def _probes(self, probes: Probes) -> entries.ProbesEntry:
         fragments = [
