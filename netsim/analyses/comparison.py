@@ -6,12 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..errors import ModelError, unknown
 from ..inference.display import Block, Displayed
 from ..inference.misfit import LEVEL
 from ..inference.remarks import TRADE_OFF
 from ..inference.result import Fit, Fits, observed_and_predicted, tally
+from .selection import Selection, select
+
+CONVINCING = 0.95
+"""The protected exceedance probability above which a model is said to be the commonest."""
 
 _MEASURES = ["loglik", "aic", "bic", "cv_loglik"]
+_WEIGHTS = ["aic_weight", "bic_weight"]
+_SELECTION = ["frequency", "frequency_sd", "exceedance", "protected_exceedance"]
+_LOG_EVIDENCE = {"bic": -0.5, "aic": -0.5, "cv_loglik": 1.0}  # As a multiple of each criterion.
 
 
 class Comparison(Displayed):
@@ -27,6 +35,7 @@ class Comparison(Displayed):
         trials: pd.DataFrame | None,
     ) -> None:  # fmt: skip
         self.fits, self.trials, self._held_out = fits, trials, held_out
+        self._selections: dict[str, Selection] = {}
 
     def table(self) -> pd.DataFrame:
         """A row for each subject and model. Weights share out the evidence within a subject."""
@@ -52,23 +61,69 @@ class Comparison(Displayed):
         row |= {"misfit_p": fit.misfit.p if fit.misfit else np.nan}
         return fit.beside_traits(row | {"free": fit.free, "contaminants": fit.contaminants})
 
-    def group(self) -> pd.DataFrame:
-        """A row for each model, best BIC first: sums over the subjects that every model fitted.
+    def group(self, criterion: str = "bic") -> pd.DataFrame:
+        """A row for each model, commonest first, over the subjects that every model fitted.
 
-        `wins` counts the subjects for whom it has the lowest BIC, and `misfits` those whose data
-        it misses by more than chance.
+        People may differ in which model they follow. `frequency` is the share of the population
+        that is expected to follow a model, and `protected_exceedance` the chance that it is the
+        commonest. `wins` counts the subjects for whom it is best, and `misfits` those whose data
+        it misses by more than chance. Weights are means over subjects, and the rest are sums.
+
+        Args:
+            criterion: The measure of each subject's evidence: "bic", "aic" or "cv_loglik".
         """
+        table, evidence = self._complete(), self._evidence(criterion)
+        by_model = table.groupby("model", sort=False)
+        group = pd.DataFrame(np.nan, evidence.columns, _SELECTION)
+        if len(evidence) > 1 and len(self.fits) > 1:
+            selection = self._selection(criterion)
+            group = group.assign(**{name: getattr(selection, name) for name in _SELECTION})
+        group["wins"] = evidence.idxmax(axis=1).value_counts().reindex(group.index, fill_value=0)
+        group["misfits"] = (table["misfit_p"] < LEVEL).groupby(table["model"]).sum()
+        group["subjects"] = len(evidence)
+        group[_MEASURES] = by_model[_MEASURES].sum(min_count=1)
+        group[_WEIGHTS] = by_model[_WEIGHTS].mean()
+        order = np.lexsort([-evidence.sum(), -group["frequency"].fillna(0).round(9)])
+        return group.iloc[order if len(evidence) else []].reset_index()
+
+    def omnibus_risk(self, criterion: str = "bic") -> float:
+        """The chance that the models are all equally frequent, and differ here only by luck."""
+        return self._selection(criterion).omnibus_risk
+
+    def _complete(self) -> pd.DataFrame:
+        """The rows of the subjects that every model fitted."""
         table = self.table()
         table = table.reindex(columns=list(dict.fromkeys([*table, "misfit_p"])))
-        table = table[table.groupby("subject")["bic"].transform("count") == len(self.fits)]
-        sums = table.groupby("model", sort=False)[_MEASURES].sum(min_count=1)
-        winners = table.loc[table.groupby("subject")["bic"].idxmin(), "model"]
-        sums["wins"] = winners.value_counts().reindex(sums.index, fill_value=0)
-        sums["misfits"] = (table["misfit_p"] < LEVEL).groupby(table["model"]).sum()
-        sums["subjects"] = len(winners)
-        for criterion in ("aic", "bic"):
-            sums[f"{criterion}_weight"] = _weights(sums[criterion])
-        return sums.sort_values("bic").reset_index()
+        return table[table.groupby("subject")["bic"].transform("count") == len(self.fits)]
+
+    def _evidence(self, criterion: str) -> pd.DataFrame:
+        """The log evidence, with a row for each subject and a column for each model."""
+        if criterion not in _LOG_EVIDENCE:
+            raise unknown("criterion", criterion, _LOG_EVIDENCE)
+        table = self._complete().pivot(index="subject", columns="model", values=criterion)
+        if table.isna().any(axis=None):
+            raise ModelError("Some fits were not cross-validated. Give models, trials and folds.")
+        return table.reindex(columns=list(self.fits)) * _LOG_EVIDENCE[criterion]
+
+    def _selection(self, criterion: str) -> Selection:
+        if criterion not in self._selections:
+            self._selections[criterion] = select(self._evidence(criterion).to_numpy(float))
+        return self._selections[criterion]
+
+    def headline(self) -> list[str]:
+        """What the comparison says of the population, if there are several subjects and models."""
+        return [
+            f"By BIC, {best.model} is best for {best.wins} of {best.subjects} subjects. "
+            + (
+                "It is the commonest model"
+                if best.protected_exceedance > CONVINCING
+                else "That does not show it to be the commonest model"
+            )
+            + f" in the population: its expected frequency is {best.frequency:.2f}, and its "
+            f"protected exceedance probability {best.protected_exceedance:.3f} (omnibus risk "
+            f"{self.omnibus_risk():.2g})."
+            for best in self.group().head(1).dropna(subset="frequency").itertuples()
+        ]
 
     def misfit(self) -> pd.DataFrame:
         """Accuracy and RT quantiles by condition, averaged over subjects.
@@ -106,8 +161,16 @@ class Comparison(Displayed):
         return notes
 
     def _blocks(self) -> list[Block]:
-        group = self.group().dropna(axis="columns", how="all")
-        return [group, *observed_and_predicted(self.misfit(), "misfit()"), *self.footnotes()]
+        group = self.group().dropna(axis="columns", how="all").round(3)
+        if group.empty:
+            return ["No subject could be fitted by every model.", self.table()]
+        shown = group.drop(columns=["exceedance", "subjects", *_WEIGHTS] * ("frequency" in group))
+        return [
+            *self.headline(),
+            shown,
+            *observed_and_predicted(self.misfit(), "misfit()"),
+            *self.footnotes(),
+        ]
 
 
 def _weights(criteria: pd.Series) -> pd.Series:

@@ -17,6 +17,7 @@ from .rts import cdfs as cdfs
 from .rts import distributions as distributions
 from .studies import confusion as confusion
 from .studies import criteria as criteria
+from .studies import frequencies as frequencies
 from .studies import recovery as recovery
 from .studies import sweep as sweep
 from .wiring import diagram as diagram

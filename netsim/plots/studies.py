@@ -38,6 +38,24 @@ def criteria(comparison: Comparison, criterion: str = "bic", *, ax: Axes | None 
     return ax
 
 
+def frequencies(comparison: Comparison, criterion: str = "bic", *, ax: Axes | None = None) -> Axes:
+    """The share of the population that follows each model, and its protected exceedance."""
+    table = comparison.group(criterion).dropna(subset="frequency")
+    if table.empty:
+        raise ModelError("Frequencies need a comparison of several models on several subjects.")
+    ax, hues = axes(ax, (5.5, 1.2 + 0.55 * len(table))), colours(comparison.fits)
+    places, shades = range(len(table)), [hues[label] for label in table["model"]]
+    ax.barh(places, table["frequency"], 0.6, xerr=table["frequency_sd"], color=shades)
+    ax.axvline(1 / len(table), color=PALETTE[-1], linestyle=":", linewidth=1)
+    ax.set_yticks(places, map(literal, table["model"]))
+    ax.set(xlabel="Frequency in the population", xlim=(0, 1), ylim=(len(table) - 0.5, -0.5))
+    beside = ax.secondary_yaxis("right", ylabel="Protected\nexceedance")
+    beside.set_yticks(places, [f"{each:.3f}" for each in table["protected_exceedance"]])
+    beside.tick_params(length=0)
+    beside.spines["right"].set_visible(False)
+    return ax
+
+
 def recovery(
     result: Recovery, model: str | None = None, *, ax: Sequence[Axes] | None = None
 ) -> list[Axes]:

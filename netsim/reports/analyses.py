@@ -24,6 +24,11 @@ from .tables import to_csv
 
 _LARGEST_DRAWN_NETWORK = 2000
 _MISFIT = "Observed and predicted accuracy, and quantiles of RT in seconds."
+_GROUP = (
+    "Over the subjects that every model fitted, best first. A frequency is the share of people who "
+    "follow a model, and an exceedance the chance that it is the commonest. Criteria are sums, and "
+    "weights are means."
+)
 
 
 @singledispatch
@@ -99,8 +104,9 @@ def _with_fit(page: Report, result: Fit | Fits, first: Fit, trials: pd.DataFrame
 @report.register
 def _comparison(result: Comparison, trials: None = None) -> Report:
     page = Report(f"Comparison of {', '.join(result.fits)}")
+    page.text("\n\n".join(result.headline()))
+    page.table("group", result.group(), _GROUP)
     page.table("subjects", result.table(), "Every model is fitted to the same trials.")
-    page.table("group", result.group(), "Sums over the subjects that all fitted, best first.")
     _add_misfit(page, result.misfit(), len(next(iter(result.fits.values())).outcomes))
     fitted: dict[str, Any] = {label: fits for label, fits in result.fits.items() if fits}
     if not fitted:
@@ -109,6 +115,9 @@ def _comparison(result: Comparison, trials: None = None) -> Report:
     for number, (label, fits) in enumerate(fitted.items(), 1):
         page.attach(f"fits-{number}-{label}.csv", partial(to_csv, fits.table()))
     page.text("\n\n".join(result.footnotes()))
+    if result.headline():
+        caption = "The share of the population that follows each model, with its posterior SD."
+        page.figure("frequencies", later("frequencies", result), caption)
     page.figure("criteria", later("criteria", result), "Each point is a subject.")
     if result.trials is None:
         return page
