@@ -27,7 +27,7 @@ docs: .venv/with-docs
 tables: .venv/with-core
 	$(BIN)/python docs/update_tables.py
 
-benchmarks: .venv/with-core
+benchmarks: .venv/with-benchmarks
 	$(BIN)/python -m benchmarks
 
 $(OLDEST)/floors.txt: pyproject.toml .ci/floors.py

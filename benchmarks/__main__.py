@@ -19,8 +19,8 @@ NAMES = ("peers", "scaling", "wide", "search", "confusion", "coverage")
 def main(names: tuple[str, ...], quick: bool) -> None:
     """Print the named benchmarks, or all of them, as Markdown. Use an idle Linux machine.
 
-    The first run installs the peers under benchmarks/.peers, which takes Python 3.12.
-    PsyNeuLink brings torch, a large download unless pip is set to find its CPU build.
+    The first run installs the peers under benchmarks/.peers. Some need Python 3.12, which uv finds
+    or downloads. PsyNeuLink brings torch, which is large unless pip is set to find its CPU build.
     """
     for library in ("OMP", "OPENBLAS", "MKL"):  # These count only before NumPy is imported.
         os.environ[f"{library}_NUM_THREADS"] = "1"

@@ -3,7 +3,6 @@
 import functools
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,16 +13,19 @@ from .sides import Answer
 CHECKOUT = Path(__file__).parent.parent
 ENVIRONMENTS = Path(__file__).parent / ".peers"
 
-_PYTHON = "python3.12"  # The oldest that ssm-simulators 0.15 runs on.
+# Each environment's Python and packages. ssm-simulators 0.15 needs Python 3.12.
 _REQUIREMENTS = {
-    "diffusion": ["pyddm==0.9.*", "hddm-wfpt==0.1.7", "ssm-simulators==0.15.*"],
-    "psyneulink": ["psyneulink==0.21.*"],
+    "diffusion": ("3.12", ["pyddm==0.9.*", "hddm-wfpt==0.1.7", "ssm-simulators==0.15.*"]),
+    "psyneulink": (sys.executable, ["psyneulink==0.21.*"]),
+    "arrays": (sys.executable, ["jax==0.10.*"]),
 }
 _HOMES = {
     "pyddm": ("diffusion", "pyddm"),
     "hddm": ("diffusion", "hddm-wfpt"),
     "ssms": ("diffusion", "ssm-simulators"),
     "psyneulink": ("psyneulink", "psyneulink"),
+    "numpy": ("arrays", "numpy"),
+    "jax": ("arrays", "jax"),
 }
 
 
@@ -65,12 +67,35 @@ def title_of(peer: str) -> str:
 def _python_of(name: str) -> Path:
     folder = ENVIRONMENTS / name
     python = folder / "bin" / "python"
-    if not folder.exists():
+    version, packages = _REQUIREMENTS[name]
+    finished = folder / "installed.txt"  # Written last, so that half an environment is redone.
+    if not (finished.exists() and finished.read_text().split() == packages):
         print(f"Installing peers in {folder}", file=sys.stderr)
-        try:
-            run(sys.executable if sys.version_info >= (3, 12) else _PYTHON, "-m", "venv", folder)
-            run(python, "-m", "pip", "install", *_REQUIREMENTS[name])
-        except BaseException:  # Half an environment would pass for a whole one next time.
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
+        run(_find_python(version), "-m", "venv", "--clear", folder)
+        run(python, "-m", "pip", "install", *packages)
+        finished.write_text("\n".join(packages))
     return python
+
+
+def _find_python(version: str) -> str:
+    """One that is on the PATH or that pyenv holds, or else one that uv downloads."""
+    if version == sys.executable:
+        return version
+    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
+    path = os.pathsep.join(
+        [*map(str, pyenv.glob(f"versions/{version}.*/bin")), *os.get_exec_path()]
+    )
+    uv = functools.partial(run, sys.executable, "-m", "uv", "python", PATH=path)
+    find = functools.partial(uv, "find", "--no-project", "--system", version)
+    try:
+        return find().strip()
+    except RuntimeError:
+        pass
+    try:
+        uv("install", "--no-bin", version)
+        return find().strip()
+    except RuntimeError as error:
+        raise RuntimeError(
+            f"this peer needs Python {version}, which uv could not find or download. Install it, "
+            f"put it on the PATH, and run `make benchmarks` ({error})"
+        ) from None
