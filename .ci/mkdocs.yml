@@ -30,6 +30,7 @@ nav:
   - cookbook.md
   - Guide:
       - networks.md
+      - training.md
       - files.md
       - data.md
       - fitting.md

@@ -24,6 +24,9 @@ from .inference.options import FitOptions as FitOptions
 from .inference.result import Fit as Fit
 from .inference.result import Fits as Fits
 from .inference.saving import load_fit as load_fit
+from .inference.training.patterns import Pattern as Pattern
+from .inference.training.train import Training as Training
+from .inference.training.train import train as train
 from .likelihood.continuous import continuous as continuous
 from .likelihood.loglik import loglik as loglik
 from .model.diffusion import diffusion as diffusion

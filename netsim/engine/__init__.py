@@ -6,6 +6,7 @@ follows them over time. Nothing outside may import from the folders behind this 
 The other names serve those three. `sample` draws trials from a `Solution`. `solver_for`,
 `by_program`, `deciding_inputs` and `mean_delays` tell a search what to expect of `solve`.
 `Formulas` evaluates formulas for many rows, and `kernel` and `helper` compile a loop.
+A `Learner` trains the `Route`s of a layered network by some `Method`.
 """
 
 from .distributions.sampling import sample
@@ -18,10 +19,14 @@ from .stepping.clock import affine_parts, deciding_inputs, mean_delays
 from .stepping.montecarlo import record, response_of, step
 from .stepping.trials import TrialArrays
 from .tape.formulas import Formulas
+from .training.backpropagation import Learner, Method, Route
 
 __all__ = [
     "Coding",
     "Formulas",
+    "Learner",
+    "Method",
+    "Route",
     "Solution",
     "TrialArrays",
     "affine_parts",

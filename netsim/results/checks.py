@@ -7,8 +7,9 @@ from typing import TypeAlias
 import numpy as np
 
 from ..catalogue import load
-from ..errors import ModelError
-from ..model import FrozenModel, Network
+from ..errors import ModelError, unknown
+from ..model import Elements, FrozenModel, Network, as_group
+from ..model.parts.modules import ElementGroup, refuse_foreign
 
 _ROUNDING = 1e-12  # Relative: some thousand times the error of one sum of floats
 
@@ -26,6 +27,19 @@ def checked_model(model: object) -> Network:
         return load(model)
     hint = " Its model is `.model`." if isinstance(getattr(model, "model", None), Network) else ""
     raise ModelError(f"Expected a model, its name or its file, not {type(model).__name__}.{hint}")
+
+
+def checked_group(model: Network, elements: str | Elements) -> ElementGroup:
+    """Some of a model's elements, given as an object or as "module" or "module:element"."""
+    if isinstance(elements, str):
+        is_whole = elements in model.modules
+        name, colon, element = (elements, "", "") if is_whole else elements.partition(":")
+        if name not in model.modules:
+            raise unknown("module", name, model.modules)
+        elements = model.modules[name][element] if colon else model.modules[name]
+    group = as_group(elements)
+    refuse_foreign(model.modules, group.module.name, group.indices)
+    return group
 
 
 def checked_count(name: str, value: object, least: int = 1) -> int:

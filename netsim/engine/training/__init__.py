@@ -1,0 +1,1 @@
+"""Training a layered network by the delta rule or by backpropagation."""
