@@ -21,8 +21,8 @@ def learning_curve(training: Training | dict[str, Training], *, ax: Axes | None 
             raise ModelError(f"Expected what ns.train returns, not {type(each).__name__}.")
     ax, hues = axes(ax), condition_colours(list(several))
     for name, each in several.items():
-        dots = {"marker": "o", "markersize": 4, "markevery": list(each.snapshots)}
-        ax.plot(each.curve["trials"], each.curve["error"], color=hues[name], **dots)
+        x, y, dots = each.curve["trials"], each.curve["error"], list(each.snapshots)
+        ax.plot(x, y, color=hues[name], marker="o", markersize=4, markevery=dots)
     ax.set(xlabel="Trials of training", ylabel="Mean error of a pattern", ylim=(0, None))
     legend(ax, hues)
     return ax

@@ -139,7 +139,7 @@ def _laid_out(resting: Settled, size: int) -> tuple[Tape, Floats, list[int]]:
     """A layer's instructions, its memory, and the registers that hold its `Settled` values."""
     assembler, tables = Assembler(()), {}
     assembler.allocate(2)
-    leaves = {NET: _NET, STIMULUS: _STIMULUS}
+    leaves: dict[Expr, int] = {NET: _NET, STIMULUS: _STIMULUS}
 
     def in_register(node: Expr) -> Expr | None:
         if node.op == "per_element":

@@ -132,7 +132,7 @@ class Layers:
         for pair in pairs if isinstance(pairs, Iterable) else [pairs]:
             if not isinstance(pair, tuple | list) or len(pair) != 2:
                 raise ModelError(
-                    f"{option} must be a list of pairs, such as [('task', 'colour')], not {pairs!r}."
+                    f"{option} must be a list of pairs like [('task', 'colour')], not {pairs!r}."
                 )
             source, target = (checked_group(self.model, each) for each in pair)
             route = source.module.name, target.module.name
