@@ -66,3 +66,13 @@ def test_the_curvature_is_read_past_small_kinks():
     )
     information = information_at(surface, np.array([0.5, 0.5]))
     assert np.diag(information) == pytest.approx([100**2, 50**2], rel=0.05)
+
+
+def test_a_fit_with_a_spread_is_never_worse_than_the_fit_without_one():
+    """These trials have a lower peak at s_t = 0.06, to which free descents lead."""
+    rng = np.random.default_rng(6)
+    ranges = {"a": (0.08, 0.2), "ter": (0.2, 0.45), "c": (0.1, 0.25), "mu_ss": (0.3, 1.2)}
+    ranges |= {"mu_rs2": (0.3, 1.2), "mu_tar": (0.03, 0.2), "mu_fl": (0.05, 0.3)}
+    model = ns.load("dstp", **{name: rng.uniform(*ends) for name, ends in ranges.items()})
+    trials = ns.simulate(model, 384, 6, ["congruent", "incongruent"])
+    assert ns.fit("dstp", trials).loglik > ns.fit(model, trials, fix="s_t", starts=1).loglik - 0.01

@@ -75,7 +75,7 @@ def own_start(design: Design) -> Floats:
 def _starts(
     objective: Objective, found: list[Optimum], rng: np.random.Generator
 ) -> Iterator[Floats]:
-    """The model's own values; two points along the ridge through their optimum; random points.
+    """The model's own values; two points on their ridge; no variability; random points.
 
     A loss costs a small part of a descent, so each start is the best of a few candidates.
     """
@@ -92,6 +92,12 @@ def _starts(
     yield best_with_delays(np.tile(own, (candidates, 1)))
     if not design.is_simulated:
         yield from _ridge_starts(objective, found[0].unit)
+        # A wide spread with quick decisions can mimic no spread with slow ones. A free descent
+        # soon leaves the latter's peak, so this start is the optimum with the spreads held at 0.
+        is_spread = np.array([slot.is_spread and slot.low == 0 for slot in slots.slots])
+        if best_of(found).unit[is_spread].any():
+            start = best_with_delays(np.tile(np.where(is_spread, 0, own), (candidates, 1)))
+            yield descend(objective, start, ROUGH, held=np.eye(len(own))[is_spread]).unit
 
     # All the levels of one parameter get the same random value.
     _, param_of = np.unique([slot.param for slot in slots.slots], return_inverse=True)
