@@ -5,13 +5,13 @@ follows them over time. Nothing outside may import from the folders behind this 
 
 The other names serve those three. `sample` draws trials from a `Solution`. `solver_for`,
 `by_program`, `deciding_inputs` and `mean_delays` tell a search what to expect of `solve`.
-`Formulas` evaluates formulas for many rows, and `kernel` and `helper` compile a loop.
+`Formulas` evaluates formulas for many rows, and `kernel`, `helper` and `summing` compile a loop.
 A `Learner` trains the `Route`s of a layered network by some `Method`.
 """
 
 from .distributions.sampling import sample
 from .distributions.solution import Solution
-from .simd.compiling import helper, kernel
+from .simd.compiling import helper, kernel, summing
 from .solvers.choice import by_program, solver_for
 from .solvers.quadrature import normal_rule
 from .solving import Coding, solve
@@ -42,4 +42,5 @@ __all__ = [
     "solve",
     "solver_for",
     "step",
+    "summing",
 ]

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..arrays import Floats
-from ..engine import helper, kernel
+from ..engine import helper, kernel, summing
 
 MOST_CONTAMINANTS = 0.5
 
@@ -125,11 +125,7 @@ def _best_share(rest: Floats, model: Floats, other: Floats, share: float, most: 
     """
     low, high, share = 0.0, most, max(min(share, most), 1e-13)
     for _ in range(60):
-        slope = curvature = 0.0
-        for k in range(len(other)):
-            gap = other[k] - model[k]
-            term = gap / (rest[k] + share * gap + 1e-100)
-            slope, curvature = slope + term, curvature + term * term
+        slope, curvature = _derivatives(rest, model, other, share)
         low, high = (share, high) if slope > 0 else (low, share)
         if high < 1e-12 or low >= most or slope * slope <= 1e-10 * curvature:
             break
@@ -141,3 +137,14 @@ def _best_share(rest: Floats, model: Floats, other: Floats, share: float, most: 
         elif share >= high:
             share = (low + high) / 2 if high < most else high
     return share if share >= 1e-12 else 0.0
+
+
+@summing
+def _derivatives(rest: Floats, model: Floats, other: Floats, share: float) -> tuple[float, float]:
+    """The log likelihood's slope in the share, and its curvature, which is counted downwards."""
+    slope = curvature = 0.0
+    for k in range(len(other)):
+        gap = other[k] - model[k]
+        term = gap / (rest[k] + share * gap + 1e-100)
+        slope, curvature = slope + term, curvature + term * term
+    return slope, curvature

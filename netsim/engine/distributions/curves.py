@@ -3,7 +3,8 @@
 Between knots, t·log f(t) is a quintic in sqrt(t - origin), where the origin is the last break
 in the drift. That form is nearly exact for first-passage densities, from their steep leading
 edge through the kink after a break to their exponential tail, so a few dozen knots will do, and
-tails keep their relative accuracy. `tabulation` makes such curves, and this file reads them.
+tails keep their relative accuracy. `tabulation` makes such curves, this file reads them at one
+time, and `evaluation` at many.
 """
 
 import math
@@ -12,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Integers
-from ..simd.compiling import helper, inlined, kernel
+from ..simd.compiling import helper, inlined
 from ..simd.lanemath import exp, minimum, total
-from ..simd.lanes import LANES, Lanes, load, store
+from ..simd.lanes import LANES, Lanes, load
 
 # A row of `Curves.knots` describes the interval that starts at that knot. The first interval starts
 # at 0, and the last has no end.
@@ -25,8 +26,6 @@ CEILING = 3  # The most that the log density may be, in case the polynomial over
 REACH = 4  # How far the interval is integrated. Only the last is cut short.
 BELOW, ABOVE = 5, 6  # The mass before and after TIME.
 POLYNOMIAL, TERMS = 7, 6  # Its coefficients, from the constant up.
-
-_NARROWEST_BOX = 1e-7  # In seconds. A narrower uniform would be lost to rounding, so it is ignored.
 
 # Gauss-Legendre quadrature from 0 to 1, with a point in each lane.
 _nodes, _weights = np.polynomial.legendre.leggauss(LANES)
@@ -51,7 +50,7 @@ def join(parts: list[tuple[Curves, int]], per_row: int) -> Curves:
 
 
 @inlined
-def _polynomial_over_time(knots: Floats, k: int, root: Lanes, time: Lanes) -> Lanes:
+def polynomial_over_time(knots: Floats, k: int, root: Lanes, time: Lanes) -> Lanes:
     offset = root - knots[k, ROOT]
     value = offset * knots[k, POLYNOMIAL + TERMS - 1]
     for power in range(TERMS - 2, 0, -1):
@@ -67,7 +66,7 @@ def gauss_points(knots: Floats, k: int, begin: float, end: float) -> tuple[Lanes
     span = math.sqrt(end - origin) - low
     root = low + span * load(_NODES, 0)
     time = origin + root * root + 1e-300
-    density = exp(minimum(_polynomial_over_time(knots, k, root, time), knots[k, CEILING]))
+    density = exp(minimum(polynomial_over_time(knots, k, root, time), knots[k, CEILING]))
     return time, density * root * (2 * span * load(_WEIGHTS, 0))
 
 
@@ -77,22 +76,28 @@ def mass_within(knots: Floats, k: int, begin: float, end: float) -> float:
 
 
 @inlined
-def _interval(curves: Curves, curve: int, time: float) -> int:
+def interval_at(curves: Curves, curve: int, time: float) -> int:
     low, high = np.uintp(curves.starts[curve]), np.uintp(curves.starts[curve + 1])
     while high - low > 1:
         middle = (low + high) >> np.uintp(1)
         low, high = (middle, high) if curves.knots[middle, TIME] <= time else (low, middle)
-    return int(low)
+    return np.intp(low)  # type: ignore[return-value]
 
 
-@helper
-def log_density(curves: Curves, curve: int, time: float) -> float:
-    return log_density_within(curves.knots, _interval(curves, curve, time), time)
+@inlined
+def interval_near(curves: Curves, curve: int, k: int, time: float) -> int:
+    """As `interval_at`, but walking from interval k, which is quicker if that is close."""
+    first, last, knots = curves.starts[curve], curves.starts[curve + 1] - 1, curves.knots
+    while k < last and knots[np.uintp(k + 1), TIME] <= time:
+        k += 1
+    while k > first and knots[np.uintp(k), TIME] > time:
+        k -= 1
+    return k
 
 
 @inlined
 def log_density_within(knots: Floats, k: int, time: float) -> float:
-    value = _polynomial_over_time(knots, k, math.sqrt(time - knots[k, ORIGIN]), time)
+    value = polynomial_over_time(knots, k, math.sqrt(time - knots[k, ORIGIN]), time)
     return min(float(value), float(knots[k, CEILING]))
 
 
@@ -102,7 +107,7 @@ def mass_between(curves: Curves, curve: int, begin: float, end: float) -> float:
     knots, begin = curves.knots, max(begin, 0.0)
     if end <= begin:
         return 0.0
-    first, last = _interval(curves, curve, begin), _interval(curves, curve, end)
+    first, last = interval_at(curves, curve, begin), interval_at(curves, curve, end)
     if first == last:
         return mass_within(knots, first, begin, end)
     if knots[last, BELOW] < knots[last, ABOVE]:
@@ -115,65 +120,3 @@ def mass_between(curves: Curves, curve: int, begin: float, end: float) -> float:
         else knots[first + 1, BELOW]
     )
     return float(head + whole + mass_within(knots, last, knots[last, TIME], end))
-
-
-@helper
-def _boxed_cdf(curves: Curves, curve: int, begin: float, width: float, limit: float) -> float:
-    """The CDF averaged over a box from `begin`, which is the CDF with a uniform delay added."""
-    knots, end = curves.knots, min(begin + width, limit)
-    result, low = mass_between(curves, curve, 0.0, min(begin, limit)), max(begin, 0.0)
-    if width < _NARROWEST_BOX or end <= low or begin == np.inf:
-        return result
-    last = _interval(curves, curve, end)
-    for k in range(_interval(curves, curve, low), last + 1):
-        high = end if k == last else knots[k + 1, TIME]
-        times, masses = gauss_points(knots, k, max(low, knots[k, TIME]), high)
-        result += total(masses * (begin + width - times)) / width
-    return result
-
-
-def evaluate(
-    curves: Curves, ids: Integers, timing: Floats, starts: Integers, times: Floats, cumulative: bool
-) -> Floats:
-    """The density or CDF of the response time, as [set, time].
-
-    Group g holds `times[starts[g]:starts[g + 1]]`. In set s it reads curve `ids[s, g]`, or none
-    if that is -1. `timing[s, g]` is the delay that is added to the decision time, the width of a
-    uniform around that delay, and the decision time after which there is no response.
-    """
-    values = np.zeros((len(ids), len(times)))
-    _evaluate(curves, ids, timing, starts, times, cumulative, values)
-    return values
-
-
-@kernel
-def _evaluate(
-    curves: Curves, ids: Integers, timing: Floats, starts: Integers, times: Floats,
-    cumulative: bool, values: Floats,
-) -> None:  # fmt: skip
-    plain = np.zeros(len(times) + LANES)
-    for s in range(len(ids)):
-        for g in range(ids.shape[1]):
-            curve, delay, width, limit = (
-                ids[s, g],
-                timing[s, g, 0],
-                timing[s, g, 1],
-                timing[s, g, 2],
-            )
-            first, last = starts[g], starts[g + 1] if curve >= 0 else starts[g]
-            for q in range(first, last):
-                begin = times[q] - delay - width / 2
-                if cumulative:
-                    values[s, q] = _boxed_cdf(curves, curve, begin, width, limit)
-                elif width >= _NARROWEST_BOX:
-                    end = min(begin + width, limit)
-                    values[s, q] = mass_between(curves, curve, begin, end) / width
-                elif 0 < begin <= limit and begin < 1e100:
-                    plain[q] = log_density(curves, curve, begin)
-                else:
-                    plain[q] = -np.inf
-            if not cumulative and width < _NARROWEST_BOX:
-                for q in range(first, last, LANES):
-                    store(plain, q, exp(load(plain, q)))
-                for q in range(first, last):
-                    values[s, q] = plain[q] if plain[q] > 1e-307 else 0.0

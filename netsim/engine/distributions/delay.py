@@ -13,7 +13,7 @@ from ..simd.lanemath import exp, maximum, minimum
 from ..simd.lanes import Lanes, absolute, any_lane, copies, where
 
 # The columns of a row of delays. RT is SCALE × decision time + the non-decision time, and there is
-# no response after a decision time of LIMIT. `curves.evaluate` reads the first three.
+# no response after a decision time of LIMIT. `evaluation.evaluate` reads the first three.
 MEAN, WIDE, LIMIT, NARROW, SD, SCALE = range(6)
 
 NORMAL_REACH = 8.5  # In SDs. The normal's tail beyond this is 1e-17.

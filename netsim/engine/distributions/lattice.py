@@ -57,7 +57,7 @@ def evaluate(
     lattice: Lattice, ids: Integers, delays: Floats, starts: Integers, times: Floats,
     cumulative: bool,
 ) -> Floats:  # fmt: skip
-    """As `curves.evaluate`, but exact for every spread. With no spread, the density is 0."""
+    """As `evaluation.evaluate`, but exact for every spread. With no spread, the density is 0."""
     values = np.zeros((len(ids), len(times)))
     _evaluate(lattice, ids, delays, starts, times, cumulative, values)
     return values

@@ -1,4 +1,4 @@
-"""Adding spreads of non-decision time to smooth curves. `curves.evaluate` adds one uniform itself.
+"""Adding spreads of non-decision time to smooth curves. `evaluation` adds one uniform itself.
 
 A normal is added once for all times, by tabulating the convolution as a new curve. A second
 uniform is rare, and is added at each time that is asked for. Both use Gauss-Legendre quadrature.
@@ -115,7 +115,7 @@ def redo_with_two_uniforms(
     curves: Curves, ids: Integers, delays: Floats, starts: Integers, times: Floats,
     cumulative: bool, values: Floats,
 ) -> None:  # fmt: skip
-    """Replace those of the `values` from `curves.evaluate` whose delay has a second uniform."""
+    """Replace those of the `values` from `evaluation` whose delay has a second uniform."""
     for s in range(len(ids)):
         for g in range(ids.shape[1]):
             curve, delay = ids[s, g], delays[s, g]

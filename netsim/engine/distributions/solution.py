@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...arrays import Floats, Integers
-from . import curves, lattice, smoothing
+from . import curves, evaluation, lattice, smoothing
 from .curves import Curves
 from .delay import LIMIT, MEAN, NARROW, NARROWEST, NORMAL_REACH, SCALE, SD, WIDE
 from .lattice import Lattice
@@ -138,7 +138,7 @@ class Solution:
         if cuts is not None:
             edges = np.union1d(edges, np.clip(cuts, edges[0], edges[-1]))
         ids, delays = np.array([[curve]]), np.array([[[mean, 0, limit]]])
-        below = curves.evaluate(
+        below = evaluation.evaluate(
             self._decisions, ids, delays, np.array([0, len(edges)]), edges, True
         )
         return edges[:-1], np.diff(edges), np.maximum(np.diff(below[0]), 0)
@@ -183,7 +183,7 @@ class Solution:
         arguments = ids, delays, starts, times, cumulative
         if isinstance(self._decisions, Lattice):
             return lattice.evaluate(self._decisions, *arguments)
-        values = curves.evaluate(self._decisions, *arguments)
+        values = evaluation.evaluate(self._decisions, *arguments)
         if np.count_nonzero(delays[..., NARROW]):
             smoothing.redo_with_two_uniforms(self._decisions, *arguments, values)
         return values

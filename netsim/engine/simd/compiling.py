@@ -55,7 +55,12 @@ def inlined(function: F) -> F:
     return _internal(function, forceinline=True)
 
 
-def _internal(function: F, **options: bool) -> F:
+def summing(function: F) -> F:
+    """Like `helper`, for a loop whose sums may be taken in any order, and so many at a time."""
+    return _internal(function, fastmath={"reassoc", "contract"})
+
+
+def _internal(function: F, **options: object) -> F:
     """This leans on two private parts of numba, for which it has no public equivalent.
 
     `_nrt=False` turns off the atomic counting of references to every array in every call.

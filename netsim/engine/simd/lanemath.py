@@ -14,6 +14,7 @@ _BITS_OF_ONE, _BITS_OF_ROOT_HALF, _BITS_OF_ROUNDER = (
     np.array([1, math.sqrt(0.5), _ROUNDER]).view(np.int64).tolist()
 )
 _EXP_SERIES = np.array([1 / math.factorial(k) for k in range(12)])
+_SINE_SERIES = np.array([(-1) ** k / math.factorial(2 * k + 1) for k in range(9)])
 
 
 @inlined
@@ -58,11 +59,20 @@ def log(x: Lanes) -> Lanes:
 
 
 @inlined
+def small_sin(x: Lanes) -> Lanes:
+    """The sine's Taylor series. Good to 1e-13, within ±π/2 only."""
+    square, series = x * x, copies(_SINE_SERIES[-1])
+    for k in range(len(_SINE_SERIES) - 2, -1, -1):
+        series = series * square + _SINE_SERIES[k]
+    return x * series
+
+
+@inlined
 def total(x: Lanes) -> float:
-    result = 0.0
-    for k in range(LANES):
-        result += lane(x, k)
-    return result
+    """In pairs, so that the additions do not wait for each other."""
+    even: float = (lane(x, 0) + lane(x, 4)) + (lane(x, 2) + lane(x, 6))
+    odd: float = (lane(x, 1) + lane(x, 5)) + (lane(x, 3) + lane(x, 7))
+    return even + odd
 
 
 @inlined

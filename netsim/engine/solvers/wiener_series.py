@@ -7,8 +7,8 @@ import math
 
 from ...arrays import Floats
 from ..simd.compiling import helper, inlined
-from ..simd.lanemath import exp, log, maximum
-from ..simd.lanes import LANES, Lanes, absolute, any_lane, copies, load, sin, sqrt, where
+from ..simd.lanemath import exp, log, maximum, minimum, small_sin
+from ..simd.lanes import LANES, Lanes, absolute, any_lane, copies, load, sqrt, where
 
 # Four terms of the small-time series, and three of the large-time one, are each good to 1e-8 here.
 _SERIES_CROSSOVER = 0.3
@@ -22,19 +22,21 @@ def _driftless(time: Lanes, distance: Lanes) -> tuple[Lanes, Lanes]:
     The small-time series sums the start's mirror images in the bounds. The large-time one sums
     sine modes, whose sines and exponentials all follow from the first.
     """
-    d, rate = distance, 1 / time
-    behind = exp(maximum(-2 * (1 + d) * rate, _NEGLIGIBLE_LOG))
-    beyond = exp(maximum(-2 * (1 - d) * rate, _NEGLIGIBLE_LOG))
-    images = d + (d + 2) * behind + beyond * (d - 2 + (d - 4) * beyond * beyond * behind)
-    factor, exponent = images * rate * sqrt(rate / (2 * math.pi)), -0.5 * d * d * rate
-    is_late = time > _SERIES_CROSSOVER
+    d, is_late = distance, time > _SERIES_CROSSOVER
+    factor = exponent = copies(0.0)
+    if any_lane(~is_late):
+        rate = 1 / time
+        behind = exp(maximum(-2 * (1 + d) * rate, _NEGLIGIBLE_LOG))
+        beyond = exp(maximum(-2 * (1 - d) * rate, _NEGLIGIBLE_LOG))
+        images = d + (d + 2) * behind + beyond * (d - 2 + (d - 4) * beyond * beyond * behind)
+        factor, exponent = images * rate * sqrt(rate * (0.5 / math.pi)), -0.5 * d * d * rate
     if any_lane(is_late):
-        q, twice_cosine = exp(time * (-(math.pi**2) / 2)), 2 * sin(math.pi * (d + 0.5))
-        q3 = q * q * q
+        q = exp(time * (-(math.pi**2) / 2))
+        q3, twice_cosine = q * q * q, 2 * small_sin(math.pi * (0.5 - d))
         modes = (
             1 + 2 * q3 * twice_cosine + 3 * (q3 * q3 * q * q) * (twice_cosine * twice_cosine - 1)
         )
-        factor = where(is_late, math.pi * sin(math.pi * d) * modes, factor)
+        factor = where(is_late, math.pi * small_sin(math.pi * minimum(d, 1 - d)) * modes, factor)
         exponent = where(is_late, time * (-(math.pi**2) / 2), exponent)
     return factor, exponent
 
@@ -54,7 +56,7 @@ def log_passage(
         distance = 1 - load(starts, at) if is_upper else load(starts, at)
         factor, exponent = _driftless(time, distance)
         gain = distance * (eta * eta * distance + 2 * towards) - towards * towards * time
-        exponent += gain / (2 * spread)
+        exponent += gain * (0.5 / spread)
         term, lesser = (
             load(weights, at) * factor,
             exp(maximum(0 - absolute(exponent - peak), _NEGLIGIBLE_LOG)),

@@ -5,7 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ....arrays import Floats, Integers
-from ...distributions.curves import Curves, log_density, mass_between
+from ...distributions.curves import (
+    ABOVE,
+    TIME,
+    Curves,
+    interval_near,
+    log_density_within,
+    mass_within,
+)
 from ...simd.compiling import helper, inlined
 from ...simd.lanemath import exp, maximum, minimum
 from ...simd.lanes import LANES, Lanes, any_lane, copies, lane, load, store, where
@@ -44,6 +51,7 @@ class Workspace(NamedTuple):
 
     members: Integers  # Which processes they are.
     runs: Integers  # Which level and row each belongs to, and so which curves of the selector.
+    selector_knots: Integers  # Where in those curves the last look ended.
     starts: Floats  # [node, lane], as shares of the separation.
     weights: Floats  # Those of the starts.
     corrected_weights: Floats  # Room for the leading edge to adjust them.
@@ -213,12 +221,23 @@ def _look_up_activation(
 
 @helper
 def _look_up_selector(drive: Drive, work: Workspace) -> None:
-    store(work.unselected, LANES, load(work.unselected, 2 * LANES))
-    for side in range(2):
-        for at in range(WIDTH):
-            curve, now = 2 * work.runs[at % LANES] + side, work.memory[drive.time, at]
-            work.selecting[side, at] = log_density(drive.selector, curve, now)
-            if at >= END * LANES:
-                work.unselected[1, at % LANES] += mass_between(drive.selector, curve, now, np.inf)
-        for at in range(side * WIDTH, (side + 1) * WIDTH, LANES):
-            store(work.selecting, at, exp(load(work.selecting, at)))
+    """A selector's two curves have the same knots, so one search serves both."""
+    selector, knots = drive.selector, drive.selector.knots
+    for k in range(LANES):
+        upper, undecided, now = 2 * work.runs[k], work.unselected[2, k], 0.0
+        first, size = selector.starts[upper], selector.starts[upper + 1] - selector.starts[upper]
+        interval = first + work.selector_knots[k]
+        for stage in range(STAGES):
+            at = stage * LANES + k
+            now = work.memory[drive.time, at]
+            interval = interval_near(selector, upper, interval, now)
+            for side in range(2):
+                work.selecting[side, at] = log_density_within(knots, interval + side * size, now)
+        work.selector_knots[k] = interval - first
+        is_last = interval + 1 == first + size
+        for own in range(interval, interval + 2 * size, size):
+            undecided += mass_within(knots, own, now, np.inf if is_last else knots[own + 1, TIME])
+            undecided += 0.0 if is_last else knots[own + 1, ABOVE]
+        work.unselected[1, k] = undecided
+    for at in range(0, 2 * WIDTH, LANES):
+        store(work.selecting, at, exp(load(work.selecting, at)))

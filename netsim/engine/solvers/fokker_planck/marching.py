@@ -20,6 +20,7 @@ import numpy as np
 from ....arrays import Floats, Integers
 from ...distributions.curves import ABOVE, TIME
 from ...distributions.tabulation import Samples, end_early
+from ...simd.alignment import aligned_zeros
 from ...simd.compiling import helper, inlined, kernel
 from ...simd.lanemath import largest, log, maximum, minimum
 from ...simd.lanes import (
@@ -93,22 +94,21 @@ def solve_driven(drive: Drive, members: Members, out: Samples, faults: Integers)
     """Fill in the samples of each member, and the fault that cut it short, if any."""
     (count, nodes), registers = members.starts.shape, len(drive.tape.initial)
     work = Workspace(
-        np.empty(LANES, np.intp), np.empty(LANES, np.intp),
+        np.empty(LANES, np.intp), np.empty(LANES, np.intp), np.empty(LANES, np.intp),
         np.empty((nodes, LANES)), np.empty((nodes, LANES)), np.empty((nodes, LANES)),
-        np.empty((registers, WIDTH)), np.empty((registers, LANES)), np.empty((registers, LANES)),
+        aligned_zeros((registers, WIDTH)),
+        aligned_zeros((registers, LANES)), aligned_zeros((registers, LANES)),
         np.empty((len(drive.outputs), LANES)), np.zeros((2, WIDTH)), np.zeros((3, LANES)),
         np.empty(4 * LANES), np.empty((4, 0), np.uint32),
     )  # fmt: skip
     for first in range(0, count, LANES):
         plan, is_done = _prepare(drive, members, first, work), False
         while not is_done:
-            shape = (
-                len(drive.outputs) - DRIFTS,
-                galerkin.PLANES,
-                int(largest(plan.modes)) + 2,
-                LANES,
-            )
-            plan, is_done = _march(drive, work, plan, np.zeros(shape), out, faults)
+            phases, most = len(drive.outputs) - DRIFTS, int(largest(plan.modes))
+            q = aligned_zeros((phases, galerkin.PLANES, most + 2, LANES))
+            rows = most + galerkin.LEADING_ROWS
+            systems = aligned_zeros((phases * STAGES, rows, galerkin.COLUMNS, LANES))
+            plan, is_done = _march(drive, work, plan, q, systems, out, faults)
     for member in range(count):
         if faults[member] or out.counts[member] < 2:
             end_early(out, member)
@@ -133,7 +133,7 @@ def _prepare(drive: Drive, members: Members, first: int, work: Workspace) -> _Pl
         scratch[3 * LANES + k] = min(max(LANES * members.weights[member], _LEAST_EFFORT_SHARE), 1.0)
         scratch[LANES + k] = min(drive.horizons[own % len(drive.horizons)], LONGEST_TIME)
         if has_selector(drive):
-            upper, lower = starts[2 * own], starts[2 * own + 1]
+            upper, lower, work.selector_knots[k] = starts[2 * own], starts[2 * own + 1], 0
             scratch[2 * LANES + k] = _SELECTOR_ONSET * knots[upper + 1, TIME]
             work.unselected[2, k] = max(1 - knots[upper, ABOVE] - knots[lower, ABOVE], 0.0)
     level, horizon, selection = load(scratch, 0), load(scratch, LANES), load(scratch, 2 * LANES)
@@ -150,7 +150,8 @@ def _prepare(drive: Drive, members: Members, first: int, work: Workspace) -> _Pl
 
 @helper
 def _march(
-    drive: Drive, work: Workspace, plan: _Plan, q: Floats, out: Samples, faults: Integers
+    drive: Drive, work: Workspace, plan: _Plan, q: Floats, systems: Floats, out: Samples,
+    faults: Integers,
 ) -> tuple[_Plan, bool]:  # fmt: skip
     """Try to solve by the plan. Return it and True, or a better plan and False."""
     zero, scale, factor = copies(0.0), step_size.scale_at(plan.level), modes.factor_at(plan.level)
@@ -158,7 +159,7 @@ def _march(
     remember_end(drive, work)
     store(work.unselected, 0, 1.0)
     path, first = free_path.setting_out(drive, work), read(drive, work, SEPARATION, QUARTER)
-    galerkin.begin(q[0], plan.modes, work.starts, work.weights)
+    galerkin.begin(q[0], systems, plan.modes, work.starts, work.weights)
     for k in range(LANES):
         member = work.members[k]
         out.counts[member], out.errors[member], faults[member] = 0, 0.0, 0
@@ -227,7 +228,7 @@ def _march(
                 ), False
 
         # 3. Take the step, and note the outflow.
-        inside, up, down = _take_step(drive, work, q, plan.modes, step)
+        inside, up, down = _take_step(drive, work, q, systems, plan.modes, step)
         has_blown_up = ~(absolute(inside + up + down) < math.inf)
         is_live = _give_up(is_live, has_blown_up, TOO_STEEP, left, work, out, faults)
         remember_end(drive, work)
@@ -270,37 +271,32 @@ def _march(
     return plan, True
 
 
-@inlined
+@helper
 def _take_step(
-    drive: Drive, work: Workspace, q: Floats, count: Lanes, step: Lanes
+    drive: Drive, work: Workspace, q: Floats, systems: Floats, count: Lanes, step: Lanes
 ) -> tuple[Lanes, Lanes, Lanes]:  # fmt: skip
     """Advance every density. Return the chance of no decision yet, and the outflow up and down."""
     part, zero, source = step * DIAGONAL, copies(0.0), q[0, STAGE]
-    inside = up = down = zero
-    is_steady = is_steady_in_step(drive, work)
-    for stage in range(STAGES):
+    each = 1 if is_steady_in_step(drive, work) else STAGES  # Systems for each density
+    for stage in range(each):
         per_half = 2 / read(drive, work, SEPARATION, stage)  # Evidence, in the units of y.
-        noise = read(drive, work, NOISE_SD, stage) * per_half
-        diffusion = 0.5 * part * noise * noise
-        growth = part * per_half * read(drive, work, BOUND_SPEED, stage)
+        noise, pace = read(drive, work, NOISE_SD, stage) * per_half, part * per_half
         for phase in range(len(q)):
-            drift, inflow = part * per_half * read(drive, work, DRIFTS + phase, stage), zero
+            rates = systems[phase * each + stage, 0]
+            store(rates, galerkin.DIFFUSION * LANES, 0.5 * part * noise * noise)
+            store(rates, galerkin.DRIFT * LANES, pace * read(drive, work, DRIFTS + phase, stage))
+            store(rates, galerkin.GROWTH * LANES, pace * read(drive, work, BOUND_SPEED, stage))
+    galerkin.factorise(systems, each * len(q), count)
+    inside = up = down = zero
+    for stage in range(STAGES):
+        for phase in range(len(q)):
+            system, inflow = systems[phase * each + min(stage, each - 1)], zero
             if phase:
                 inflow = part * load(work.selecting, (phase - 1) * WIDTH + stage * LANES)
-            galerkin.take_stage(
-                q[phase],
-                count,
-                stage,
-                diffusion,
-                drift,
-                growth,
-                source,
-                inflow,
-                is_steady and stage > 0,
-            )
+            galerkin.take_stage(q[phase], system, stage, source, inflow)
             if stage == END:
                 share = unselected(work) if phase == 0 and len(q) > 1 else copies(1.0)
-                mass, rising, falling = galerkin.outflow(q[phase], drift, growth, source, inflow)
+                mass, rising, falling = galerkin.outflow(q[phase], system, source, inflow)
                 inside += share * mass
                 up, down = up + share * rising, down + share * falling
                 galerkin.finish_step(q[phase])
