@@ -46,6 +46,8 @@ nav:
       - models/cohen-stroop.md
       - models/botvinick-stroop.md
       - models/eriksen.md
+      - models/task-conflict.md
+      - models/word-superiority.md
       - models/lca.md
       - models/diffusion.md
       - models/flanker.md
