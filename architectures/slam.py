@@ -39,7 +39,7 @@ def slam(
 
     flash = 6 * net.step
     for name, other in (("congruent", colours[0]), ("incongruent", colours[1]), ("single", None)):
-        scheme = net.scheme(name, correct=colours[0]).name("colour", of=forms[0])
+        scheme = net.scheme(name, colours[0], distractor=other).name("colour", of=forms[0])
         scheme.show(colour=colours[0], form=forms[0], position=positions[0], duration=flash)
         if other:
             scheme.show(colour=other, form=forms[1], position=positions[1], duration=flash)
@@ -95,10 +95,10 @@ def slam_stroop(
 
     (ink, rival), place, flash = named[:2], positions[0], 4 * net.step
     for name, word in (("congruent", ink), ("incongruent", rival), ("neutral", None)):
-        scheme = net.scheme(name, correct=ink).name("colour")
+        scheme = net.scheme(name, ink, distractor=word).name("colour")
         form = None if word else forms[0]
         scheme.show(colour=ink, word=word, form=form, position=place, duration=flash)
     for name, word in (("reading_congruent", ink), ("reading_incongruent", rival)):
-        scheme = net.scheme(name, correct=word).read()
+        scheme = net.scheme(name, word, distractor=ink).read()
         scheme.show(colour=ink, word=word, position=place, duration=flash)
     return net

@@ -21,14 +21,17 @@ _CUE = ns.Param("cue", 0.05, (0, 0.5), valid=(0, inf), widens=True)
 class Slam(ns.Network, saved_as="slam"):
     """A SLAM network, to which you can add presentation schemes."""
 
-    def scheme(self, name: str, correct: str | None = None) -> "Scheme":
+    def scheme(
+        self, name: str, correct: str | None = None, distractor: str | None = None
+    ) -> "Scheme":
         """Add a condition, or replace the one of this name, and return it to be filled in.
 
         Args:
             name: The condition's name.
             correct: The right response, such as "red".
+            distractor: The response that the word or the other object calls for, if any.
         """
-        return Scheme(self, name, correct)
+        return Scheme(self, name, correct, distractor)
 
     def features(self, dimension: str) -> list[str]:
         """The model's colours, forms, positions or words, in the order that codes number them."""
@@ -77,8 +80,9 @@ class Scheme:
     element is held on until 0 to keep the network from answering.
     """
 
-    def __init__(self, model: Slam, name: str, correct: str | None) -> None:
-        self._model, self._name, self._correct = model, name, correct
+    def __init__(self, model: Slam, name: str, correct: str | None, distractor: str | None) -> None:
+        self._model, self._name = model, name
+        self._correct, self._distractor = correct, distractor
         self._inputs: list[_Input] = []
         self._add([])
 
@@ -170,7 +174,10 @@ class Scheme:
                     f"{time:g} looks like milliseconds, as a trial lasts {trial:g} s. Give "
                     "seconds, or iterations as in 6 * model.step."
                 )
-        self._model.condition(self._name, *_stimuli(self._model, inputs), correct=self._correct)
+        stimuli = _stimuli(self._model, inputs)
+        self._model.condition(
+            self._name, *stimuli, correct=self._correct, distractor=self._distractor
+        )
         self._inputs = inputs
         return self
 

@@ -84,6 +84,7 @@ from .reports.dispatch import report as report
 from .reports.experiments import results_of as results_of
 from .reports.experiments import results_table as results_table
 from .reports.experiments import run as run
+from .results.error_types import error_types as error_types
 from .results.prediction import Prediction as Prediction
 from .results.prediction import predict as predict
 from .results.recording import record as record

@@ -16,7 +16,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import DataError, ModelError, UnknownNameError, unknown
+from .errors import DataError, ModelError, NetsimError, UnknownNameError, unknown
 
 if TYPE_CHECKING:
     from .model import Network
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _UNNAMED = ("network", "diffusion")
 _FORMAT_KEY = re.compile(rb'"format"\s*:\s*"netsim (model|fit)"')
+_CHOICES = ("colours", "responses")  # The builders' options that list a task's choices
+_ORIGIN = "_loaded_as"  # Where a model keeps what `with_choices` needs to build it again
 _HEAD_BYTES = 200  # That key comes first in our files, and a file of trials may be huge.
 _KINDS: dict[type, tuple[Any, str]] = {
     bool: (Integral, "true or false"),
@@ -84,7 +86,36 @@ def load(name: str | os.PathLike[str], /, **settings: Any) -> Network:
     model = model.set(**settings)
     if _is_code(name) and model.name in _UNNAMED:
         model.name = Path(name).name
+    if (
+        open_options := [key for key in _CHOICES if key in options]
+    ) and not chosen.keys() & _CHOICES:
+        vars(model)[_ORIGIN] = name, chosen, open_options[0], settings
     return model
+
+
+def with_choices(model: Network, choices: list[str]) -> Network:
+    """The model built anew for a conflict task with these choices, with the values it was given.
+
+    It stays as it is unless `load` built it, and was not told its `colours` or `responses`, and
+    only its values have changed since.
+    """
+    if _ORIGIN not in vars(model):
+        return model
+    name, options, option, settings = vars(model)[_ORIGIN]
+    loaded = load(name, **options, **settings)
+    before, now = (each.params | dict(each.definitions) for each in (loaded, model))
+    changes = {key: value for key, value in now.items() if repr(value) != repr(before.get(key))}
+    changes["deadline"], loaded.name = model.deadline, model.name
+    try:
+        if loaded.set(**changes).freeze().digest != model.freeze().digest:
+            return model
+    except NetsimError:  # It has gained a parameter or a condition.
+        return model
+    rebuilt = load(name, **options, **{option: choices})
+    if all(each.distractor is None for each in rebuilt.conditions.values()):
+        return model
+    rebuilt.name = model.name
+    return rebuilt.set(**settings).set(**changes)
 
 
 def names_a_model(value: object) -> bool:

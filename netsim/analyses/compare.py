@@ -13,6 +13,7 @@ from ..inference.options import FitOptions, Options, several
 from ..inference.result import Fit, Fits
 from ..inference.subjects import by_subject, study_table
 from ..likelihood.continuous import continuous
+from ..likelihood.displays import for_stimuli
 from ..model import Network
 from ..results.checks import ModelLike, checked_count, checked_model
 from ..studies import Study
@@ -94,6 +95,9 @@ def compare(
         raise ModelError("The fits are finished, so options would do nothing. Give their models.")
     if unfitted and target is None:
         raise ModelError("Give the trials to fit the models to, or a network for them to mimic.")
+    if target is not None:
+        sized, target = for_stimuli([m for m, _ in unfitted.values()], target, shared.by_response)
+        unfitted = {k: (m, o) for (k, (_, o)), m in zip(unfitted.items(), sized, strict=True)}
     candidates = _candidates({k: (continuous(m), o) for k, (m, o) in unfitted.items()}, shared)
     table = None if target is None else _table(candidates, target, conditions, shared)
     subject = "all" if table is None else next(iter(by_subject(table)))

@@ -11,6 +11,8 @@ from ..inference.display import Block, Displayed
 from ..inference.misfit import LEVEL
 from ..inference.remarks import TRADE_OFF
 from ..inference.result import Fit, Fits, observed_and_predicted, tally
+from ..results import SHARE
+from ..results.error_types import with_share
 from .selection import Selection, select
 
 CONVINCING = 0.95
@@ -135,7 +137,7 @@ class Comparison(Displayed):
             for label, fits in self.fits.items()
         ]
         table = pd.concat([each for each in tables if len(each)] or tables)
-        table = table.drop_duplicates(["condition", "source"])
+        table = with_share(table.drop_duplicates(["condition", "source"]))
         order = np.argsort(pd.factorize(table["condition"])[0], kind="stable")
         return table.iloc[order].reset_index(drop=True)
 
@@ -147,6 +149,7 @@ class Comparison(Displayed):
             for best in self.group().head(1).itertuples()
             if best.misfits
         ]
+        notes += _shares_of_errors(self.misfit())
         shapes = {
             label: " and ".join(fit.spread) or "none"
             for label, fits in self.fits.items()
@@ -171,6 +174,17 @@ class Comparison(Displayed):
             *observed_and_predicted(self.misfit(), "misfit()"),
             *self.footnotes(),
         ]
+
+
+def _shares_of_errors(misfit: pd.DataFrame) -> list[str]:
+    """A sentence for each condition whose errors are split by type."""
+    rows = misfit.dropna(subset=SHARE) if SHARE in misfit else misfit[:0]
+    return [
+        f"Of the errors in {name}, the share that follow the distractor is "
+        + ", ".join(f"{row[SHARE]:.0%} {row['source']}" for _, row in own.iterrows())
+        + "."
+        for name, own in rows.groupby("condition", sort=False)
+    ]
 
 
 def _weights(criteria: pd.Series) -> pd.Series:

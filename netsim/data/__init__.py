@@ -6,6 +6,17 @@
 from .files import Source
 from .lookup import column_named, with_conditions
 from .reading import read_trials
+from .stimuli import NONE, Stimuli, stimuli_of, stimulus_columns
 from .tidy import as_trials
 
-__all__ = ["Source", "as_trials", "column_named", "read_trials", "with_conditions"]
+__all__ = [
+    "NONE",
+    "Source",
+    "Stimuli",
+    "as_trials",
+    "column_named",
+    "read_trials",
+    "stimuli_of",
+    "stimulus_columns",
+    "with_conditions",
+]

@@ -11,6 +11,7 @@ from ..arrays import Floats
 from ..data import Source
 from ..errors import ModelError
 from ..likelihood.continuous import continuous
+from ..likelihood.displays import for_stimuli
 from ..likelihood.slots import Range
 from ..model import Network
 from ..results.checks import ModelLike, checked_count
@@ -57,7 +58,9 @@ def fit(
     Returns:
         A `Fit` for one subject or a group, and `Fits` for several subjects.
     """
-    network, chosen = with_one_spread(*with_deadline(continuous(model), Options.of(options)))
+    chosen = Options.of(options)
+    (network,), trials = for_stimuli([model], trials, chosen.by_response)
+    network, chosen = with_one_spread(*with_deadline(continuous(network), chosen))
     table = study_table([network], trials, chosen)
     bootstrap, subjects = checked_count("bootstrap", bootstrap, least=0), by_subject(table)
     if group and chosen.method == "ml":

@@ -13,7 +13,8 @@ from ..arrays import Floats
 from ..engine import response_of
 from ..likelihood.binned import Bins, Counts, Cumulative
 from ..likelihood.observations import Observations
-from ..results import QUANTILES
+from ..results import ERROR_TYPES, QUANTILES
+from ..results.error_types import with_share
 from .optimise.slopes import nudges
 from .problem import Problem
 
@@ -54,7 +55,8 @@ class Misfit(NamedTuple):
         for condition, measure, *pair in self.rows:
             for source, value in zip(("observed", "predicted"), pair, strict=True):
                 rows.setdefault((condition, source), {})[measure] = value
-        return pd.DataFrame({"condition": c, "source": s} | own for (c, s), own in rows.items())
+        table = pd.DataFrame({"condition": c, "source": s} | own for (c, s), own in rows.items())
+        return with_share(table)
 
 
 def measures(
@@ -82,7 +84,12 @@ def _measures(
     """Of one condition. Several people's are averaged."""
     people = [trials.take(trials.people == person) for person in np.unique(trials.people)]
     answered = cdfs[:, -1].sum()
-    if problem.design.coding == "accuracy":
+    if problem.design.choices:
+        yield from _errors_by_type(problem, trials, people, cdfs)
+        # From here on an outcome is accuracy.
+        people = [p._replace(outcomes=np.where(p.answered, p.outcomes == 0, -1)) for p in people]
+        cdfs = np.stack([cdfs[1:].sum(axis=0), cdfs[0]])
+    if problem.design.coding == "accuracy" or problem.design.choices:
         kinds = [(1, "accuracy", "q", QUANTILES), (0, "", "error_q", (0.5,))]
     else:
         names = response_of(problem.design.model.structure).names
@@ -99,6 +106,20 @@ def _measures(
         predicted = np.interp(np.multiply(levels, cdf[-1] or np.nan), cdf[:-1], grid[:-1])
         for level, seen_rt, rt in zip(levels, np.mean(each, axis=0), predicted, strict=True):
             yield f"{name}{100 * level:.0f}", seen_rt, rt
+
+
+def _errors_by_type(
+    problem: Problem, trials: Observations, people: list[Observations], cdfs: Floats
+) -> Iterator[tuple[str, float, float]]:
+    """The shares of responses that follow a conflicting distractor, and that are other errors."""
+    condition, chances = problem.design.conditions[trials.cells[0]], cdfs[:, -1]
+    if len(chances) == 2 or condition.distractor in (None, condition.correct):
+        return
+    for name, outcomes in zip(ERROR_TYPES, np.split(np.arange(1, len(chances)), [1]), strict=True):
+        seen = [
+            np.isin(p.outcomes[p.answered], outcomes).mean() for p in people if p.answered.any()
+        ]
+        yield name, _mean(seen), chances[outcomes].sum() / (chances.sum() or np.nan)
 
 
 def _mean(values: list[np.floating]) -> float:

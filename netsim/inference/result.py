@@ -6,7 +6,7 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,11 @@ import pandas as pd
 from ..data import Source, as_trials, with_conditions
 from ..errors import DataError, unknown
 from ..likelihood.design import suits_any_condition
+from ..likelihood.displays import Displays, displays_of
 from ..likelihood.observations import cell_name, label, sort_into_cells
 from ..likelihood.slots import Range
 from ..model import Network
+from ..results.error_types import with_share
 from .display import Block, Displayed
 from .intervals.estimates import Estimate
 from .misfit import Misfit
@@ -118,10 +120,14 @@ class Fit(Displayed):
     def relabel(self, trials: Source) -> pd.DataFrame:
         """The trials in the fitted model's terms, to set beside its predictions.
 
-        Conditions are named as the model's are. After a fit by response, `correct` marks the
-        response that the model counts as correct: for a diffusion, the upper bound.
+        Conditions are named as the model's are. After a fit by response to trials with no
+        stimuli, `correct` marks the response that the model counts as correct: for a diffusion,
+        the upper bound.
         """
         table, known = as_trials(trials), [each.name for each in self.model.select(None)]
+        if displays := self._displays(table):
+            table = table.assign(condition=displays.conditions)
+            return table.assign(condition=self._cell_names(table))
         is_split = set(self.columns) <= set(table) and set(self._cell_names(table)) & set(known)
         if not (is_split or suits_any_condition(self.model)):
             # The fit took its conditions from another column.
@@ -133,6 +139,15 @@ class Fit(Displayed):
         given = table["response"].astype(object).map(label).replace(self.responses)
         expected = table["condition"].map(right).fillna(next(iter(right.values())))
         return table.assign(correct=(given == expected) & table["rt"].notna())
+
+    def _displays(self, table: pd.DataFrame) -> Displays | None:
+        """Under the model's own conditions, before any other columns split them."""
+        if self.responses is None:
+            return None
+        splits = len(self.columns) - 1
+        own = [replace(c, name=c.name.rsplit(", ", splits)[0]) for c in self.model.select(None)]
+        model = self.model.with_conditions(own) if splits else self.model
+        return displays_of(model, table, self.responses or True)
 
     def _cell_names(self, table: pd.DataFrame) -> np.ndarray:
         cells, levels = sort_into_cells(table, self.columns)
@@ -241,7 +256,8 @@ class Fits(Displayed, Mapping[str, Fit]):
         joined = joined.mask(joined.isna().groupby(joined.index // 2).transform("any"))
         if "no_response" in joined:
             joined["no_response"] = joined["no_response"].fillna(0)
-        return joined.groupby(["condition", "source"], sort=False).mean().reset_index()
+        means = joined.groupby(["condition", "source"], sort=False).mean().reset_index()
+        return with_share(means)
 
     def footnotes(self) -> list[str]:
         """Each kind of note on the fits, with how many subjects have it."""

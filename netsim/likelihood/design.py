@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..arrays import Floats, Integers
 from ..engine import Coding, Solution, by_program, mean_delays, response_of, solve, solver_for
 from ..errors import LimitError, ModelError, UnknownNameError
 from ..model import COMPARISONS, DEFAULT, TIME, Condition, Factor, Network, find, formulas, walk
-from .observations import cell_name, number_in
+from .observations import by_role, cell_name, number_in
 from .slots import Range, Slot, Slots, slot_for
 
 # Times the squared excess of an impossible set: passing a limit by 0.001 costs one log unit.
@@ -53,6 +53,8 @@ class Design:
         coding: What counts as an outcome.
         simulations: Trials a cell, where there is no exact solution.
         seed: Their seed. It is the same for every set of parameters.
+        choices: If given, an outcome is the place of one of these responses `by_role` in its cell.
+            Any other response counts as none.
 
     Attributes:
         batches: The cells, in sets that the engine solves together.
@@ -62,11 +64,16 @@ class Design:
     def __init__(
         self, model: Network, free: Mapping[str, list[str]], bounds: Mapping[str, Range],
         cells: list[dict[str, str]], coding: Coding, simulations: int, seed: int,
+        choices: Sequence[str] = (),
     ) -> None:  # fmt: skip
         self.model, self.coding, self.simulations, self.seed = model, coding, simulations, seed
         self.columns, structure = list(cells[0]), model.structure
         self.outcome_count = 2 if coding == "accuracy" else len(response_of(structure).names)
         self.conditions = [self._condition(levels) for levels in cells]
+        self.choices, names = list(choices), response_of(structure).names
+        self.outcome_count = len(choices) or self.outcome_count
+        roles = (by_role(choices, each.correct, each.distractor) for each in self.conditions)
+        self._responses = np.array([[names.index(name) for name in own] for own in roles], np.intp)
         self._rows = np.array([model.row(condition) for condition in self.conditions], float)
         self._slot_of = np.full(self._rows.shape, -1)
         self.slots = self._lay_slots(free, bounds, cells)
@@ -137,6 +144,8 @@ class Design:
                 )
             excess = solution.excess.reshape(len(members), -1).max(axis=0)
             penalty += _PENALTY * np.maximum(excess, 0) ** 2
+            if self.choices:
+                solution = solution.with_outcomes(self._responses[members].repeat(len(values), 0))
             solutions.append(solution)
         return solutions, penalty
 

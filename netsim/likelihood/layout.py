@@ -10,6 +10,7 @@ from ..data import Source, as_trials, with_conditions
 from ..errors import DataError, ModelError, UnknownNameError, unknown
 from ..model import Network
 from .design import Design, is_factor, suits_any_condition
+from .displays import displays_of
 from .limits import limits_of, with_deadlines
 from .observations import (
     NO_RESPONSE,
@@ -59,6 +60,9 @@ def lay_out(
     """The model over the trials' cells, and the trials as arrays. See `Design` for the rest."""
     varied = list(dict.fromkeys(["condition", *(c for columns in free.values() for c in columns)]))
     factors = [name for name in _factor_columns(model, table) if name not in varied]
+    if displays := displays_of(model, table, by_response):
+        rts = table["rt"].where(displays.outcomes != NO_RESPONSE)
+        table = table.assign(rt=rts, condition=displays.shown)
     table = with_deadlines(table, model.deadline, [name for name in varied if name in table])
     *limits, kept = limits_of(table, model.deadline)
     if not kept.any():
@@ -66,8 +70,13 @@ def lay_out(
     if not kept.all():
         table, limits = table[kept], [each[kept] for each in limits]
     rts, (low, high, deadlines) = table["rt"].to_numpy(), limits
-    outcomes = outcomes_of(model, table, rts <= deadlines, by_response)
     cells, levels = conditions, shown = sort_into_cells(table, varied + factors)
+    if displays:
+        outcomes = np.where(rts <= deadlines, displays.outcomes[kept], NO_RESPONSE)
+        own = table.assign(condition=displays.conditions[kept])
+        cells, levels = sort_into_cells(own, varied + factors)
+    else:
+        outcomes = outcomes_of(model, table, rts <= deadlines, by_response)
     if covariates := [name for name in factors if table[name].nunique() > _MOST_SHOWN_LEVELS]:
         labels = [name for name in varied + factors if name not in covariates]
         conditions, shown = sort_into_cells(table, labels)
@@ -76,9 +85,9 @@ def lay_out(
     trials = Observations(cells, conditions, people, outcomes, rts, low, high, deadlines, withheld)
     design = Design(
         model, free, bounds, levels, "accuracy" if by_response is False else "response",
-        simulations, seed,
+        simulations, seed, displays.choices if displays else (),
     )  # fmt: skip
-    if by_response is not False:
+    if by_response is not False and not displays:
         _refuse_unknown_stimuli(design, trials, table["correct"].to_numpy())
     return Layout(design, trials, kept, [cell_name(each) for each in shown])
 
@@ -114,5 +123,7 @@ def _refuse_unknown_stimuli(design: Design, trials: Observations, correct: np.nd
                 f"In the condition {condition.name!r}, {design.model.name} takes "
                 f"{condition.correct!r} as the right response, but in the data {others[0]!r} is "
                 "right on some trials. Fit accuracy, by leaving out by_response= (--by-response, "
-                "--match), or give the model and the data a condition for each display."
+                "--match), or give the model and the data a condition for each display. A model "
+                "whose conditions have a distractor needs only the columns ink and word, or target "
+                "and distractor."
             )

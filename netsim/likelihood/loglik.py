@@ -12,6 +12,7 @@ from ..errors import LimitError, ModelError, unknown
 from ..model import Network
 from ..results.checks import ModelLike, checked_count, checked_seed
 from .continuous import continuous
+from .displays import for_stimuli
 from .layout import SIMULATIONS, lay_out, trials_for
 from .trialwise import Densities
 
@@ -45,7 +46,8 @@ def loglik(
     Returns:
         An array with a value for each trial. With `params`, it has such a row for each set.
     """
-    network = continuous(model)
+    (network,), trials = for_stimuli([model], trials, by_response)
+    network = continuous(network)
     table, sets = trials_for([network], trials), _checked_sets(network, params)
     network = network.with_own_values(*sets)
     design, observed, kept, _ = lay_out(

@@ -85,6 +85,11 @@ def number_in(column: str, level: str) -> float:
     return number
 
 
+def by_role(choices: Sequence[str], target: str | None, distractor: str | None) -> list[str]:
+    """The choices with the target first, and the distractor next."""
+    return sorted(choices, key=lambda name: (name != target, name != distractor))
+
+
 def meaning_of(by_response: bool | Mapping[str, str]) -> dict[str, str] | None:
     """The model's name for each response that the data call otherwise. None under accuracy."""
     if isinstance(by_response, Mapping):

@@ -29,6 +29,7 @@ from .parts.part import declared_in, formulas, rewritten
 from .parts.responses import Bounds, Response, Sampling, Settling, Threshold
 from .starting import starting_states
 from .structure import Structure
+from .symmetry import response_classes
 
 __all__ = [
     "ACCUMULATOR",
@@ -76,6 +77,7 @@ __all__ = [
     "minimum",
     "noise",
     "normal",
+    "response_classes",
     "rewriter",
     "rewritten",
     "sqrt",

@@ -10,6 +10,7 @@ from .agreement import variability_sources as variability_sources
 from .conflict import conditional_accuracy as conditional_accuracy
 from .conflict import delta as delta
 from .conflict import overview as overview
+from .errors import error_types as error_types
 from .learning import learning_curve as learning_curve
 from .quantiles import quantile_probability as quantile_probability
 from .replication import against_published as against_published

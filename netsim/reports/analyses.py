@@ -13,10 +13,12 @@ from ..errors import DataError, ModelError
 from ..inference.options import METHODS
 from ..inference.result import Fit, Fits
 from ..inference.saving import to_json
+from ..likelihood.displays import has_distractors
 from ..model import Bounds
+from ..results import ERROR_TYPES
 from ..results.prediction import Prediction
 from ..results.summaries import quantiles
-from .behaviour import add_behaviour
+from .behaviour import add_behaviour, add_error_types
 from .double_pass import double_pass_report
 from .figures import later
 from .report import Report
@@ -51,7 +53,7 @@ def _prediction(result: Prediction, trials: None = None) -> Report:
         page.table("responses", result.by_response())
     page.attach("quantiles.csv", lambda: to_csv(quantiles(result)))
     page.attach("model.txt", partial(repr, model))
-    add_behaviour(page, result, None, len(result.conditions))
+    add_behaviour(page, result, None, len(result.conditions), add_error_types(page, result))
     if isinstance(model.response, Bounds):
         page.figure("drift", later("drift", model, result.conditions), "Drift over time.")
         page.figure("paths", later("paths", model, result.conditions), "Sample paths.")
@@ -96,9 +98,15 @@ def _with_fit(page: Report, result: Fit | Fits, first: Fit, trials: pd.DataFrame
     page.attach("fit.json", partial(to_json, result))
     if trials is None:
         return page
-    if first.responses is not None and first.model.accumulators:
+    is_by_bound = isinstance(first.model.response, Bounds) and not has_distractors(first.model)
+    if first.responses is not None and is_by_bound:
         page.text("Responses were fitted, so in the figures correct means the upper bound.")
-    return add_behaviour(page, trials, result, first.relabel(trials)["condition"].nunique())
+    conditions = first.relabel(trials)["condition"].nunique()
+    return add_behaviour(page, trials, result, conditions, _splits_errors(first))
+
+
+def _splits_errors(fit: Fit) -> bool:
+    return fit.misfit is not None and any(row.measure in ERROR_TYPES for row in fit.misfit.rows)
 
 
 @report.register
@@ -121,9 +129,10 @@ def _comparison(result: Comparison, trials: None = None) -> Report:
     page.figure("criteria", later("criteria", result), "Each point is a subject.")
     if result.trials is None:
         return page
+    splits = all(_splits_errors(next(iter(fits.values()))) for fits in fitted.values())
     if "subject" not in result.trials:
         fitted = {label: next(iter(fits.values())) for label, fits in fitted.items()}
-    return add_behaviour(page, result.trials, fitted, result.trials["condition"].nunique())
+    return add_behaviour(page, result.trials, fitted, result.trials["condition"].nunique(), splits)
 
 
 @report.register

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..results.error_types import error_types, has_error_types
 from ..results.ordering import natural_order
 from ..results.summaries import summarise
 from .figures import later
@@ -13,11 +14,16 @@ from .tables import to_csv
 _MOST_DRAWN_CONDITIONS = 30  # Each gets a panel.
 
 
-def add_behaviour(page: Report, behaviour: Any, models: Any, conditions: int) -> Report:
+def add_behaviour(
+    page: Report, behaviour: Any, models: Any, conditions: int, draws_errors: bool = False
+) -> Report:
     """Add the figures of trials or a prediction, with any models drawn over them."""
     if conditions > _MOST_DRAWN_CONDITIONS:
         return page.text(f"With {conditions:,} conditions, there are too many to draw.")
     page.figure("overview", later("overview", behaviour, models), "RT quantiles and accuracy.")
+    if draws_errors:
+        caption = "Each bar is marked with the share of its errors that follow the distractor."
+        page.figure("errors", later("error_types", behaviour, models), caption)
     caption = "RT distributions: correct responses upwards, errors downwards."
     return page.figure("distributions", later("distributions", behaviour, models), caption)
 
@@ -32,7 +38,15 @@ def trials_report(trials: pd.DataFrame) -> Report:
     page.table("summary", summary, f"Times in {unit}{pooled}. {trimming}")
     if subjects > 1:
         page.attach("subjects.csv", lambda: to_csv(_summary_by_subject(trials)))
-    return add_behaviour(page, trials, None, len(summary))
+    return add_behaviour(page, trials, None, len(summary), add_error_types(page, trials))
+
+
+def add_error_types(page: Report, behaviour: Any) -> bool:
+    """Add the table of errors by type, and return True, if there is more than one type."""
+    if has_types := has_error_types(behaviour):
+        caption = "Errors that follow the distractor and the rest, as shares of the responses."
+        page.table("error-types", error_types(behaviour), caption)
+    return has_types
 
 
 def _summary_by_subject(trials: pd.DataFrame) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -53,6 +53,10 @@ class Solution:
     @property
     def outcome_count(self) -> int:
         return int(self._ids.shape[2])
+
+    def with_outcomes(self, chosen: Integers) -> Solution:
+        """With only some outcomes, in an order of each row's own. `chosen` is [row, place]."""
+        return replace(self, _ids=np.take_along_axis(self._ids, chosen[None], axis=2))
 
     def is_possible(self, row: int, outcome: int) -> bool:
         return bool(self._ids[0, row, outcome] >= 0)
