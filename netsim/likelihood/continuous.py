@@ -4,7 +4,7 @@ import math
 
 from ..engine import response_of, solver_for
 from ..errors import ModelError
-from ..model import Bounds, Expr, Network, Param, definer, find, normal, uniform
+from ..model import Expr, Network, Param, Passage, definer, find, normal, uniform
 from ..results.checks import ModelLike, checked_model
 
 # For a model that counts flips or iterations. They are only where a fit starts.
@@ -35,7 +35,7 @@ def in_seconds(model: Network) -> Network:
             "cannot turn into seconds. Leave it out, and give it to the fit in seconds."
         )
     has_own_scale = find("input", scale) or (find("input", model.step) and not counts_steps)
-    if not (isinstance(response_of(model.structure), Bounds) or has_own_scale):
+    if not (isinstance(response_of(model.structure), Passage) or has_own_scale):
         scale = scale * _time_scale(model)
     if not find("input", delay):
         start = NONDECISION if counts_steps else delay.data if delay.op == "number" else 0
@@ -81,14 +81,14 @@ def continuous(model: ModelLike, *, smooth: bool = True) -> Network:
 
     A network answers on a lattice of steps, so the mass of each step is spread over that step.
     If the model lacks them, it gains the parameters `ter` and `time_scale`. An exactly solved
-    accumulator needs none of this.
+    accumulator or race needs none of this.
 
     Args:
         model: Any model.
         smooth: Whether a non-decision time that does not vary gains a normal spread, `sd_t`.
     """
     model = checked_model(model)
-    if is_exact(model) and isinstance(response_of(model.structure), Bounds):
+    if is_exact(model) and isinstance(response_of(model.structure), Passage):
         return model
     model = in_seconds(model)
     delay, spreads = model.nondecision, spreads_of(model)

@@ -22,11 +22,11 @@ from .expressions.symbols import Factor, Param, dt, noise, normal, t, uniform
 from .expressions.traversal import find, walk
 from .frozen import FrozenModel
 from .network import Network
-from .parts.accumulators import Accumulator
+from .parts.accumulators import Accumulator, EvidenceNode, Runner
 from .parts.conditions import DEFAULT, Condition, Stimulus
 from .parts.modules import Elements, Module, WeightedSum, as_group, finite_array
 from .parts.part import declared_in, formulas, rewritten
-from .parts.responses import Bounds, Response, Sampling, Settling, Threshold
+from .parts.responses import Bounds, Passage, Race, Response, Sampling, Settling, Threshold
 from .starting import starting_states
 from .structure import Structure
 from .symmetry import response_classes
@@ -44,13 +44,17 @@ __all__ = [
     "Bounds",
     "Condition",
     "Elements",
+    "EvidenceNode",
     "Expr",
     "Factor",
     "FrozenModel",
     "Module",
     "Network",
     "Param",
+    "Passage",
+    "Race",
     "Response",
+    "Runner",
     "Sampling",
     "Settling",
     "Stimulus",

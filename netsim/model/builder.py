@@ -15,7 +15,7 @@ from .expressions.symbols import Param
 from .frozen import FrozenModel
 from .immutable import refuse_change
 from .parameters import declaring, params_of
-from .parts.accumulators import Accumulator
+from .parts.accumulators import EvidenceNode
 from .parts.conditions import Condition
 from .parts.modules import Module
 from .parts.responses import Response
@@ -28,7 +28,7 @@ from .structure import Structure
 _COLLECTIONS: dict[str, Any] = {
     "modules": Module,
     "links": Links,
-    "accumulators": Accumulator,
+    "accumulators": EvidenceNode,
     "conditions": Condition,
 }
 
@@ -50,7 +50,7 @@ class Builder:
     duration: Expr | None = _field("duration")
     modules: Mapping[str, Module] = _field("modules")
     links: Sequence[Links] = _field("links")
-    accumulators: Mapping[str, Accumulator] = _field("accumulators")
+    accumulators: Mapping[str, EvidenceNode] = _field("accumulators")
     signals: Mapping[str, Expr] = _field("signals")
     response: Response | None = _field("response")
     nondecision: Expr = _field("nondecision")
@@ -139,7 +139,7 @@ class Builder:
         }
         return self._holding(declaring(self._model, *named.values(), conditions=named))
 
-    def with_accumulators(self, *nodes: Accumulator) -> Self:
+    def with_accumulators(self, *nodes: EvidenceNode) -> Self:
         """A copy with these accumulators in place of those of the same names."""
         for name in {node.name for node in nodes} - self.accumulators.keys():
             raise unknown("accumulator", name, self.accumulators)

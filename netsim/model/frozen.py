@@ -16,11 +16,11 @@ from .expressions.nodes import Expr, as_expr
 from .expressions.symbols import PARAM_OPTIONS, Factor, Param
 from .expressions.traversal import walk
 from .immutable import FrozenDict, Immutable
-from .parts.accumulators import Accumulator
+from .parts.accumulators import EvidenceNode
 from .parts.conditions import DEFAULT, Condition
 from .parts.modules import Module
 from .parts.part import Part, formulas, rewritten
-from .parts.responses import Bounds, Response
+from .parts.responses import Passage, Response
 from .parts.wiring import Links
 from .structure import Structure
 
@@ -45,7 +45,7 @@ class FrozenModel(Immutable):
     unit: str = "s"
     modules: Mapping[str, Module] = field(default_factory=FrozenDict)
     links: tuple[Links, ...] = ()
-    accumulators: Mapping[str, Accumulator] = field(default_factory=FrozenDict)
+    accumulators: Mapping[str, EvidenceNode] = field(default_factory=FrozenDict)
     signals: Mapping[str, Expr] = field(default_factory=FrozenDict)
     response: Response | None = None
     nondecision: Expr = field(default_factory=lambda: as_expr(0))
@@ -163,14 +163,14 @@ class FrozenModel(Immutable):
 
     def _checked(self) -> Structure:
         if not self.modules and not self.accumulators:
-            raise ModelError(f"{self.name} is empty: add a module or an accumulator.")
+            raise ModelError(f"{self.name} is empty: add a module, an accumulator or a runner.")
         conditions = list(self.conditions.values()) or [Condition(DEFAULT)]
-        upper = self.response.names[0] if isinstance(self.response, Bounds) else None
+        first = self.response.names[0] if isinstance(self.response, Passage) else None
         structure = Structure(
             tuple(self.modules.values()),
             self.links,
             tuple(self.accumulators.values()),
-            tuple(dataclasses.replace(c, correct=c.correct or upper) for c in conditions),
+            tuple(dataclasses.replace(c, correct=c.correct or first) for c in conditions),
             self.response,
             self.nondecision,
             self.time_scale,

@@ -16,7 +16,7 @@ from .expressions.nodes import Expr, Value, as_expr
 from .frozen import FrozenModel
 from .graph import lesioned, to_networkx
 from .parts import rules
-from .parts.accumulators import Accumulator, evidence_of
+from .parts.accumulators import Accumulator, Runner, evidence_of
 from .parts.conditions import Condition, Stimulus
 from .parts.modules import (
     Elements,
@@ -27,7 +27,7 @@ from .parts.modules import (
     name_elements,
     refuse_foreign,
 )
-from .parts.responses import Bounds, Response
+from .parts.responses import Passage, Response
 from .parts.starts import Probes, StartsFunction
 from .parts.wiring import Links, Wiring, as_inhibition
 from .schema import entries, files, writing
@@ -179,6 +179,37 @@ class Network(Builder):
             as_expr(start, "start"),
             as_expr(noise, "noise"),
         )
+        # Accumulators come before runners, as in a file, so that saving changes no order.
+        nodes = sorted([*self.accumulators.values(), node], key=lambda n: isinstance(n, Runner))
+        self._change(node, accumulators={each.name: each for each in nodes})
+        return node
+
+    def runner(
+        self,
+        name: str,
+        drift: Value | Callable[[Expr], Value],
+        threshold: Value,
+        *,
+        start: Value = 0,
+        noise: Value = 0,
+    ) -> Runner:
+        """Add an accumulator with one bound, to run in `ns.race`, and return it.
+
+        Args:
+            name: Its name, which is also the response that it gives.
+            drift: Evidence per second, as for `accumulator`.
+            threshold: The evidence at which it finishes, which may change with time.
+            start: Its evidence at first, in the units of the threshold.
+            noise: The standard deviation of a second's noise. With none, it is ballistic.
+        """
+        self._refuse_repeat(name)
+        node = Runner(
+            name,
+            as_expr(drift(evidence_of(name)) if callable(drift) else drift, "drift"),
+            as_expr(threshold, "threshold"),
+            as_expr(start, "start"),
+            as_expr(noise, "noise"),
+        )
         self._change(node, accumulators={**self.accumulators, name: node})
         return node
 
@@ -194,8 +225,8 @@ class Network(Builder):
         if not isinstance(rule, Response):
             raise ModelError(f"Expected a response rule such as ns.threshold(...), not {rule!r}.")
         delay, scale = as_expr(nondecision, "nondecision"), as_expr(time_scale, "time_scale")
-        if isinstance(rule, Bounds) and not scale.is_number(1):
-            raise ModelError("An accumulator runs in seconds, so it takes no time_scale.")
+        if isinstance(rule, Passage) and not scale.is_number(1):
+            raise ModelError("An accumulator or a race runs in seconds, so it takes no time_scale.")
         if not isinstance(nondecision, Expr):
             time = symbols.Param("nondecision", valid=(0, np.inf), seconds=self.unit == "s")
             time.checked(nondecision)

@@ -7,6 +7,7 @@ from .expressions.nodes import Expr
 from .expressions.symbols import Factor
 from .frozen import FrozenModel
 from .parameters import is_idle, key_of, values_of
+from .parts.accumulators import Runner
 from .parts.conditions import Condition, Stimulus
 from .parts.modules import Module
 from .parts.rules import STATE
@@ -23,15 +24,12 @@ def description(model: FrozenModel) -> str:
         links.setdefault(f"{block.source} -> {block.target}", []).append(
             f"{len(block.scales)} x {block.describe()}"
         )
-    conditions = list(model.conditions.values())
+    conditions, nodes = list(model.conditions.values()), model.accumulators.values()
     sections = {
         "modules": [_module(module) for module in model.modules.values()],
         "links": [f"{route}: {', '.join(blocks)}" for route, blocks in links.items()],
-        "accumulators": [
-            f"{node.name}: drift {node.drift}; separation {node.separation}; "
-            f"start {node.start}; noise {node.noise}"
-            for node in model.accumulators.values()
-        ],
+        "accumulators": [node.describe() for node in nodes if not isinstance(node, Runner)],
+        "runners": [node.describe() for node in nodes if isinstance(node, Runner)],
         "response": [_response(model)],
         "conditions": [
             *(_condition(model, each) for each in conditions[:_MOST_LISTED]),

@@ -13,11 +13,11 @@ from ..errors import ModelError, unknown
 from .expressions.nodes import ELEMENT, NOISE, Expr, as_expr
 from .expressions.traversal import walk
 from .immutable import FrozenDict
-from .parts.accumulators import Accumulator
+from .parts.accumulators import Accumulator, EvidenceNode, Runner
 from .parts.conditions import Condition
 from .parts.modules import Module, refuse_foreign
 from .parts.part import Part, formulas
-from .parts.responses import Response
+from .parts.responses import Bounds, Race, Response
 from .parts.wiring import Links
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class Structure(Part):
 
     modules: tuple[Module, ...]
     links: tuple[Links, ...]
-    accumulators: tuple[Accumulator, ...]
+    accumulators: tuple[EvidenceNode, ...]
     conditions: tuple[Condition, ...]
     response: Response | None
     nondecision: Expr
@@ -89,9 +89,18 @@ class Structure(Part):
             if node.op in ("evidence", "outcome") and node.data not in accumulators:
                 raise unknown("accumulator", node.data, accumulators)
 
+    def _refuse_wrong_kinds(self) -> None:
+        nodes, rule = {node.name: node for node in self.accumulators}, self.response
+        if isinstance(rule, Bounds) and not isinstance(nodes[rule.accumulator], Accumulator):
+            raise ModelError(f"{rule.accumulator} is a runner, so it answers through ns.race.")
+        for name in rule.names if isinstance(rule, Race) else ():
+            if not isinstance(nodes[name], Runner):
+                raise ModelError(f"{name} has two bounds, so it cannot run in a race.")
+
     def check(self) -> None:
         """Refuse a structure whose parts do not fit together."""
         self.refuse_foreign(self.nodes)
+        self._refuse_wrong_kinds()
         modules = {module.name: module for module in self.modules}
         for block in self.links:
             refuse_foreign(modules, block.source, block.source_indices)

@@ -118,7 +118,8 @@ def _levels(model: Network, links: list[_Link]) -> dict[str, int]:
 
 
 def _text(model: Network, name: str) -> tuple[str, ...]:
-    lines = list(model.modules[name].elements) if name in model.modules else ["accumulator"]
+    kind = type(model.accumulators.get(name)).__name__.lower()
+    lines = list(model.modules[name].elements) if name in model.modules else [kind]
     if len(lines) > _MOST_ELEMENTS_NAMED:
         lines = [f"{len(lines):,} elements"]
     elif len(lines) > 5:

@@ -11,10 +11,11 @@ from ..engine import Formulas
 from ..errors import ModelError
 from ..model import (
     DRAW,
-    Bounds,
     Condition,
     Expr,
     Network,
+    Passage,
+    Runner,
     Structure,
     Value,
     declared_in,
@@ -61,10 +62,14 @@ class _Range(NamedTuple):
 def _ranges(structure: Structure) -> tuple[list[_Range], Formulas]:
     """What must lie in a range, and a function from inputs to the extreme that each can take."""
     soonest = structure.nondecision
-    if not isinstance(structure.response, Bounds):  # Modules need a step first.
+    if not isinstance(structure.response, Passage):  # Modules need a step first.
         soonest += structure.step * structure.time_scale
     ranges = [_Range("the earliest response time", soonest, -_SLACK, np.inf)]
     for node in structure.accumulators:
+        if isinstance(node, Runner):
+            what = f"the distance from the start of {node.name} to its threshold"
+            ranges.append(_Range(what, node.threshold - node.start, -_SLACK, np.inf))
+            continue
         ranges += [
             _Range(f"the separation of {node.name}", node.separation, _LEAST_SEPARATION, np.inf),
             _Range(f"the start of {node.name} (0 to 1)", node.start, -_SLACK, 1 + _SLACK),

@@ -9,9 +9,9 @@ import pandas as pd
 from .. import engine
 from ..errors import ModelError, unknown
 from ..model import (
-    Accumulator,
     Condition,
     Elements,
+    EvidenceNode,
     Expr,
     Network,
     Param,
@@ -88,7 +88,7 @@ def _formulas(model: Network, what: Any) -> dict[str, Expr]:
     watched: dict[str, Expr] = {}
     is_several = isinstance(what, Iterable) and not isinstance(what, str)
     for each in what if is_several else [what]:
-        name = each.name if isinstance(each, Accumulator) else each
+        name = each.name if isinstance(each, EvidenceNode) else each
         if isinstance(name, str) and name in model.accumulators:
             watched[name] = model.accumulators[name].evidence
             continue

@@ -8,6 +8,7 @@ from .coupled import CoupledSolver
 from .driven import DrivenSolver
 from .histograms import MonteCarlo
 from .protocol import Solver
+from .races.solver import RaceSolver
 from .survival import SurvivalProduct
 from .wiener import WienerSolver
 
@@ -16,6 +17,7 @@ SOLVERS: list[type[Solver]] = [
     WienerSolver,
     DrivenSolver,
     CoupledSolver,
+    RaceSolver,
     SurvivalProduct,
     MonteCarlo,
 ]

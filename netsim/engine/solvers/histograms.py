@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...arrays import Floats
-from ...model import Bounds, Condition, Settling, Structure
+from ...model import Condition, Passage, Settling, Structure
 from ..distributions.lattice import Lattice
 from ..stepping.clock import clock_of, deciding_inputs
 from ..stepping.lowering import LATENESS
@@ -49,7 +49,7 @@ class MonteCarlo(Solver):
         for k, each in enumerate(counted):
             masses[k, :, : each.masses.shape[1]] = each.masses
         origins, spacings = np.array([(each.origin, each.spacing) for each in counted]).T
-        is_binned = isinstance(self._response, Bounds) or not self._is_separable
+        is_binned = isinstance(self._response, Passage) or not self._is_separable
         lattice = Lattice.of_rows(masses, origins, spacings, is_binned)
         return Decisions(lattice, error=_SE_OF_ONE_TRIAL / request.trials**0.5, is_scored=True)
 
@@ -62,7 +62,7 @@ class MonteCarlo(Solver):
             simulation.timing.step / simulation.substeps, np.inf if self._is_separable else _BIN
         )
         offset = 0 if isinstance(self._response, Settling) else -simulation.timing.lead
-        if isinstance(self._response, Bounds):  # So that each tick's crossings fill one bin.
+        if isinstance(self._response, Passage):  # So that each tick's crossings fill one bin.
             offset -= LATENESS * spacing
         answered = trials.responses >= 0
         ticks = np.rint((trials.times[answered] - offset) / spacing).astype(np.intp)

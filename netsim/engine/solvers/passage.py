@@ -65,7 +65,7 @@ class PassageSolver(Solver):
     def plan_accumulator(cls, structure: Structure, condition: Condition, name: str) -> Self | None:
         """A solver for the named accumulator, which need not be the one that responds."""
         node = next(each for each in structure.accumulators if each.name == name)
-        if not is_solvable(structure, condition, node):
+        if not (isinstance(node, Accumulator) and is_solvable(structure, condition, node)):
             return None
         return cls._plan_process(structure, condition, Process.of(structure, node))
 

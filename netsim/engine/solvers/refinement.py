@@ -55,7 +55,7 @@ _EARLIEST = 1e-5
 
 
 class Solved(NamedTuple):
-    """Some rows at one or more levels. Each run (a row at a level) has two curves."""
+    """Some rows at one or more levels. Each run (a row at a level) has a curve a response."""
 
     curves: Curves
     errors: Floats  # For each run, what is known to be wrong without comparing levels.
@@ -74,9 +74,10 @@ def refine(solve: Solve, level: int, tolerance: float) -> Decisions:
     """
     first = solve(None, (level, level - 1 if level else _BELOW_ZERO))
     rows = len(first.start_excess)
+    per_row = (len(first.curves.starts) - 1) // (2 * rows)
     errors, enough = np.empty(rows), np.empty(rows, np.intp)
     if _judge(first, level, tolerance, errors, enough):
-        curves = Curves(first.curves.starts[: 2 * rows + 1], first.curves.knots)
+        curves = Curves(first.curves.starts[: per_row * rows + 1], first.curves.knots)
         return Decisions(curves, errors, max(enough.tolist()), first.start_excess)
 
     # Only the rows that need it go on, so that none depends on which others are solved with it.
@@ -98,19 +99,21 @@ def refine(solve: Solve, level: int, tolerance: float) -> Decisions:
         errors[wanting], enough[wanting] = own_errors, np.minimum(own_enough, enough[wanting])
         for place, row in enumerate(wanting):
             found[row] = solved.curves, place
-    return Decisions(join(found, 2), errors, int(enough.max()), first.start_excess)
+    return Decisions(join(found, per_row), errors, int(enough.max()), first.start_excess)
 
 
 @kernel
 def _judge(solved: Solved, level: int, tolerance: float, errors: Floats, enough: Integers) -> bool:
     """Fill in each row's error at `level`, and a level that is enough. Return whether all pass."""
     rows, starts, do_all_pass = len(errors), solved.curves.starts, True
+    per_row = (len(starts) - 1) // (2 * rows)
     for row in range(rows):
         gap = density_gap = 0.0
-        for side in range(2):
-            gaps = _gaps(solved.curves, 2 * row + side, 2 * (rows + row) + side)
+        first = per_row * row
+        for curve in range(first, first + per_row):
+            gaps = _gaps(solved.curves, curve, per_row * rows + curve)
             gap, density_gap = max(gap, gaps[0]), max(density_gap, gaps[1])
-        is_plain = starts[2 * row + 1] - starts[2 * row] <= _PLAIN_KNOTS * _KNOTS_PER_LEVEL**level
+        is_plain = starts[first + 1] - starts[first] <= _PLAIN_KNOTS * _KNOTS_PER_LEVEL**level
         safety = _SAFETY if is_plain else _SAFETY_IF_EVENTFUL
         errors[row] = max(safety * gap, KNOWN_SAFETY * solved.errors[row])
         if density_gap > 1 and level < _FINEST_FOR_DENSITY:

@@ -23,25 +23,37 @@ from ...model import (
 from ..stepping.netlowering import is_deterministic
 
 _MOST_DRAWS = 4  # Each multiplies the number of solutions, so with more it is quicker to simulate.
+_KINDS_WITH_NODES = "normal", "uniform", "beta"  # Those that `quadrature` integrates over.
 
 
 def is_solvable(structure: Structure, condition: Condition, node: Accumulator) -> bool:
     """Whether, given its draws and any selector's outcome, its drive is known in advance."""
     parts = list(formulas(node))
-    first_bounds = substitute(node.start * node.separation, {t: 0})
+    draws = find("draw", *parts)
+    return (
+        is_known_in_advance(structure, condition, parts)
+        and moves_gradually(node.separation)
+        and not node.noise.depends & ACCUMULATOR
+        and not substitute(node.start * node.separation, {t: 0}).depends & ~DRAW
+        and len(draws) <= _MOST_DRAWS
+        and all(draw.data in _KINDS_WITH_NODES for draw in draws)
+    )
+
+
+def is_known_in_advance(structure: Structure, condition: Condition, parts: list[Expr]) -> bool:
+    """Whether formulas read nothing random but draws and outcomes, and jump only at known times."""
     return not (
         any(part.depends & NOISE for part in parts)
         or find("evidence", *parts)
-        or (node.separation + node.noise).depends & ACCUMULATOR
-        or node.separation.depends & ACTIVATION
-        or first_bounds.depends & ~DRAW
-        or any(
-            n.op in (*COMPARISONS, "floor") and n.depends & TIME for n in walk([node.separation])
-        )
         or (find("activation", *parts) and not is_deterministic(structure, condition))
-        or len(find("draw", *parts)) > _MOST_DRAWS
         or any(map(_is_too_abrupt, walk(parts)))
     )
+
+
+def moves_gradually(bound: Expr) -> bool:
+    """Whether a bound follows only the time, and never jumps."""
+    jumps = any(n.op in (*COMPARISONS, "floor") and n.depends & TIME for n in walk([bound]))
+    return not (jumps or bound.depends & (ACCUMULATOR | ACTIVATION))
 
 
 def _is_too_abrupt(node: Expr) -> bool:

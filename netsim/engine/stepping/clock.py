@@ -129,7 +129,8 @@ def _separate_delay(structure: Structure) -> list[Expr] | None:
     kinds = [draw.data for draw in draws]
     if delay.depends & ~DRAW or elsewhere.intersection(draws):
         return None
-    if "beta" in kinds or kinds.count("uniform") > 2 or not is_affine(delay, is_draw):
+    is_known = set(kinds) <= {"uniform", "normal"} and kinds.count("uniform") <= 2
+    if not (is_known and is_affine(delay, is_draw)):
         return None
     mean, spreads = affine_parts(delay, draws)
     widths = [abs(s) for s, kind in zip(spreads, kinds, strict=True) if kind == "uniform"]

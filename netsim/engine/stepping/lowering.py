@@ -5,6 +5,7 @@ network updates if a step begins, then the accumulators move, and then the respo
 """
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,19 +15,23 @@ from ...model import (
     ACCUMULATOR,
     DRAW,
     NOISE,
-    Accumulator,
     Bounds,
     Condition,
+    EvidenceNode,
     Expr,
+    Race,
     Response,
+    Runner,
     Sampling,
     Settling,
     Structure,
     Value,
     as_expr,
+    clip,
     find,
     floor,
     formulas,
+    maximum,
     noise,
     rewriter,
     sqrt,
@@ -113,6 +118,7 @@ class Lowering:
         self.evidence = {node.name: self._start(node) for node in structure.accumulators}
         self.outcomes = {name: own.variable(0, OWN_STATE) for name in self.evidence}
         self.crossed: dict[str, Expr] = {}
+        self.finished_ago: dict[str, Expr] = {}  # For a runner that has just crossed, in moves.
         self.decision_time, self.settled = self.end, as_expr(0)
         self._hold_common_noise(condition)
         if structure.modules:
@@ -129,6 +135,14 @@ class Lowering:
             weights = [x > 0, x <= 0]
             length = self.share * self.clock.tick
             time, delay = time - (0.5 + LATENESS) * length, self.choice * length
+        if isinstance(response, Race):
+            # Of those that finished in this move, the one that did so longest ago has won.
+            agos = [
+                where(self.crossed[name], self.finished_ago[name], -1) for name in response.names
+            ]
+            longest = reduce(maximum, agos)
+            weights = [ago >= longest for ago in agos]
+            time = time - longest * self.share * self.clock.tick
         if isinstance(response, Sampling):
             survival = self.own.variable(1, OWN_STATE)
             self.own.assign(TICK, survival, survival * (1 - done))
@@ -148,6 +162,8 @@ class Lowering:
         """The chance of a response at the end of a move, if there was none before."""
         if isinstance(response, Bounds):
             return self.crossed[response.accumulator]
+        if isinstance(response, Race):
+            return as_expr(reduce(maximum, (self.crossed[name] for name in response.names)))
         chance = self.translator(self.end)(response.chance)
         if self.structure.accumulators:  # The rule is asked once a tick, or once a step.
             ticks = 1 if response.chance.depends & ACCUMULATOR else self.clock.substeps
@@ -214,8 +230,9 @@ class Lowering:
         self.settled = quiet >= (whole_sweep if self.structure.asynchronous else 1)
         self.decision_time = moves * self.clock.step
 
-    def _start(self, node: Accumulator) -> Expr:
-        start = substitute((node.start - 0.5) * node.separation, {t: 0})
+    def _start(self, node: EvidenceNode) -> Expr:
+        start = node.start if isinstance(node, Runner) else (node.start - 0.5) * node.separation
+        start = substitute(start, {t: 0})
         if start.depends & ~(DRAW | NOISE):
             raise ModelError(f"The start and first bounds of {node.name} must be fixed beforehand.")
         return self.own.variable(self.translator(as_expr(0))(start), OWN_STATE)
@@ -224,7 +241,7 @@ class Lowering:
         """Emit one Euler-Maruyama move, with the drift and the noise read at its middle."""
         own, response, length = self.own, self.structure.response, self.share * self.clock.tick
         midway, root = self.translator(self.begin + length / 2, self._between_steps), sqrt(length)
-        at_end = self.translator(self.end)
+        at_begin, at_end = self.translator(self.begin), self.translator(self.end)
         nodes = self.structure.accumulators
         last = response.accumulator if isinstance(response, Bounds) else None
         moved = []
@@ -239,13 +256,26 @@ class Lowering:
             own.assign(TICK, self.evidence[node.name], new)
         for node in nodes:
             x, outcome = self.evidence[node.name], self.outcomes[node.name]
-            bound = at_end(node.separation / 2) - abs(midway(node.noise)) * (_OVERSHOOT * root)
-            self.crossed[node.name] = crossed = self._after_lead(abs(x) >= bound, self.end)
-            reached = where(crossed, where(x > 0, 1, -1), 0)
+            margin = abs(midway(node.noise)) * (_OVERSHOOT * root)
+            if isinstance(node, Runner):
+                bound = at_end(node.threshold) - margin
+                reached = crossed = self._after_lead(x >= bound, self.end)
+                gain = midway(node.drift) * length + at_begin(node.threshold) - bound
+                self.finished_ago[node.name] = self._finished_ago(x - bound, gain, margin)
+            else:
+                bound = at_end(node.separation / 2) - margin
+                crossed = self._after_lead(abs(x) >= bound, self.end)
+                reached = where(crossed, where(x > 0, 1, -1), 0)
+            self.crossed[node.name] = crossed
             if node.name == last:
                 self.outcomes[node.name] = reached  # The trial ends there, so nothing is latched.
             else:
                 own.assign(TICK, outcome, where(outcome, outcome, reached))
+
+    def _finished_ago(self, excess: Expr, gain: Expr, margin: Expr) -> Expr:
+        """A ballistic runner's crossing lies on a line. A noisy one's is spread over one move."""
+        on_line = where(gain > 0, clip(excess / gain, 0, 1), 0)
+        return as_expr(where(margin > 0, 1 + LATENESS - self.choice, on_line))
 
     def _between_steps(self, node: Expr) -> Any:
         """An activation runs in a straight line from one step's value to the next."""

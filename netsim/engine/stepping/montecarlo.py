@@ -87,11 +87,11 @@ class Simulation:
         self.substeps = int(self.timing.substeps)
         self.ticks = int(self.timing.steps) * self.substeps
         check_limit("ticks in a trial", self.ticks, STEPS)
-        arguments = [arg for draw in draws_of(structure) for arg in draw.args]
+        arguments = [arg for draw in draws_of(structure) for arg in (*draw.args, 0)[:3]]
         spreads = structure.cached("spreads", lambda: Formulas(structure.inputs, arguments))
-        values = zip(draws_of(structure), spreads(self.row).reshape(-1, 2).tolist(), strict=True)
+        values = zip(draws_of(structure), spreads(self.row).reshape(-1, 3).tolist(), strict=True)
         # A draw with no spread is left out of the program. The others keep their streams' numbers.
-        self.draws = {d: (k, size, part) for k, (d, (size, part)) in enumerate(values, 1) if size}
+        self.draws = {d: (k, *own) for k, (d, own) in enumerate(values, 1) if own[0]}
         work = (
             structure.size
             + sum(len(block.scales) for block in structure.links) // _LINKS_PER_ELEMENT
@@ -162,9 +162,9 @@ class Simulation:
         """A block's draws and starting states, its correct responses, and its other columns."""
         structure, condition = self.structure, self.condition
         given = np.empty((len(self.draws) + structure.size * bool(condition.starts), count))
-        for row, (draw, (number, spread, shared)) in enumerate(self.draws.items()):
+        for row, (draw, (number, spread, shared, shape)) in enumerate(self.draws.items()):
             rng = generator(self.seed, condition, first + 1, number)
-            given[row] = draws.sample(draw.data, spread, shared, count, self.passes, rng)
+            given[row] = draws.sample(draw.data, spread, shared, shape, count, self.passes, rng)
         names = structure.response.names if structure.response else ()
         right: Any = (
             names.index(condition.correct) if condition.correct in names else _NONE_IS_CORRECT

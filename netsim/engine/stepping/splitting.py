@@ -19,6 +19,7 @@ from ...model import (
     DRAW,
     TIME,
     Accumulator,
+    EvidenceNode,
     Expr,
     Structure,
     Value,
@@ -79,7 +80,8 @@ def roughness_test(structure: Structure, clock: Clock) -> Formulas:
     """
     begin = _POSITION * clock.tick - clock.lead
     span = Interval(begin, begin + _LENGTH * clock.tick)
-    tests = [_Criteria(node, span, clock.tick).any_applies() for node in structure.accumulators]
+    nodes = map(_with_two_bounds, structure.accumulators)
+    tests = [_Criteria(node, span, clock.tick).any_applies() for node in nodes]
     # A stimulus may start the trial before time 0. Accumulators wait for 0, so a move ends there.
     rounding = ROUNDING * clock.tick
     straddles_start = (span.low < -rounding) & (_LENGTH > _SHORT_ENOUGH)
@@ -87,6 +89,16 @@ def roughness_test(structure: Structure, clock: Clock) -> Formulas:
     is_rough = reduce(maximum, tests, straddles_start) * has_started if tests else as_expr(0)
     inputs = [*structure.inputs, _POSITION.data, _LENGTH.data]
     return Formulas(inputs, [substitute(is_rough, {dt: clock.step})])
+
+
+def _with_two_bounds(node: EvidenceNode) -> Accumulator:
+    """A runner needs the same moves as if it had a second bound, as far below its usual start."""
+    if isinstance(node, Accumulator):
+        return node
+    usual = substitute(node.start, {t: 0} | dict.fromkeys(find("draw", node.start), 0))
+    separation = 2 * (node.threshold - usual)
+    start = 0.5 + (node.start - usual) / separation
+    return Accumulator(node.name, node.drift, separation, start, node.noise)
 
 
 class _Criteria:

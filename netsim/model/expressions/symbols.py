@@ -111,12 +111,12 @@ def normal(sd: Value, shared: Value = 0) -> Expr:
         shared: The share of its variance that belongs to the item, and so is common to every
             presentation of that item.
     """
-    return _draw("normal", sd, shared)
+    return draw("normal", sd, shared)
 
 
 def uniform(width: Value, shared: Value = 0) -> Expr:
     """A value between -width/2 and width/2, drawn once a trial. See `normal` for `shared`."""
-    return _draw("uniform", width, shared)
+    return draw("uniform", width, shared)
 
 
 def beta(sd: Value, shared: Value = 0) -> Expr:
@@ -124,11 +124,33 @@ def beta(sd: Value, shared: Value = 0) -> Expr:
 
     Beta(α, α) has `sd` = 1 / sqrt(8α + 4). See `normal` for `shared`.
     """
-    return _draw("beta", sd, shared)
+    return draw("beta", sd, shared)
 
 
-def _draw(kind: str, spread: Value, shared: Value) -> Expr:
-    args = as_expr(spread, f"The spread of ns.{kind}"), as_expr(shared, "shared")
+def truncated_normal(sd: Value, above: Value, shared: Value = 0) -> Expr:
+    """`normal(sd)`, but only its values that lie `above` a limit. See `normal` for `shared`.
+
+    So `v + ns.truncated_normal(sv, above=-v)` is a normal drift that is always positive.
+    """
+    return draw("truncated_normal", sd, shared, above)
+
+
+def gamma(sd: Value, shape: Value, shared: Value = 0) -> Expr:
+    """A gamma value less its mean, drawn once a trial. See `normal` for `shared`.
+
+    It is skewed to the right, and never below -sd * sqrt(shape). A `shape` of 1 is the
+    exponential, and a large one is nearly normal.
+    """
+    return draw("gamma", sd, shared, shape)
+
+
+def draw(kind: str, spread: Value, shared: Value, *shape: Value) -> Expr:
+    """A draw's arguments are its spread, its shared part, and any number that sets its shape."""
+    args = (
+        as_expr(spread, f"The spread of ns.{kind}"),
+        as_expr(shared, "shared"),
+        *(as_expr(each, f"The second argument of ns.{kind}") for each in shape),
+    )
     if any(arg.depends for arg in args):
         raise ModelError(f"ns.{kind} is drawn once a trial, so its arguments must be fixed.")
     return args[0] if args[0].is_number(0) else Expr("draw", args, kind, DRAW)

@@ -43,7 +43,7 @@ def _show(node: Node, args: list[tuple[str, int]]) -> tuple[str, int]:
         case "input":
             return node.data, _ATOM
         case "draw":
-            return f"{node.data}({args[0][0]})", _ATOM
+            return f"{node.data}({', '.join(text for text, _ in args[:1] + args[2:])})", _ATOM
         case "activation":
             return node.data.label, _ATOM
         case "per_element":

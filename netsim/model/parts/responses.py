@@ -12,7 +12,7 @@ from ...errors import ModelError
 from ..expressions import symbols
 from ..expressions.functions import exp, maximum, minimum, where
 from ..expressions.nodes import ACTIVATION, Expr, Symbol, Value, as_expr
-from .accumulators import Accumulator, outcome_of
+from .accumulators import Accumulator, Runner, outcome_of
 from .modules import Elements, as_group
 from .part import Part
 
@@ -83,8 +83,15 @@ class Settling(Response):
         return f"settling (to within {self.tolerance:g}{limit})"
 
 
+class Passage(Response):
+    """A rule that answers when evidence arrives at a bound, in continuous time and in seconds.
+
+    Its first response is the correct one, in a condition that names none.
+    """
+
+
 @dataclass(frozen=True, eq=False)
-class Bounds(Response):
+class Bounds(Passage):
     """Answers when the named accumulator reaches its upper or its lower bound."""
 
     accumulator: str
@@ -95,6 +102,17 @@ class Bounds(Response):
 
     def describe(self) -> str:
         return f"the bounds of {self.accumulator}"
+
+
+class Race(Passage):
+    """Answers with the name of the first of these runners to reach its threshold."""
+
+    def _chance_and_weights(self) -> tuple[Value, Sequence[Value]]:
+        outcomes = [outcome_of(name) for name in self.names]
+        return reduce(maximum, outcomes), outcomes
+
+    def describe(self) -> str:
+        return "a race"
 
 
 class Sampling(Response):
@@ -194,7 +212,20 @@ def settling(
 
 def bounds(accumulator: Accumulator, upper: str = "upper", lower: str = "lower") -> Bounds:
     """Answer when an accumulator reaches a bound. The upper one is correct by default."""
+    if not isinstance(accumulator, Accumulator):
+        hint = " Runners answer through ns.race." if isinstance(accumulator, Runner) else ""
+        raise ModelError(f"ns.bounds takes what net.accumulator returns.{hint}")
     return Bounds((str(upper), str(lower)), accumulator.name)
+
+
+def race(*runners: Runner) -> Race:
+    """Answer with the name of the first runner to finish. The first one is correct by default."""
+    for runner in runners:
+        if not isinstance(runner, Runner):
+            hint = " Write ns.race(*runners)." if isinstance(runner, list | tuple) else ""
+            kind = type(runner).__name__
+            raise ModelError(f"ns.race takes what net.runner returns, not a {kind}.{hint}")
+    return Race(tuple(runner.name for runner in runners))
 
 
 def _winners(scores: Sequence[Expr]) -> tuple[Expr, tuple[Expr, ...]]:

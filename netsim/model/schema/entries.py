@@ -105,6 +105,13 @@ class AccumulatorEntry(Entry):
     noise: Formula
 
 
+class RunnerEntry(Entry):
+    drift: Formula
+    threshold: Formula
+    start: Formula
+    noise: Formula
+
+
 class ThresholdEntry(Kind, tag="threshold"):
     scores: dict[str, Formula]
     level: Formula
@@ -122,6 +129,10 @@ class BoundsEntry(Kind, tag="bounds"):
     lower: str
 
 
+class RaceEntry(Kind, tag="race"):
+    runners: Names
+
+
 class HazardsEntry(Kind, tag="hazards"):
     hazards: dict[str, Formula]
 
@@ -131,7 +142,7 @@ class LuceRecoveryEntry(Kind, tag="luce_recovery"):
 
 
 ResponseEntry: TypeAlias = (
-    ThresholdEntry | SettlingEntry | BoundsEntry | HazardsEntry | LuceRecoveryEntry
+    ThresholdEntry | SettlingEntry | BoundsEntry | RaceEntry | HazardsEntry | LuceRecoveryEntry
 )
 
 
@@ -185,6 +196,7 @@ class ModelEntry(Entry):
     modules: dict[str, ModuleEntry]
     links: list[LinksEntry]
     accumulators: dict[str, AccumulatorEntry]
+    runners: dict[str, RunnerEntry]
     response: ResponseEntry | None
     nondecision: Formula
     time_scale: Formula

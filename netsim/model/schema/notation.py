@@ -42,9 +42,9 @@ _ARITHMETIC = {
 }
 _COMPARISONS = {"less": ast.Lt, "less_equal": ast.LtE, "equal": ast.Eq}
 _OPERATORS: dict[type, str] = {kind: op for op, kind in {**_ARITHMETIC, **_COMPARISONS}.items()}
-_DRAWS = {"normal": symbols.normal, "uniform": symbols.uniform, "beta": symbols.beta}
+_DRAWS = {"normal": 2, "uniform": 2, "beta": 2, "truncated_normal": 3, "gamma": 3}
 _ARGUMENT_COUNTS = {op: 1 for op in OPERATIONS if op not in _OPERATORS.values()}
-_ARGUMENT_COUNTS |= {"minimum": 2, "maximum": 2, "where": 3, **dict.fromkeys(_DRAWS, 2)}
+_ARGUMENT_COUNTS |= {"minimum": 2, "maximum": 2, "where": 3, **_DRAWS}
 _DEEPEST = 25  # A deeper piece gets a name, as `ast` recurses and a sum may have 1,000 terms.
 
 
@@ -101,7 +101,7 @@ class FormulaWriter:
             case op if op in _SYMBOL_NAMES:
                 return ast.Name(_SYMBOL_NAMES[op])
             case "draw":
-                return _call(node.data, *args)
+                return _call(node.data, args[0], *args[2:], args[1])
             case "evidence" | "outcome":
                 return _call(node.op, _literal(node.data))
             case "per_element":
@@ -187,7 +187,9 @@ class FormulaReader:
             case ast.Call(func=ast.Name(id=name), args=args, keywords=[]):
                 if _ARGUMENT_COUNTS.get(name) == len(args):
                     terms = [self._expr(arg) for arg in args]
-                    return _DRAWS[name](*terms) if name in _DRAWS else build(name, *terms)
+                    if name in _DRAWS:  # As users write it, `shared` comes last.
+                        return symbols.draw(name, terms[0], terms[-1], *terms[1:-1])
+                    return build(name, *terms)
                 if (leaf := self._leaf(name, [_plain(arg) for arg in args])) is not None:
                     return leaf
         raise ModelError(f"{ast.unparse(tree)[:100]} is not allowed in a formula.")

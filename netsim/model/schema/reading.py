@@ -14,7 +14,7 @@ from ..expressions.nodes import Expr, Value, as_expr
 from ..expressions.symbols import Factor, Param
 from ..frozen import FrozenModel
 from ..parts import responses, rules
-from ..parts.accumulators import Accumulator
+from ..parts.accumulators import Accumulator, Runner
 from ..parts.conditions import Condition, Stimulus
 from ..parts.modules import Module, finite_array, module_of, name_elements
 from ..parts.starts import Probes, fragment, probes, unsaved_starts
@@ -74,6 +74,8 @@ class _Reader:
     def model(self) -> FrozenModel:
         entry, read = self._entry, self._read
         settings = self._each("parameters", self._parameter)
+        for name in entry.runners.keys() & entry.accumulators.keys():
+            raise ModelError(f"{name!r} names both an accumulator and a runner.")
         with _within("response"):
             response = None if entry.response is None else self._response(entry.response)
         return FrozenModel(
@@ -84,7 +86,8 @@ class _Reader:
             unit=entry.unit,
             modules=self._each("modules", self._module),
             links=tuple(self._each("links", self._links).values()),
-            accumulators=self._each("accumulators", self._accumulator),
+            accumulators=self._each("accumulators", self._accumulator)
+            | self._each("runners", self._runner),
             signals=self._each("signals", lambda _, formula: read(formula)),
             response=response,
             nondecision=read(entry.nondecision),
@@ -152,6 +155,10 @@ class _Reader:
         own = entry.drift, entry.separation, entry.start, entry.noise
         return Accumulator(name, *map(self._read, own))
 
+    def _runner(self, name: str, entry: entries.RunnerEntry) -> Runner:
+        own = entry.drift, entry.threshold, entry.start, entry.noise
+        return Runner(name, *map(self._read, own))
+
     def _response(self, entry: entries.ResponseEntry) -> responses.Response:
         def split(named: Mapping[str, entries.Formula]) -> tuple[tuple[str, ...], tuple[Expr, ...]]:
             return tuple(named), tuple(map(self._read, named.values()))
@@ -166,6 +173,8 @@ class _Reader:
                 )
             case entries.BoundsEntry():
                 return responses.Bounds((entry.upper, entry.lower), entry.accumulator)
+            case entries.RaceEntry():
+                return responses.Race(tuple(entry.runners))
             case entries.HazardsEntry():
                 return responses.Hazards(*split(entry.hazards))
         return responses.LuceRecovery(*split(entry.activations))

@@ -12,6 +12,7 @@ from ..expressions.nodes import Expr, Value, as_expr
 from ..expressions.symbols import Factor, Param
 from ..frozen import FrozenModel
 from ..parts import responses, rules
+from ..parts.accumulators import Accumulator, Runner
 from ..parts.conditions import Condition
 from ..parts.modules import Meaning, Module
 from ..parts.part import formulas
@@ -65,6 +66,14 @@ class _Writer:
                 text(node.drift), text(node.separation), text(node.start), text(node.noise)
             )
             for name, node in model.accumulators.items()
+            if isinstance(node, Accumulator)
+        }
+        runners = {
+            name: entries.RunnerEntry(
+                text(node.drift), text(node.threshold), text(node.start), text(node.noise)
+            )
+            for name, node in model.accumulators.items()
+            if isinstance(node, Runner)
         }
         return entries.ModelEntry(
             name=model.name,
@@ -79,6 +88,7 @@ class _Writer:
             modules={name: self._module(module) for name, module in model.modules.items()},
             links=links,
             accumulators=accumulators,
+            runners=runners,
             response=None if model.response is None else self._response(model.response),
             nondecision=text(model.nondecision),
             time_scale=text(model.time_scale),
@@ -146,6 +156,8 @@ class _Writer:
                 return entries.SettlingEntry(scores, rule.tolerance, rule.max_steps)
             case responses.Bounds():
                 return entries.BoundsEntry(rule.accumulator, *rule.names)
+            case responses.Race():
+                return entries.RaceEntry(list(rule.names))
             case responses.Hazards():
                 return entries.HazardsEntry(self._named(rule.names, rule.hazards))
             case responses.LuceRecovery():
