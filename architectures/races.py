@@ -4,7 +4,7 @@ The default values of the first three are illustrations of a typical size, not p
 """
 
 from collections.abc import Callable, Sequence
-from math import e, inf
+from math import inf
 
 import netsim as ns
 

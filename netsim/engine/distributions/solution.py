@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 _PIECES_PER_KNOT = 32  # Taking the density as flat within a piece moves a mean by under 0.01 ms.
 _DELAY_CELLS = 2048  # For the part of the non-decision time that fits before a deadline.
-_SECTIONS, _ROUNDS = 32, 5  # A quantile is bracketed to 1 / 32⁵ of the range, then interpolated.
+# A quantile is bracketed to 1 / 32⁵ of the range, and within this many seconds, then interpolated.
+_SECTIONS, _ROUNDS, _WIDEST_BRACKET = 32, 5, 1e-5
 
 
 @dataclass(eq=False, slots=True)
@@ -116,7 +117,8 @@ class Solution:
         last = min(max(each[-1] for each in edges) + self._reach(row), deadline)
         targets = np.maximum(shares.reshape(-1, 1) * cdf(np.array([last])), 1e-300)
         lows, width = np.full(targets.shape, first), last - first
-        for _ in range(_ROUNDS):
+        narrow_enough = min(1.5 * width / _SECTIONS**_ROUNDS, _WIDEST_BRACKET)
+        while width > max(narrow_enough, 0):
             width /= _SECTIONS
             is_early = cdf(lows + width * np.arange(1, _SECTIONS)) < targets
             lows += width * is_early.sum(axis=1, keepdims=True)

@@ -64,7 +64,7 @@ def _ends(near: Lanes, far: Lanes) -> _Ends:
 
 @inlined
 def _flux(gain: Lanes, ends: _Ends) -> Scaled:
-    """The mean of (gain + z) φ(z). That is the time times the density, for either kind of runner."""
+    """The mean of (gain + z) φ(z). That is time × density, for either kind of runner."""
     is_narrow, exponent, a, b, density_a, density_b, tail_a, tail_b = ends
     between = tail_a - tail_b + (_step(b) - _step(a))
     wide = (gain * between + (density_a - density_b)) / (b - a)

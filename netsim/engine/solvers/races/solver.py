@@ -22,8 +22,9 @@ _ROUNDED_CUT = 1e-12  # In SDs. A cut that is meant to be at 0 may be this far a
 # Knots could follow a narrower spread of drifts or times, but rounding would spoil the formulas.
 _LEAST_SD = 1e-6
 
-# Closed forms are cheap enough to predict to 1e-7. A search is held three levels lower, at 2e-5.
-_CLOSED_TOLERANCE, _CLOSED_LEVEL = 1e-7, 3
+# Closed forms are cheap enough to predict densities to 1e-7. A search is held four levels lower,
+# where the CDF is within 2e-5.
+_CLOSED_TOLERANCE, _CLOSED_LEVEL, _LEVELS_SPARED = 2e-8, 5, 4
 
 
 class RaceSolver(Solver):
@@ -55,7 +56,7 @@ class RaceSolver(Solver):
             return self._solve_at(rows[which], timing.of(which), levels)
 
         found = refine(solve_some, _CLOSED_LEVEL, _CLOSED_TOLERANCE)
-        return found._replace(resolution=max(found.resolution - _CLOSED_LEVEL, 0))
+        return found._replace(resolution=max(found.resolution - _LEVELS_SPARED, 0))
 
     def _solve_at(self, rows: Floats, timing: Timing, levels: tuple[float, ...]) -> Solved:
         constants, start_excess = self._checked_constants(rows)
