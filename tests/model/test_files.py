@@ -149,7 +149,7 @@ DAMAGE = {
     ),
     "missing required field `deadline`": lambda m: m.pop("deadline"),
     "missing required field `onset`": lambda m: first(m["conditions"])["stimuli"][0].pop("onset"),
-    "Invalid value 'race'": lambda m: m["response"].update(kind="race"),
+    "Invalid value 'relay'": lambda m: m["response"].update(kind="relay"),
     "Expected `str`": lambda m: m.update(name=3),
     "In parameters.a: a=-1 is impossible": lambda m: m["parameters"]["a"].update(value=-1),
     "in terms of itself": lambda m: m["parameters"]["a"].update(value="2 * a"),
