@@ -45,6 +45,11 @@ from .model.expressions.functions import tanh as tanh
 from .model.expressions.functions import where as where
 from .model.expressions.nodes import Expr as Expr
 from .model.expressions.nodes import Value as Value
+from .model.expressions.outcomes import answered as answered
+from .model.expressions.outcomes import chose as chose
+from .model.expressions.outcomes import correct as correct
+from .model.expressions.outcomes import rt as rt
+from .model.expressions.outcomes import summed as summed
 from .model.expressions.symbols import Factor as Factor
 from .model.expressions.symbols import Param as Param
 from .model.expressions.symbols import beta as beta
@@ -92,6 +97,7 @@ from .results.error_types import error_types as error_types
 from .results.prediction import Prediction as Prediction
 from .results.prediction import predict as predict
 from .results.recording import record as record
+from .results.sequences import sequence as sequence
 from .results.simulation import simulate as simulate
 from .results.summaries import conditional_accuracy as conditional_accuracy
 from .results.summaries import delta as delta

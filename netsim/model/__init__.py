@@ -1,11 +1,12 @@
 """Declaring a model: expressions, parts, and the builder that joins them."""
 
 from .diffusion import diffusion
-from .expressions.definitions import definer
+from .expressions.definitions import definer, names_read
 from .expressions.functions import clip, cos, exp, floor, log, maximum, minimum, sqrt, where
 from .expressions.nodes import (
     ACCUMULATOR,
     ACTIVATION,
+    AFTER,
     COMPARISONS,
     DRAW,
     ELEMENT,
@@ -18,12 +19,14 @@ from .expressions.nodes import (
     rewriter,
     substitute,
 )
+from .expressions.outcomes import BEHAVIOUR
 from .expressions.symbols import Factor, Param, dt, noise, normal, t, uniform
 from .expressions.traversal import find, walk
 from .frozen import FrozenModel
 from .network import Network
 from .parts.accumulators import Accumulator, EvidenceNode, Runner
 from .parts.conditions import DEFAULT, Condition, Stimulus
+from .parts.memories import Memory
 from .parts.modules import Elements, Module, WeightedSum, as_group, finite_array
 from .parts.part import declared_in, formulas, rewritten
 from .parts.responses import Bounds, Passage, Race, Response, Sampling, Settling, Threshold
@@ -34,6 +37,8 @@ from .symmetry import response_classes
 __all__ = [
     "ACCUMULATOR",
     "ACTIVATION",
+    "AFTER",
+    "BEHAVIOUR",
     "COMPARISONS",
     "DEFAULT",
     "DRAW",
@@ -48,6 +53,7 @@ __all__ = [
     "Expr",
     "Factor",
     "FrozenModel",
+    "Memory",
     "Module",
     "Network",
     "Param",
@@ -79,6 +85,7 @@ __all__ = [
     "log",
     "maximum",
     "minimum",
+    "names_read",
     "noise",
     "normal",
     "response_classes",

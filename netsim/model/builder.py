@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import html
+import math
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
 from operator import attrgetter
 from typing import Any, Self
@@ -17,10 +18,12 @@ from .immutable import refuse_change
 from .parameters import declaring, params_of
 from .parts.accumulators import EvidenceNode
 from .parts.conditions import Condition
+from .parts.memories import Memory
 from .parts.modules import Module
 from .parts.responses import Response
 from .parts.wiring import Links
 from .printing import description
+from .remembering import refuse_single_trial
 from .setting import with_own_values, with_values
 from .structure import Structure
 
@@ -52,6 +55,7 @@ class Builder:
     links: Sequence[Links] = _field("links")
     accumulators: Mapping[str, EvidenceNode] = _field("accumulators")
     signals: Mapping[str, Expr] = _field("signals")
+    memories: Mapping[str, Memory] = _field("memories")
     response: Response | None = _field("response")
     nondecision: Expr = _field("nondecision")
     time_scale: Expr = _field("time_scale")
@@ -110,6 +114,8 @@ class Builder:
 
         `deadline` sets the time after which a response counts as none.
         """
+        if self.memories:
+            self._model.refuse_set_memories(key.partition("[")[0] for key in values)
         return self._holding(with_values(self._model, values))
 
     def declare(self, *parts: Any) -> None:
@@ -166,13 +172,21 @@ class Builder:
             raise ModelError("The list of conditions is empty.")
         return [known[name] for name in names]
 
-    def row(self, condition: Condition) -> list[float]:
-        """The value of each of the structure's inputs in a condition."""
+    def row(self, condition: Condition, later: Iterable[str] = ()) -> list[float]:
+        """The value of each of the structure's inputs in a condition.
+
+        Those that the caller will fill in `later`, trial by trial, are NaN.
+        """
         values = {**self.values, **condition.values} if condition.values else self.values
+        if later:
+            values = {**values, **dict.fromkeys(later, math.nan)}
         try:
             return [values[name] for name in self.structure.inputs]
         except KeyError as error:
             (name,) = error.args
+            for memory in self.structure.memories:
+                if memory.name not in values:
+                    refuse_single_trial(self.name, memory.name)
             raise ModelError(
                 f"{name} has no value in the condition {condition.name!r}. "
                 f"Give it one there, or write model.set({name}=...)."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
@@ -18,10 +18,12 @@ from .expressions.traversal import walk
 from .immutable import FrozenDict, Immutable
 from .parts.accumulators import EvidenceNode
 from .parts.conditions import DEFAULT, Condition
+from .parts.memories import Carry, Memory
 from .parts.modules import Module
 from .parts.part import Part, formulas, rewritten
 from .parts.responses import Passage, Response
 from .parts.wiring import Links
+from .remembering import with_memories
 from .structure import Structure
 
 T = TypeVar("T")
@@ -56,6 +58,8 @@ class FrozenModel(Immutable):
     definitions: Mapping[str, Expr] = field(default_factory=FrozenDict)
     reported: Mapping[str, Expr] = field(default_factory=FrozenDict)
     deadline: float = math.inf
+    memories: Mapping[str, Memory] = field(default_factory=FrozenDict)
+    carries: Mapping[str, Carry] = field(default_factory=FrozenDict)
     # What was derived from the declaration. Models that differ only in values share it.
     _derived: dict[str, Any] = field(default_factory=dict, init=False)
 
@@ -154,7 +158,18 @@ class FrozenModel(Immutable):
         named = self.modules, self.accumulators, self.conditions, self.signals, self.reported
         timing = self.nondecision, self.time_scale, self.step, self.duration
         listed = [part for each in named for part in each.values()]
-        return *listed, *self.links, self.response, *timing
+        lasting = *self.memories.values(), *self.carries.values()
+        return *listed, *self.links, self.response, *timing, *lasting
+
+    def rewritten(self, rewrite: Callable[[Expr], Expr]) -> FrozenModel:
+        """The model with `rewrite` applied to every formula of its parts and its ties."""
+        changes: dict[str, Any] = {}
+        for name in (each.name for each in _FIELDS if each.name != "declared"):
+            if isinstance(old := getattr(self, name), Mapping):
+                changes[name] = {key: rewritten(part, rewrite) for key, part in old.items()}
+            else:
+                changes[name] = rewritten(old, rewrite)
+        return self.replace(**changes)
 
     def check(self) -> None:
         """Refuse parts that do not fit together. A model need not be finished to pass."""
@@ -178,13 +193,24 @@ class FrozenModel(Immutable):
             self.duration,
             self.update == "asynchronous",
         )
+        lasting = tuple(self.memories.values()), tuple(self.carries.values())
         if self.definitions:
-            structure = rewritten(structure, definer(self.definitions))
+            structure, lasting = rewritten((structure, lasting), definer(self.definitions))
+        structure = with_memories(structure, *lasting)
         structure.check()
         self._check_condition_values()
         return structure
 
+    def refuse_set_memories(self, names: Iterable[str]) -> None:
+        for name in self.memories.keys() & set(names):
+            raise ModelError(
+                f"{name} is a memory, so only its start and its update give it values. To hold it "
+                "at its start, use model.without_memory()."
+            )
+
     def _check_condition_values(self) -> None:
+        given = (name for condition in self.conditions.values() for name in condition.values)
+        self.refuse_set_memories([*self.values, *self.definitions, *given])
         for condition in self.conditions.values():
             for name, value in condition.values.items():
                 if name not in self.declared:

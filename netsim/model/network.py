@@ -10,14 +10,15 @@ import numpy as np
 
 from ..errors import ModelError, unknown
 from ..limits import ELEMENTS, LINKS, check_limit
-from .builder import Builder
 from .expressions import symbols
 from .expressions.nodes import Expr, Value, as_expr
 from .frozen import FrozenModel
 from .graph import lesioned, to_networkx
+from .memory_builder import MemoryBuilder
 from .parts import rules
 from .parts.accumulators import Accumulator, Runner, evidence_of
 from .parts.conditions import Condition, Stimulus
+from .parts.memories import learning_rule, reset_columns
 from .parts.modules import (
     Elements,
     Meaning,
@@ -29,7 +30,7 @@ from .parts.modules import (
 )
 from .parts.responses import Passage, Response
 from .parts.starts import Probes, StartsFunction
-from .parts.wiring import Links, Wiring, as_inhibition
+from .parts.wiring import Wiring, as_inhibition, in_use
 from .schema import entries, files, writing
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ SUBCLASSES: dict[str, type[Network]] = {}
 _UPDATES = ("synchronous", "asynchronous")
 
 
-class Network(Builder):
+class Network(MemoryBuilder):
     """A model: modules, links and accumulators, a response rule, and conditions.
 
     Args:
@@ -124,7 +125,14 @@ class Network(Builder):
         return module
 
     def connect(
-        self, source: Elements, target: Elements, wiring: Wiring, *, both_ways: bool = False
+        self,
+        source: Elements,
+        target: Elements,
+        wiring: Wiring,
+        *,
+        both_ways: bool = False,
+        learn: Callable[[Expr, Expr, Expr], Value] | None = None,
+        reset: str | Iterable[str] | None = None,
     ) -> None:
         """Link two modules, or parts of them.
 
@@ -133,6 +141,10 @@ class Network(Builder):
             target: The elements that receive.
             wiring: `ns.compatible`, `ns.one_to_one`, `ns.all_to_all` or `ns.matrix`.
             both_ways: Whether each link also runs back, with the same weight.
+            learn: Gives a link's weight for the next trial, from its weight and the activations
+                of its sender and its receiver as this trial ended. It may also read whatever
+                `after_trial` may. The wiring then gives the weights of the first trial.
+            reset: For links that learn, as in `memory`.
         """
         if not callable(wiring):
             raise ModelError(
@@ -142,12 +154,17 @@ class Network(Builder):
         groups = as_group(source), as_group(target)
         for group in groups:
             refuse_foreign(self.modules, group.module.name, group.indices)
-        blocks = [b for b in wiring(*groups) if len(b.scales) and not b.weight.is_number(0)]
+        if learn is None and reset is not None:
+            raise ModelError("reset does nothing to links that do not learn. Give learn= too.")
+        rule = None if learn is None else learning_rule(learn)
+        blocks = in_use(wiring(*groups), rule, reset_columns(reset))
+        if learn is not None and not blocks:
+            raise ModelError(
+                "There are no links to learn. A 0 in a matrix is no link: start from "
+                "ns.all_to_all(0) or ns.one_to_one(0)."
+            )
         if both_ways:
-            blocks += [
-                Links(b.target, b.source, b.target_indices, b.source_indices, b.scales, b.weight)
-                for b in blocks
-            ]
+            blocks += [block.reversed() for block in blocks]
         links = (*self.links, *blocks)
         check_limit("links", sum(len(block.scales) for block in links), LINKS)
         self._change(*blocks, links=links)

@@ -12,6 +12,7 @@ from .parts.conditions import Condition, Stimulus
 from .parts.modules import Module
 from .parts.rules import STATE
 from .parts.starts import Probes
+from .parts.wiring import Links
 
 _MOST_LISTED = 12
 _WIDTH = 96
@@ -22,7 +23,7 @@ def description(model: FrozenModel) -> str:
     links: dict[str, list[str]] = {}
     for block in model.links:
         links.setdefault(f"{block.source} -> {block.target}", []).append(
-            f"{len(block.scales)} x {block.describe()}"
+            f"{len(block.scales)} x {block.describe()}{_learning(block)}"
         )
     conditions, nodes = list(model.conditions.values()), model.accumulators.values()
     sections = {
@@ -31,6 +32,7 @@ def description(model: FrozenModel) -> str:
         "accumulators": [node.describe() for node in nodes if not isinstance(node, Runner)],
         "runners": [node.describe() for node in nodes if isinstance(node, Runner)],
         "response": [_response(model)],
+        "memory": _memory(model),
         "conditions": [
             *(_condition(model, each) for each in conditions[:_MOST_LISTED]),
             _listed([each.name for each in conditions[_MOST_LISTED:]]),
@@ -73,6 +75,24 @@ def _module(module: Module) -> str:
     parts += [f"start {module.start}"] * (repr(module.start) != repr(module.rule.rest))
     parts += [f"sends {module.sends}"] * (module.sends is not STATE)
     return "; ".join(parts)
+
+
+def _learning(block: Links) -> str:
+    return "" if block.learn is None else f", then {block.learn}{_reset(block.reset)}"
+
+
+def _reset(columns: tuple[str, ...]) -> str:
+    return f"; starts anew with each {' or '.join(columns)}" * bool(columns)
+
+
+def _memory(model: FrozenModel) -> list[str]:
+    return [
+        f"{name}: starts at {memory.start}; after a trial {memory.update}{_reset(memory.reset)}"
+        for name, memory in model.memories.items()
+    ] + [
+        f"{name} keeps {carry.keep} of its state{_reset(carry.reset)}"
+        for name, carry in model.carries.items()
+    ]
 
 
 def _response(model: FrozenModel) -> str:

@@ -10,11 +10,13 @@ from functools import cached_property
 from typing import Any, TypeVar, cast
 
 from ..errors import ModelError, unknown
-from .expressions.nodes import ELEMENT, NOISE, Expr, as_expr
+from .expressions.definitions import names_read
+from .expressions.nodes import AFTER, ELEMENT, NOISE, Expr, as_expr
 from .expressions.traversal import walk
 from .immutable import FrozenDict
 from .parts.accumulators import Accumulator, EvidenceNode, Runner
 from .parts.conditions import Condition
+from .parts.memories import Memory
 from .parts.modules import Module, refuse_foreign
 from .parts.part import Part, formulas
 from .parts.responses import Bounds, Race, Response
@@ -37,6 +39,7 @@ class Structure(Part):
     step: Expr
     duration: Expr | None
     asynchronous: bool
+    memories: tuple[Memory, ...] = ()
     _lowered: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def cached(self, key: Any, make: Callable[[], T]) -> T:
@@ -79,8 +82,16 @@ class Structure(Part):
     def without_nondecision(self) -> Structure:
         return dataclasses.replace(self, nondecision=as_expr(0), time_scale=as_expr(1))
 
-    def refuse_foreign(self, nodes: Iterable[Expr]) -> None:
-        """Refuse a read of a module or an accumulator that is not this model's."""
+    @cached_property
+    def one_trial(self) -> Structure:
+        """Without the updates between trials. It reads the same rows, memories included."""
+        twin = dataclasses.replace(self, memories=())
+        vars(twin)["inputs"] = self.inputs
+        return twin
+
+    def refuse_foreign(self, nodes: Iterable[Expr], is_after_trial: bool = False) -> None:
+        """Refuse a read of what is not this model's, or of what is not known yet."""
+        responses = self.response.names if self.response else ()
         modules = {module.name: module for module in self.modules}
         accumulators = [node.name for node in self.accumulators]
         for node in nodes:
@@ -88,6 +99,13 @@ class Structure(Part):
                 refuse_foreign(modules, node.data.module, node.data.indices)
             if node.op in ("evidence", "outcome") and node.data not in accumulators:
                 raise unknown("accumulator", node.data, accumulators)
+            if node.op == "chose" and node.data not in responses:
+                raise unknown("response", node.data, responses)
+            if node.depends & AFTER and not is_after_trial:
+                raise ModelError(
+                    f"ns.{node} is known only once a trial is over. Keep it for the next trial "
+                    "with net.memory and net.after_trial."
+                )
 
     def _refuse_wrong_kinds(self) -> None:
         nodes, rule = {node.name: node for node in self.accumulators}, self.response
@@ -99,8 +117,16 @@ class Structure(Part):
 
     def check(self) -> None:
         """Refuse a structure whose parts do not fit together."""
-        self.refuse_foreign(self.nodes)
+        self.refuse_foreign(self.one_trial.nodes if self.memories else self.nodes)
+        self.refuse_foreign(walk(formulas(self.memories)), is_after_trial=True)
         self._refuse_wrong_kinds()
+        remembered = {memory.name for memory in self.memories}
+        for memory in self.memories:
+            if memory.start.depends or remembered & names_read([memory.start], {}):
+                raise ModelError(
+                    f"The start of {memory.name} must be a number or a formula of parameters and "
+                    f"factors, not {memory.start}."
+                )
         modules = {module.name: module for module in self.modules}
         for block in self.links:
             refuse_foreign(modules, block.source, block.source_indices)
@@ -120,6 +146,8 @@ class Structure(Part):
         for name, formula in fixed.items():
             if formula is not None and formula.depends:
                 raise ModelError(f"The network's {name} must be fixed, not {formula}.")
+            if formula is not None and remembered & names_read([formula], {}):
+                raise ModelError(f"The network's {name} cannot depend on a memory.")
         for condition in self.conditions:
             for named in (condition.correct, condition.distractor):
                 if self.response and named not in (None, *self.response.names):

@@ -146,6 +146,11 @@ class NetworkLayout:
         def bound(node: Expr) -> Expr | None:
             if node.op == "per_element":
                 return fetch(self.assembler.allocate(len(node.data), node.data))
+            if node.op == "each_of":  # A fixed formula for each element
+                first = self.assembler.allocate(len(node.args))
+                for k, own in enumerate(node.args):
+                    self.assembler.assign(SETUP, register(first + k, self.depends), own)
+                return fetch(first)
             return fetch(blocks[node.op] + offset) if node.op in blocks else None
 
         return rewriter(bound)(formula)

@@ -17,6 +17,7 @@ from .traversal import walk
 
 # What an expression depends on, as bits. With none set, it is fixed within a condition.
 TIME, ACTIVATION, ACCUMULATOR, NOISE, DRAW, ELEMENT = (1 << bit for bit in range(6))
+AFTER = 1 << 7  # Known only once the trial is over
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "add": np.add,

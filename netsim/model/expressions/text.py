@@ -49,6 +49,10 @@ def _show(node: Node, args: list[tuple[str, int]]) -> tuple[str, int]:
         case "per_element":
             shown = ", ".join(f"{number:g}" for number in node.data[:_MOST_NUMBERS])
             return f"each({shown}{', ...' * (len(node.data) > _MOST_NUMBERS)})", _ATOM
+        case "chose":
+            return f"chose({node.data})", _ATOM
+        case "link_weight" | "link_pre" | "link_post":
+            return node.op.removeprefix("link_"), _ATOM
         case "evidence" | "outcome":
             return f"{node.data}.{node.op}", _ATOM
     return node.op + (f"({', '.join(text for text, _ in args)})" if args else ""), _ATOM

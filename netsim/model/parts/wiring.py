@@ -1,7 +1,7 @@
 """Ways to connect two groups of elements."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,7 +16,10 @@ from .part import Part
 
 @dataclass(frozen=True, eq=False)
 class Links(Part):
-    """Links from one module to another. Link k has strength `scales[k] * weight`."""
+    """Links from one module to another. Link k has strength `scales[k] * weight`.
+
+    With a rule to `learn` by, that is only where it starts, and where it goes back to at a `reset`.
+    """
 
     source: str
     target: str
@@ -24,6 +27,17 @@ class Links(Part):
     target_indices: NDArray[np.intp]
     scales: NDArray[np.float64]
     weight: Expr
+    learn: Expr | None = None
+    reset: tuple[str, ...] = ()
+
+    def reversed(self) -> "Links":
+        return replace(
+            self,
+            source=self.target,
+            target=self.source,
+            source_indices=self.target_indices,
+            target_indices=self.source_indices,
+        )
 
     def describe(self) -> str:
         if np.ptp(self.scales):
@@ -34,6 +48,16 @@ class Links(Part):
 
 
 Wiring: TypeAlias = Callable[[ElementGroup, ElementGroup], list[Links]]
+
+
+def in_use(blocks: list[Links], learn: Expr | None, reset: tuple[str, ...]) -> list[Links]:
+    """The blocks that matter. A weight of 0 does if it learns, unless it is an inhibition."""
+    return [
+        replace(block, learn=learn, reset=reset)
+        for block in blocks
+        if len(block.scales)
+        if not block.weight.is_number(0) or (learn is not None and block.scales.max() > 0)
+    ]
 
 
 def as_inhibition(strength: Value, what: str) -> Expr:

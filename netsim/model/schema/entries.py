@@ -96,6 +96,21 @@ class LinksEntry(Entry):
     senders: Names
     receivers: Names
     scales: Numbers
+    learn: Formula | None  # The next trial's weight
+    reset: list[str]
+
+
+class MemoryEntry(Entry):
+    """The memory is also listed among the parameters, as a factor with no value."""
+
+    start: Formula
+    update: Formula | None
+    reset: list[str]
+
+
+class CarryEntry(Entry):
+    keep: Formula
+    reset: list[str]
 
 
 class AccumulatorEntry(Entry):
@@ -203,6 +218,8 @@ class ModelEntry(Entry):
     conditions: dict[str, ConditionEntry]
     signals: dict[str, Formula]
     reported: dict[str, Formula]
+    memories: dict[str, MemoryEntry]
+    carries: dict[str, CarryEntry]  # By module
 
 
 class ModelFile(Entry):

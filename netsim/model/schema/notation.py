@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from ...errors import ModelError, unknown
-from ..expressions import symbols
+from ..expressions import outcomes, symbols
 from ..expressions.nodes import OPERATIONS, Expr, as_expr, build
 from ..expressions.traversal import walk
-from ..parts import rules
+from ..parts import memories, rules
 from ..parts.accumulators import evidence_of, outcome_of
 from ..parts.modules import ElementGroup, Module
 from .entries import Formula
@@ -33,6 +33,14 @@ _SYMBOLS = {
     "nan": Expr("number", data=math.nan),
 }
 _SYMBOL_NAMES = {node.op: name for name, node in _SYMBOLS.items() if node.op != "number"}
+# These are written as calls, such as rt(), so that a parameter or a factor may have the same name.
+_CALLED = {
+    node.op: node
+    for node in (
+        *(outcomes.correct, outcomes.answered, outcomes.rt),
+        *(memories.WEIGHT, memories.PRE, memories.POST),
+    )
+}
 _ARITHMETIC = {
     "add": ast.Add,
     "subtract": ast.Sub,
@@ -102,7 +110,7 @@ class FormulaWriter:
                 return ast.Name(_SYMBOL_NAMES[op])
             case "draw":
                 return _call(node.data, args[0], *args[2:], args[1])
-            case "evidence" | "outcome":
+            case "evidence" | "outcome" | "chose":
                 return _call(node.op, _literal(node.data))
             case "per_element":
                 return _call("each", _literal(node.data.tolist()))
@@ -185,6 +193,8 @@ class FormulaReader:
             ):
                 return build(_OPERATORS[type(test)], self._expr(left), self._expr(right))
             case ast.Call(func=ast.Name(id=name), args=args, keywords=[]):
+                if name == "summed" and len(args) == 1:
+                    return outcomes.summed(self._expr(args[0]))
                 if _ARGUMENT_COUNTS.get(name) == len(args):
                     terms = [self._expr(arg) for arg in args]
                     if name in _DRAWS:  # As users write it, `shared` comes last.
@@ -198,6 +208,10 @@ class FormulaReader:
         match function, *args:
             case ("noise",):
                 return symbols.noise()
+            case (name,) if name in _CALLED:
+                return _CALLED[name]
+            case "chose", str(name):
+                return outcomes.chose(name)
             case "parameter", str(name):
                 return self._parameters.get(name, symbols.Param(name))
             case "evidence", str(name):

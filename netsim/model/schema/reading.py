@@ -16,7 +16,8 @@ from ..frozen import FrozenModel
 from ..parts import responses, rules
 from ..parts.accumulators import Accumulator, Runner
 from ..parts.conditions import Condition, Stimulus
-from ..parts.modules import Module, finite_array, module_of, name_elements
+from ..parts.memories import Carry, Memory
+from ..parts.modules import Module, finite_array, module_of, name_elements, refuse_foreign
 from ..parts.starts import Probes, fragment, probes, unsaved_starts
 from ..parts.wiring import Links, as_inhibition
 from ..setting import with_values
@@ -97,7 +98,19 @@ class _Reader:
             values={name: value for name, value in settings.items() if isinstance(value, float)},
             definitions={name: tie for name, tie in settings.items() if isinstance(tie, Expr)},
             reported=self._each("reported", lambda _, formula: read(formula)),
+            memories=self._each("memories", self._memory),
+            carries=self._each("carries", self._carry),
         )
+
+    def _memory(self, name: str, entry: entries.MemoryEntry) -> Memory:
+        if not isinstance(value := self._declared.get(name), Factor):
+            raise ModelError("A memory must also be listed among the parameters, as a factor.")
+        start, update = self._read(entry.start), self._optional(entry.update)
+        return Memory(value, start, update, tuple(entry.reset))
+
+    def _carry(self, module: str, entry: entries.CarryEntry) -> Carry:
+        refuse_foreign(self._outlines, module)
+        return Carry(module, self._read(entry.keep), tuple(entry.reset))
 
     def _parameter(
         self, name: str, entry: entries.ParameterEntry | entries.FactorEntry
@@ -149,6 +162,8 @@ class _Reader:
             self._read.group(entry.target, entry.receivers).indices,
             finite_array(entry.scales, (len(entry.senders),), "scales"),
             self._read(entry.weight),
+            self._optional(entry.learn),
+            tuple(entry.reset),
         )
 
     def _accumulator(self, name: str, entry: entries.AccumulatorEntry) -> Accumulator:

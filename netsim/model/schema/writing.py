@@ -58,6 +58,8 @@ class _Writer:
                 senders=self._elements(block.source, block.source_indices),
                 receivers=self._elements(block.target, block.target_indices),
                 scales=_numbers(block.scales),
+                learn=self._formula(block.learn),
+                reset=list(block.reset),
             )
             for block in model.links
         ]
@@ -95,6 +97,14 @@ class _Writer:
             conditions={name: self._condition(each) for name, each in model.conditions.items()},
             signals=self._named(model.signals, model.signals.values()),
             reported=self._named(model.reported, model.reported.values()),
+            memories={
+                name: entries.MemoryEntry(text(m.start), self._formula(m.update), list(m.reset))
+                for name, m in model.memories.items()
+            },
+            carries={
+                name: entries.CarryEntry(text(carry.keep), list(carry.reset))
+                for name, carry in model.carries.items()
+            },
         )
 
     def _parameter(self, param: Param) -> entries.ParameterEntry | entries.FactorEntry:

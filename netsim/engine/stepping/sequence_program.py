@@ -1,0 +1,147 @@
+"""One program for trials that differ from lane to lane, in their inputs and in their conditions."""
+
+import dataclasses
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import ModelError
+from ...model import (
+    DRAW,
+    Condition,
+    Expr,
+    Stimulus,
+    Structure,
+    as_expr,
+    find,
+    formulas,
+    names_read,
+    rewriter,
+    rewritten,
+)
+from ..tape.assembler import OWN_STATE, register
+from ..tape.machine import TICK, Indices
+from .clock import clock_of
+from .lowering import Lowering, Program
+from .montecarlo import response_of
+from .splitting import roughness_test
+from .updates import finals_of
+
+_SCALABLE = "normal", "uniform"  # These draws are their spread times a standard draw.
+
+
+class SequenceProgram(NamedTuple):
+    """A program, and what must be given to it for each trial.
+
+    Attributes:
+        program: It reads the structure's inputs, and then one for each of the `optional` stimuli.
+        finals: The registers of `finals_of(structure)`, set by the RESPOND section.
+        inputs: All those inputs.
+        optional: For each stimulus that only some of the conditions show, whether each one does.
+        draws: The draws that trials are given, in terms of those inputs.
+    """
+
+    program: Program
+    finals: Indices
+    inputs: tuple[str, ...]
+    optional: list[list[bool]]
+    draws: list[Expr]
+
+
+def sequence_program(
+    structure: Structure, conditions: Sequence[Condition], varying: Collection[str],
+    idle: Collection[Expr], with_delay: bool,
+) -> SequenceProgram:  # fmt: skip
+    """Lay a model out for the conditions, with the `varying` inputs and without the `idle` draws.
+
+    A varying input is marked as if it were drawn, so that it counts as a trial's own. Whatever
+    does not read one is still worked out once for all the lanes.
+    """
+    merged, optional = _merged(conditions)
+    inputs = (*structure.inputs, *optional)
+    own = {*varying, *optional}
+
+    def marked(node: Expr) -> Expr | None:
+        if node.op == "input" and node.data in own:
+            return Expr("input", data=node.data, depends=DRAW)
+        if node.op != "draw":
+            return None
+        if node in idle:
+            return as_expr(0)
+        if node.data in _SCALABLE and not own.isdisjoint(names_read(node.args[:1], {})):
+            return mark(node.args[0]) * Expr("draw", (as_expr(1), as_expr(0)), node.data, DRAW)
+        return node
+
+    mark = rewriter(marked)
+    plain = dataclasses.replace(structure, conditions=(merged,), memories=())
+    laid = dataclasses.replace(rewritten(plain, mark))
+    vars(plain)["inputs"] = vars(laid)["inputs"] = inputs
+    # The clock and the test of roughness take marked formulas for random ones, so they are made
+    # from the plain structure.
+    clock, (condition,) = clock_of(plain, merged), laid.conditions
+    timing = {name: mark(getattr(clock, name)) for name in ("step", "lead", "substeps")}
+    laid.cached(("clock", condition.stimuli), lambda: dataclasses.replace(clock, **timing))
+    finals = [mark(final) for final in finals_of(structure)]
+    draws = find("draw", *formulas(laid), *finals)
+    lowering = _FinalLowering(laid, condition, draws, finals)
+    program, test = lowering.responding(response_of(laid), with_delay), roughness_test(plain, clock)
+    outputs, registers = np.split(program.outputs, [len(program.outputs) - len(finals)])
+    program = program._replace(outputs=outputs, test=test.tape, is_rough=int(test.outputs[0]))
+    return SequenceProgram(program, registers, inputs, list(optional.values()), draws)
+
+
+def _merged(conditions: Sequence[Condition]) -> tuple[Condition, dict[str, list[bool]]]:
+    """One condition with all their stimuli. An input turns each off where it is not shown."""
+    if len({bool(condition.starts) for condition in conditions}) > 1:
+        raise ModelError("In one sequence, either every condition has starts or none does.")
+    # A condition may show one stimulus twice, so each showing is numbered.
+    showings = [
+        dict.fromkeys((each, c.stimuli[:k].count(each)) for k, each in enumerate(c.stimuli))
+        for c in conditions
+    ]
+    stimuli: list[Stimulus] = []
+    optional: dict[str, list[bool]] = {}
+    for showing in dict.fromkeys(each for own in showings for each in own):
+        stimulus, is_shown = showing[0], [showing in own for own in showings]
+        if not all(is_shown):
+            optional[name := f" shown {len(optional)}"] = is_shown
+            switch = Expr("input", data=name)
+            stimulus = dataclasses.replace(
+                stimulus, strength=stimulus.strength * switch, onset=stimulus.onset * switch
+            )
+        stimuli.append(stimulus)
+    return Condition("sequence", tuple(stimuli), starts=conditions[0].starts), optional
+
+
+class _FinalLowering(Lowering):
+    """Its program has more outputs: the values of `finals` as the trial ends."""
+
+    def __init__(
+        self, structure: Structure, condition: Condition, draws: list[Expr], finals: list[Expr]
+    ) -> None:
+        super().__init__(structure, condition, True, draws)
+        self._finals = finals
+
+    def _program(self, outputs: Sequence[Expr], done: Expr) -> Program:
+        return super()._program([*outputs, *final_values(self, self._finals)], done)
+
+
+def final_values(lowering: Lowering, finals: Sequence[Expr]) -> list[Expr]:
+    """Formulas in terms of registers, as they stand at the end of a move. This lays out the sums."""
+    at_end, network, own = lowering.translator(lowering.end), lowering.network, lowering.own
+    steps = lowering.share / lowering.clock.substeps
+
+    def special(node: Expr) -> Expr | None:
+        if node.op == "element_state":
+            module, element = node.data
+            place = lowering.structure.offsets[module] + element
+            return register(network.states + place, network.depends)
+        if node.op == "summed":
+            total = own.variable(0, OWN_STATE)
+            own.assign(TICK, total, at_end(node.args[0]) * steps + total)
+            return total
+        return None
+
+    in_registers = rewriter(special)
+    return [at_end(in_registers(final)) for final in finals]
