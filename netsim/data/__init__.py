@@ -5,6 +5,7 @@
 
 from .files import Source
 from .lookup import column_named, with_conditions
+from .order import by_person, changes, refuse_disorder, trial_column
 from .reading import read_trials
 from .stimuli import NONE, Stimuli, stimuli_of, stimulus_columns
 from .tidy import as_trials
@@ -14,9 +15,13 @@ __all__ = [
     "Source",
     "Stimuli",
     "as_trials",
+    "by_person",
+    "changes",
     "column_named",
     "read_trials",
+    "refuse_disorder",
     "stimuli_of",
     "stimulus_columns",
+    "trial_column",
     "with_conditions",
 ]

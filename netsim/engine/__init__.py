@@ -6,6 +6,8 @@ follows them over time. Nothing outside may import from the folders behind this 
 The other names serve those three. `sample` draws trials from a `Solution`. `solver_for`,
 `by_program`, `deciding_inputs` and `mean_delays` tell a search what to expect of `solve`.
 `Formulas` evaluates formulas for many rows, and `kernel`, `helper` and `summing` compile a loop.
+
+For a model with memory, `step_sequences` simulates trials in order.
 A `Learner` trains the `Route`s of a layered network by some `Method`.
 """
 
@@ -17,7 +19,9 @@ from .solvers.quadrature import normal_rule
 from .solving import Coding, solve
 from .stepping.clock import affine_parts, deciding_inputs, mean_delays
 from .stepping.montecarlo import record, response_of, step
+from .stepping.sequences import Schedule, memory_blew_up, step_sequences
 from .stepping.trials import TrialArrays
+from .stepping.updates import at_start, resets_of
 from .tape.formulas import Formulas
 from .training.backpropagation import Learner, Method, Route
 
@@ -27,20 +31,25 @@ __all__ = [
     "Learner",
     "Method",
     "Route",
+    "Schedule",
     "Solution",
     "TrialArrays",
     "affine_parts",
+    "at_start",
     "by_program",
     "deciding_inputs",
     "helper",
     "kernel",
     "mean_delays",
+    "memory_blew_up",
     "normal_rule",
     "record",
+    "resets_of",
     "response_of",
     "sample",
     "solve",
     "solver_for",
     "step",
+    "step_sequences",
     "summing",
 ]

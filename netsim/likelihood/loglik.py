@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..data import Source
 from ..errors import LimitError, ModelError, unknown
 from ..model import Network
-from ..results.checks import ModelLike, checked_count, checked_seed
+from ..results.checks import ModelLike, checked_count, checked_seed, checked_sets
 from .continuous import continuous
 from .displays import for_stimuli
 from .layout import SIMULATIONS, lay_out, trials_for
@@ -48,7 +48,7 @@ def loglik(
     """
     (network,), trials = for_stimuli([model], trials, by_response)
     network = continuous(network)
-    table, sets = trials_for([network], trials), _checked_sets(network, params)
+    table, sets = trials_for([network], trials), checked_sets(network, params)
     network = network.with_own_values(*sets)
     design, observed, kept, _ = lay_out(
         network, table, {name: [] for name in sets}, {}, by_response,
@@ -77,24 +77,3 @@ def _densities(checked: Densities, rough: Densities, values: Floats) -> tuple[Fl
         if (is_possible := penalty <= _LARGEST_PENALTY).any():
             densities[is_possible] = checked.of_model(values[is_possible]).densities
     return densities, penalty <= _LARGEST_PENALTY
-
-
-def _checked_sets(
-    model: Network, params: pd.DataFrame | Mapping[str, ArrayLike] | None
-) -> dict[str, Floats]:
-    if params is None:
-        return {}
-    try:
-        columns = np.broadcast_arrays(*(np.atleast_1d(params[n]).astype(float) for n in params))
-    except (TypeError, ValueError, LookupError):
-        columns = ()
-    if not columns or columns[0].ndim != 1 or not len(columns[0]):
-        raise ModelError("params needs a column of numbers for each parameter, all of one length.")
-    for name, column in zip(params, columns, strict=True):
-        if name not in model.declared:
-            raise unknown("parameter", name, model.params)
-        if name not in model.with_own_values(name).structure.inputs:
-            raise ModelError(f"Nothing in {model.name} uses {name}.")
-        for extreme in (column.min(), column.max()):
-            model.declared[name].checked(float(extreme))
-    return dict(zip(params, columns, strict=True))

@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequenc
 from operator import attrgetter
 from typing import Any, Self
 
-from ..errors import ModelError, unknown
+from ..errors import ModelError, UnknownNameError, unknown
 from ..notes import for_console
 from .expressions.nodes import Expr, Value, as_expr
-from .expressions.symbols import Param
+from .expressions.symbols import Factor, Param
 from .frozen import FrozenModel
 from .immutable import refuse_change
 from .parameters import declaring, params_of
 from .parts.accumulators import EvidenceNode
-from .parts.conditions import Condition
+from .parts.conditions import DEFAULT, Condition
 from .parts.memories import Memory
 from .parts.modules import Module
 from .parts.responses import Response
@@ -171,6 +171,36 @@ class Builder:
         if not names:
             raise ModelError("The list of conditions is empty.")
         return [known[name] for name in names]
+
+    @property
+    def suits_any_condition(self) -> bool:
+        """Whether nothing but their names tells the conditions apart, as in a plain DDM."""
+        first, *others = self.structure.conditions
+        return (first.name == DEFAULT and not others) or not any(
+            each.stimuli or each.values or each.starts or each.correct != first.correct
+            for each in (first, *others)
+        )
+
+    def is_factor(self, name: str) -> bool:
+        """Whether an input comes with the trial, rather than being a parameter with a value."""
+        param = self.declared.get(name)  # A carried state or a learnt weight is not declared.
+        if param is None or isinstance(param, Factor):
+            return True
+        return param.default is None and name not in self.values
+
+    def factors_among(self, columns: Iterable[Any]) -> list[str]:
+        """The factors that a table with these columns gives. It must give all that nothing else does."""
+        structure, columns = self.structure, list(columns)
+        given = {name for condition in structure.conditions for name in condition.values}
+        given |= {memory.name for memory in structure.memories}
+        factors = [name for name in structure.inputs if name not in given and self.is_factor(name)]
+        for name in factors:
+            if name not in columns and name not in self.values:
+                raise UnknownNameError(
+                    f"{unknown('column for the factor', name, columns)} Or give it in each "
+                    f"condition: model.condition(NAME, {name}=...)."
+                )
+        return [name for name in factors if name in columns]
 
     def row(self, condition: Condition, later: Iterable[str] = ()) -> list[float]:
         """The value of each of the structure's inputs in a condition.

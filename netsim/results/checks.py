@@ -1,20 +1,31 @@
 """Checks that every way of running a model shares."""
 
+from __future__ import annotations
+
 import os
+from collections.abc import Mapping
 from numbers import Integral
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..arrays import Floats
 from ..catalogue import load
-from ..errors import ModelError, unknown
+from ..errors import ModelError, unknown, unknown
 from ..model import Elements, FrozenModel, Network, as_group
 from ..model.parts.modules import ElementGroup, refuse_foreign
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _ROUNDING = 1e-12  # Relative: some thousand times the error of one sum of floats
 
 ModelLike: TypeAlias = Network | FrozenModel | str | os.PathLike[str]
 """A model, or anything that `ns.load` takes: its name or its file."""
+
+ParameterSets: TypeAlias = "pd.DataFrame | Mapping[str, ArrayLike]"
+"""A column of values for each of some parameters."""
 
 
 def checked_model(model: object) -> Network:
@@ -62,3 +73,24 @@ def checked_seed(seed: int | None) -> int:
 def latest_time(model: Network) -> float:
     """The deadline, with room for a time on a lattice that only rounding puts after it."""
     return model.deadline * (1 + _ROUNDING)
+
+
+def checked_sets(
+    model: Network, params: ParameterSets | None
+) -> dict[str, Floats]:
+    if params is None:
+        return {}
+    try:
+        columns = np.broadcast_arrays(*(np.atleast_1d(params[n]).astype(float) for n in params))
+    except (TypeError, ValueError, LookupError):
+        columns = ()
+    if not columns or columns[0].ndim != 1 or not len(columns[0]):
+        raise ModelError("params needs a column of numbers for each parameter, all of one length.")
+    for name, column in zip(params, columns, strict=True):
+        if name not in model.declared:
+            raise unknown("parameter", name, model.params)
+        if name not in model.with_own_values(name).structure.inputs:
+            raise ModelError(f"Nothing in {model.name} uses {name}.")
+        for extreme in (column.min(), column.max()):
+            model.declared[name].checked(float(extreme))
+    return dict(zip(params, columns, strict=True))

@@ -1,5 +1,7 @@
 """Simulating a whole experiment: a table of trials that is run in order, for many subjects."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,13 +10,14 @@ import pandas as pd
 
 from ..arrays import Floats, Integers
 from ..data import by_person, changes, refuse_disorder, trial_column
-from ..engine import Schedule, memory_blew_up, resets_of, response_of, step_sequences
+from ..engine import Schedule, at_start, memory_blew_up, resets_of, response_of, step_sequences
 from ..errors import DataError, ModelError, unknown
 from ..limits import RECORDED_VALUES, TRIALS, check_limit
 from ..model import Condition, Network
 from .checks import ParameterSets, checked_count, checked_sets, latest_time
 from .ranges import refuse_impossible
 from .sequences import numbered
+from .sequences import sequence as layout
 
 _DEADLINE = "response_deadline"
 # If people's own table is the sequence, these say what they did, and not what they were shown.
@@ -79,6 +82,14 @@ def run_experiment(
     result = pd.DataFrame(columns, copy=False)
     result.attrs.update(method="stepped in order", unit=model.unit)
     return result
+
+
+def shuffled(
+    conditions: list[str], trials: int, subjects: int | None, params: ParameterSets | None, seed: int
+) -> pd.DataFrame:
+    """So many trials of each condition. Subjects that no table names each have their own order."""
+    people = subjects if params is None else None
+    return layout(conditions, trials * len(conditions), subjects=people, seed=seed).drop(columns="block")
 
 
 def _as_table(sequence: Any) -> pd.DataFrame:
@@ -160,7 +171,7 @@ def _inputs(
     model: Network, table: pd.DataFrame, grid: Integers, conditions: list[Condition],
     codes: Integers, sets: dict[str, Floats],
 ) -> tuple[Floats, dict[str, Floats]]:  # fmt: skip
-    """The inputs that are the same throughout, and the others as [subject, trial]."""
+    """The inputs of the very first trial, and those that vary as [subject, trial]."""
     varying = {name: values[:, None] for name, values in sets.items()}
     for name in model.factors_among(table.columns):
         try:
@@ -177,11 +188,14 @@ def _inputs(
     for name, values in zip(model.structure.inputs, rows.T, strict=True):
         if np.ptp(values) > 0:
             varying[name] = values[codes[grid]]
-    return rows[0], varying
+    row = rows[codes[:1]]
+    for name, values in varying.items():
+        row[0, model.structure.inputs.index(name)] = values[0, 0]
+    return at_start(model.structure, row)[0], varying
 
 
 def _refuse_impossible(model: Network, schedule: Schedule, memories: dict[str, Floats]) -> None:
-    """Check the trials on which something is least or greatest. Unknown memories are let be."""
+    """Check the trials on which something is least or greatest."""
     shown = np.broadcast_to(schedule.shown, schedule.shape)
     given = {k: np.broadcast_to(v, shown.shape) for k, v in {**schedule.varying, **memories}.items()}
     picks = {0}

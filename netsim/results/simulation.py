@@ -1,5 +1,7 @@
 """Simulated trials."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -10,45 +12,79 @@ import pandas as pd
 from ..engine import TrialArrays, response_of, sample, solver_for, step
 from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit
-from .checks import ModelLike, checked_count, checked_model, checked_seed, latest_time
+from ..model import Condition, Network
+from .checks import ModelLike, ParameterSets, checked_count, checked_model, checked_seed, latest_time
 from .prediction import predict
 from .ranges import checked_row
 
 _METHODS = ("auto", "steps")
+_USUAL_TRIALS = 1000
 _categories = functools.lru_cache(pd.CategoricalDtype)
 
 
 def simulate(
     model: ModelLike,
-    trials: int = 1000,
+    trials: int | None = None,
     seed: int | None = None,
     conditions: str | Sequence[str] | None = None,
     method: Literal["auto", "steps"] = "auto",
     *,
     passes: int = 1,
+    sequence: pd.DataFrame | Sequence[str] | None = None,
+    subjects: int | None = None,
+    params: ParameterSets | None = None,
+    all_memory: bool = False,
 ) -> pd.DataFrame:
-    """Simulate trials.
+    """Simulate trials: independent ones, or a whole experiment in order.
 
     Args:
         model: Any model with a response rule, or its name or file.
-        trials: How many for each condition.
+        trials: How many for each condition. By default 1,000. For a model with memory, or for
+            several subjects, they are run in a random order.
         seed: The same seed gives the same trials, on any number of threads.
         conditions: Names of its conditions. By default, all of them.
         method: "auto" samples the exact distribution where there is one. "steps" always steps.
         passes: Show each of the `trials` items this many times. Draws that are `shared` repeat
             with the item, and the table gains the columns `item` and `pass`.
+        sequence: The trials to run, in order: a table with a `condition` and a column for any
+            factor, or a list of conditions. With a column `subject`, each has their own trials.
+        subjects: How many simulated people do those trials. By default one.
+        params: Parameters that differ between those people: a column of values for each.
+        all_memory: Also give a column for each carried state and each weight that learns.
 
     Returns:
-        A row for each trial, with `condition`, `response`, `correct` and `rt`. Where there was no
-        response, `response` and `rt` are missing and `correct` is False. `attrs["method"]` says
-        how the trials were made.
+        A row for each trial, with `condition`, `response`, `correct`, `rt` and `trial`, which
+        counts within each condition. Where there was no response, `response` and `rt` are missing
+        and `correct` is False. `attrs["method"]` says how the trials were made.
+
+        An experiment has `subject`, `trial`, the sequence's own columns, `response`, `correct`,
+        `rt`, and each memory as the trial began.
     """
     model = checked_model(model)
-    chosen, names = model.select(conditions), response_of(model.structure).names
+    chosen = model.select(conditions)
     if method not in _METHODS:
         raise unknown("method", method, _METHODS)
-    items, passes = checked_count("trials", trials), checked_count("passes", passes)
-    count, seed = items * passes, checked_seed(seed)
+    items = _USUAL_TRIALS if trials is None else checked_count("trials", trials)
+    passes, seed = checked_count("passes", passes), checked_seed(seed)
+    if all_memory and len(model.structure.memories) == len(model.memories):
+        raise ModelError(f"all_memory adds nothing: {model.name} neither carries nor learns.")
+    if model.has_memory or any(each is not None for each in (sequence, subjects, params)):
+        from .experiment import run_experiment, shuffled  # The readers of data are slow to import.
+
+        if passes > 1:
+            raise ModelError("passes repeats independent trials, so it cannot be run in order.")
+        if sequence is not None and (trials is not None or conditions is not None):
+            raise ModelError("The sequence says what is run. Leave out trials and conditions.")
+        if sequence is None:
+            sequence = shuffled([c.name for c in chosen], items, subjects, params, seed)
+        return run_experiment(model, sequence, subjects, params, seed, all_memory)
+    return _independent(model, chosen, items, passes, method, seed)
+
+
+def _independent(
+    model: Network, chosen: list[Condition], items: int, passes: int, method: str, seed: int
+) -> pd.DataFrame:
+    count, names = items * passes, response_of(model.structure).names
     check_limit("trials", count * len(chosen), TRIALS)
     exact = {}
     if method == "auto" and passes == 1:
@@ -80,6 +116,7 @@ def simulate(
         "response": _labelled(outcomes.responses, names),
         "correct": outcomes.correct,
         "rt": outcomes.times,
+        "trial": np.tile(np.arange(1, count + 1, dtype=np.int32), len(chosen)),
     }
     if passes > 1:
         columns["item"] = np.arange(items * len(chosen)).repeat(passes) + 1

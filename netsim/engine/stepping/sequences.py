@@ -16,7 +16,7 @@ from .clock import clock_of
 from .lowering import draws_of
 from .montecarlo import Simulation, response_of
 from .sequence_program import sequence_program
-from .sequence_stepper import DEADLINE, FIRST_RESET, RIGHT, Plan, step_in_order
+from .sequence_stepper import DEADLINE, FIRST_RESET, LAST_TICK, RIGHT, Plan, step_in_order
 from .trials import in_threads
 from .updates import FIRST_FINAL, finals_of, registers_of, resets_of, updates_of
 
@@ -33,8 +33,8 @@ class Schedule(NamedTuple):
         shape: The numbers of subjects and of trials.
         conditions: The conditions that occur.
         shown: Each trial's place among those, or -1 once a subject's trials have run out.
-        row: The values of the structure's inputs, where they are the same on every trial.
-        varying: The values of the other inputs, but for the memories.
+        row: The values of the structure's inputs on the first trial.
+        varying: The values of those that differ on other trials, but for the memories.
         resets: For each of `resets_of(structure)`, whether such memories start anew.
         deadlines: The time after which a response is none.
     """
@@ -143,7 +143,7 @@ class _Run:
                 len(self.laid.inputs), substeps, bool(self.structure.accumulators),
             )  # fmt: skip
             facts[..., count:] = facts[..., :1]  # Spare lanes have sound values, and end at once.
-            facts[:, DEADLINE + 1, count:] = 0
+            facts[:, LAST_TICK, count:] = 0
             seen = np.empty((len(facts), len(reported), width))
             sound = step_in_order(
                 program, self.updates, plan, self.row, facts, key, first, start, between, seen
@@ -175,8 +175,8 @@ class _Run:
         return self._time(facts, shown, inputs)
 
     def _rows(self, inputs: list[Floats], which: np.ndarray) -> Floats:
-        """The structure's inputs on some trials. Memories, which are not known yet, are 1."""
-        rows = np.nan_to_num(self.schedule.row, nan=1.0)[None].repeat(which.sum(), axis=0)
+        """The structure's inputs on some trials. Memories are as on the first trial."""
+        rows = self.schedule.row[None].repeat(which.sum(), axis=0)
         for register, values in zip(self.varying, inputs, strict=False):
             rows[:, register - FIRST_INPUT] = values[which]
         return rows
@@ -196,11 +196,11 @@ class _Run:
         columns: dict[str, Any], rng: np.random.Generator,
     ) -> None:  # fmt: skip
         """Give each trial the starting states of its condition."""
-        row = np.nan_to_num(self.schedule.row)
+        row = self.schedule.row
         for k in np.unique(shown[shown >= 0]):
             condition, own = self.schedule.conditions[k], shown == k
             simulation = Simulation(self.structure, condition, row, int(rng.integers(2**63)))
-            given, right[own], added = simulation.given(0, int(own.sum()))
+            given, right[own], added = simulation._given(0, int(own.sum()))
             states[:, own] = given[-len(states) :]
             for name, values in added.items():
                 blank = np.full(self.schedule.shape, None) if name not in columns else None

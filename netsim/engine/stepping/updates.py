@@ -95,6 +95,16 @@ def _updates(structure: Structure) -> Updates:
     )
 
 
+def at_start(structure: Structure, rows: Floats) -> Floats:
+    """Rows of inputs, with every memory at its start."""
+    if not structure.memories:
+        return rows
+    starts = [substitute(memory.start, {dt: structure.step}) for memory in structure.memories]
+    evaluate, rows = structure.cached("starts", lambda: Formulas(structure.inputs, starts)), rows.copy()
+    rows[:, updates_of(structure).values - FIRST_INPUT] = evaluate(rows)
+    return rows
+
+
 def registers_of(inputs: Sequence[str], names: Sequence[str]) -> Indices:
     """The registers of some inputs. They are the same on every tape that reads those inputs."""
     places = {name: FIRST_INPUT + place for place, name in enumerate(inputs)}
