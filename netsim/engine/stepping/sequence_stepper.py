@@ -139,7 +139,8 @@ def _step_trial(
         spare = _move(program.own, own, width, feeds, lanes.words, spare)
         position, moves = end, moves + 1
         for at in range(0, width, LANES):
-            if not any_lane(ended := _ended(program, own, alive, at)):
+            ended = _ended(program, own, alive, at)
+            if not any_lane(ended):
                 continue
             run(program.own, RESPOND, own, at, at + LANES, feeds, lanes.words, 0)
             while any_lane(ended):

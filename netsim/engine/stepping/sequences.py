@@ -218,7 +218,7 @@ class _Run:
             substeps.update(np.unique(timing.substeps).tolist())
             steps = timing.steps
             if not isinstance(self.structure.response, Settling):
-                steps = np.minimum(steps, (deadline / timing.scale + timing.lead) // timing.step + 1)
+                steps = np.minimum(steps, np.ceil((deadline / timing.scale + timing.lead) / timing.step))
             last_ticks[own] = steps * timing.substeps
             last_times[own] = (steps * timing.step - timing.lead) * timing.scale + timing.delay
         check_limit("ticks in a trial", last_ticks.max(), STEPS)
