@@ -1,4 +1,4 @@
-"""The order of trials. A table counts as a sequence only if its trial numbers show that it is one."""
+"""The order of trials. A table counts as a sequence only if its trial numbers show it to be."""
 
 from collections.abc import Sequence
 from typing import NoReturn
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Integers
-from ..errors import DataError
+from ..errors import DataError, UnknownNameError
 from .column_names import matches
 from .lookup import column_named
 
@@ -25,7 +25,14 @@ def changes(trials: pd.DataFrame, columns: Sequence[str], order: Integers) -> np
     """For the rows in this order, whether any of the columns differs from the row before."""
     changed = np.zeros(len(order), bool)
     for name in columns:
-        codes = pd.factorize(trials[column_named(trials, name)], use_na_sentinel=False)[0]
+        try:
+            column = trials[column_named(trials, name)]
+        except UnknownNameError as error:
+            raise UnknownNameError(
+                f"{error} The model's memory starts anew with each {name}. To name other columns, "
+                "or none, use model.with_reset(...)."
+            ) from None
+        codes = pd.factorize(column, use_na_sentinel=False)[0]
         changed[1:] |= np.diff(codes[order]) != 0
     return changed
 
@@ -58,7 +65,9 @@ def refuse_disorder(trials: pd.DataFrame, is_break: np.ndarray | bool = False) -
     before = np.roll(numbers, 1)
     starts_again = (numbers <= min(numbers.min(), 1)) & (before > numbers)
     skips_harmlessly = is_break & ((numbers > before) | np.append(np.diff(numbers) == 1, True))
-    for at in np.flatnonzero(~(is_first | (numbers == before + 1) | starts_again | skips_harmlessly)):
+    for at in np.flatnonzero(
+        ~(is_first | (numbers == before + 1) | starts_again | skips_harmlessly)
+    ):
         who = f" of subject {trials['subject'].iloc[order[at]]}" if "subject" in trials else ""
         is_shuffled = (~is_first & ~starts_again & (numbers <= before)).any()
         _refuse(f"Trial {numbers[at]:g}{who} comes after trial {before[at]:g}", is_shuffled)

@@ -1,7 +1,6 @@
 """Which parameters a fit estimates, and which it holds."""
 
 from ..errors import ModelError, unknown
-from ..likelihood.design import is_factor
 from ..model import Network
 from .options import Options
 
@@ -18,7 +17,7 @@ def free_parameters(model: Network, options: Options) -> tuple[Network, dict[str
             raise unknown("parameter", name, model.params)
         if name in options.fix and name in asked:
             raise ModelError(f"{name} cannot be both fixed and free.")
-        if name in asked and is_factor(model, name):
+        if name in asked and model.is_factor(name):
             raise ModelError(f"{name} has no value to start from: it is a factor.")
     model = model.with_own_values(*(name for name in asked if name in model.definitions))
     for name in set(asked) - set(model.structure.inputs):
@@ -26,7 +25,7 @@ def free_parameters(model: Network, options: Options) -> tuple[Network, dict[str
     free = {
         name: options.vary.get(name, [param.by] if param.by else [])
         for name, param in model.declared.items()
-        if name in model.structure.inputs and not is_factor(model, name)
+        if name in model.structure.inputs and not model.is_factor(name)
         if name in asked or (param.free and name not in options.fix)
     }
     for name in free:

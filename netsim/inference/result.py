@@ -14,7 +14,6 @@ import pandas as pd
 
 from ..data import Source, as_trials, with_conditions
 from ..errors import DataError, unknown
-from ..likelihood.design import suits_any_condition
 from ..likelihood.displays import Displays, displays_of
 from ..likelihood.observations import cell_name, label, sort_into_cells
 from ..likelihood.slots import Range
@@ -129,7 +128,7 @@ class Fit(Displayed):
             table = table.assign(condition=displays.conditions)
             return table.assign(condition=self._cell_names(table))
         is_split = set(self.columns) <= set(table) and set(self._cell_names(table)) & set(known)
-        if not (is_split or suits_any_condition(self.model)):
+        if not (is_split or self.model.suits_any_condition):
             # The fit took its conditions from another column.
             table = with_conditions(table, {name.partition(", ")[0] for name in known})
         table = table.assign(condition=self._cell_names(table))

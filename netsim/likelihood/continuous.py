@@ -50,7 +50,7 @@ def in_seconds(model: Network) -> Network:
 
 def _time_scale(model: Network) -> Param:
     """It is held if the network runs in seconds, and has free parameters to set its pace."""
-    inputs = model.structure.without_nondecision().inputs
+    inputs = model.declared.keys() & model.structure.one_trial.without_nondecision().inputs
     is_free = model.unit != "s" or not any(model.declared[name].free for name in inputs)
     step = definer({**model.values, **model.definitions})(model.step * model.time_scale)
     usual = SECONDS_PER_STEP / step.data if model.unit != "s" and step.op == "number" else 1.0

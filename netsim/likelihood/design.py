@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Floats, Integers
 from ..engine import Coding, Solution, by_program, mean_delays, response_of, solve, solver_for
 from ..errors import LimitError, ModelError, UnknownNameError
-from ..model import COMPARISONS, DEFAULT, TIME, Condition, Factor, Network, find, formulas, walk
+from ..model import COMPARISONS, TIME, Condition, Network, find, formulas, walk
 from .observations import by_role, cell_name, number_in
 from .slots import Range, Slot, Slots, slot_for
 
@@ -20,18 +20,9 @@ from .slots import Range, Slot, Slots, slot_for
 _PENALTY = 1e6
 
 
-def suits_any_condition(model: Network) -> bool:
-    """Whether nothing but their names tells the model's conditions apart, as in a plain DDM."""
-    first, *others = model.structure.conditions
-    return (first.name == DEFAULT and not others) or not any(
-        each.stimuli or each.values or each.starts or each.correct != first.correct
-        for each in (first, *others)
-    )
-
-
 def condition_for(model: Network, name: str) -> Condition:
     """The model's condition for trials of that name."""
-    if suits_any_condition(model):
+    if model.suits_any_condition:
         return model.structure.conditions[0]
     try:
         return model.select(name)[0]
@@ -92,7 +83,7 @@ class Design:
             raise ModelError(
                 f"The condition {base.name!r} of {model.name} names no correct response."
             )
-        factors = [c for c in levels if c in model.structure.inputs and is_factor(model, c)]
+        factors = [c for c in levels if c in model.structure.inputs and model.is_factor(c)]
         values = {c: number_in(c, levels[c]) for c in factors if c not in base.values}
         return dataclasses.replace(base, name=cell_name(levels), values={**base.values, **values})
 
@@ -201,9 +192,3 @@ class Design:
             varied = {name: float(row[self.inputs.index(name)]) for name in varying}
             conditions.append(dataclasses.replace(condition, values={**condition.values, **varied}))
         return model.with_conditions(conditions)
-
-
-def is_factor(model: Network, name: str) -> bool:
-    """Whether an input comes with the trial, rather than being a parameter with a value."""
-    param = model.declared[name]
-    return isinstance(param, Factor) or (param.default is None and name not in model.values)

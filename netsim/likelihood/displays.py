@@ -19,7 +19,6 @@ from ..errors import DataError, ModelError
 from ..model import Condition, Network, response_classes
 from ..notes import note
 from ..results.checks import ModelLike, checked_model
-from .design import is_factor
 from .observations import NO_RESPONSE, by_role, meaning_of
 
 CONGRUENT, INCONGRUENT, NEUTRAL = KINDS = "congruent", "incongruent", "neutral"
@@ -183,7 +182,7 @@ def _classes(model: Network, table: pd.DataFrame) -> dict[str, int]:
     shown = {
         name: model.values.get(name)
         for name in structure.inputs
-        if is_factor(model, name) and (name in given or name not in table)
+        if model.is_factor(name) and (name in given or name not in table)
     }
     return structure.cached(
         ("response classes", *shown.items()), lambda: response_classes(structure, shown)

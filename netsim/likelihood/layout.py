@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..data import Source, as_trials, with_conditions
-from ..errors import DataError, ModelError, UnknownNameError, unknown
+from ..errors import DataError, ModelError
 from ..model import Network
-from .design import Design, is_factor, suits_any_condition
+from .design import Design
 from .displays import displays_of
 from .limits import limits_of, with_deadlines
 from .observations import (
@@ -43,7 +43,7 @@ def trials_for(models: Iterable[Network], source: Source) -> pd.DataFrame:
             f"These times are in {unit}, and a fit needs seconds. "
             "Simulate them from ns.continuous(model)."
         )
-    choosy = [model for model in models if not suits_any_condition(model)]
+    choosy = [model for model in models if not model.suits_any_condition]
     known = {condition.name for model in choosy for condition in model.structure.conditions}
     return with_conditions(as_trials(source), known) if known else as_trials(source)
 
@@ -59,7 +59,7 @@ def lay_out(
 ) -> Layout:
     """The model over the trials' cells, and the trials as arrays. See `Design` for the rest."""
     varied = list(dict.fromkeys(["condition", *(c for columns in free.values() for c in columns)]))
-    factors = [name for name in _factor_columns(model, table) if name not in varied]
+    factors = [name for name in model.factors_among(table.columns) if name not in varied]
     if displays := displays_of(model, table, by_response):
         rts = table["rt"].where(displays.outcomes != NO_RESPONSE)
         table = table.assign(rt=rts, condition=displays.shown)
@@ -92,22 +92,9 @@ def lay_out(
     return Layout(design, trials, kept, [cell_name(each) for each in shown])
 
 
-def _factor_columns(model: Network, trials: pd.DataFrame) -> list[str]:
-    """The model's factors that the data must give, or may, as no condition does."""
-    given = {name for condition in model.structure.conditions for name in condition.values}
-    factors = [n for n in model.structure.inputs if is_factor(model, n) and n not in given]
-    for name in factors:
-        if name not in trials and name not in model.values:
-            missing = unknown("column for the factor", name, trials.columns)
-            raise UnknownNameError(
-                f"{missing} Or give it in each condition: model.condition(NAME, {name}=...)."
-            )
-    return [name for name in factors if name in trials]
-
-
 def _refuse_unknown_stimuli(design: Design, trials: Observations, correct: np.ndarray) -> None:
     """A condition stands for one display, so it cannot explain answers to several by response."""
-    if suits_any_condition(design.model):
+    if design.model.suits_any_condition:
         return
     right = trials.take(correct & (trials.outcomes != NO_RESPONSE))
     answers = [set(right.outcomes[right.cells == k]) for k in range(len(design.conditions))]

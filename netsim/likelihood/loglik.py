@@ -8,8 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..data import Source
-from ..errors import LimitError, ModelError, unknown
-from ..model import Network
+from ..errors import LimitError, ModelError
 from ..results.checks import ModelLike, checked_count, checked_seed, checked_sets
 from .continuous import continuous
 from .displays import for_stimuli

@@ -189,7 +189,7 @@ class Builder:
         return param.default is None and name not in self.values
 
     def factors_among(self, columns: Iterable[Any]) -> list[str]:
-        """The factors that a table with these columns gives. It must give all that nothing else does."""
+        """The factors that these columns give. They must give all that nothing else does."""
         structure, columns = self.structure, list(columns)
         given = {name for condition in structure.conditions for name in condition.values}
         given |= {memory.name for memory in structure.memories}

@@ -50,8 +50,8 @@ class MemoryBuilder(Builder):
     def after_trial(self, /, **updates: Value) -> None:
         """Give each named memory its value for the next trial. All of them change at once.
 
-        A formula may read parameters, factors and memories as they were on this trial; `ns.correct`,
-        `ns.rt`, `ns.answered` and `ns.chose`; activations as the trial ended; and `ns.summed`.
+        A formula may read this trial's parameters, factors and memories; `ns.correct`, `ns.rt`,
+        `ns.answered` and `ns.chose`; activations as the trial ended; and `ns.summed`.
         """
         memories = dict(self.memories)
         for name, update in updates.items():

@@ -76,7 +76,9 @@ def _carried_states(module: Module, carry: Carry) -> Iterator[Memory]:
         yield Memory(value, as_expr(0), carry.keep * moved, carry.reset)
 
 
-def _learnt_weights(block: Links, rule: Expr, source: Module, target: Module) -> Iterator[tuple[Links, Memory]]:
+def _learnt_weights(
+    block: Links, rule: Expr, source: Module, target: Module
+) -> Iterator[tuple[Links, Memory]]:
     """Each link as a block of its own, whose weight is a memory."""
     senders, receivers = list(source), list(target)
     for k, (i, j) in enumerate(zip(block.source_indices, block.target_indices, strict=True)):

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..catalogue import load
-from ..errors import ModelError, unknown, unknown
+from ..errors import ModelError, unknown
 from ..model import Elements, FrozenModel, Network, as_group
 from ..model.parts.modules import ElementGroup, refuse_foreign
 
@@ -75,9 +75,7 @@ def latest_time(model: Network) -> float:
     return model.deadline * (1 + _ROUNDING)
 
 
-def checked_sets(
-    model: Network, params: ParameterSets | None
-) -> dict[str, Floats]:
+def checked_sets(model: Network, params: ParameterSets | None) -> dict[str, Floats]:
     if params is None:
         return {}
     try:

@@ -85,11 +85,12 @@ def run_experiment(
 
 
 def shuffled(
-    conditions: list[str], trials: int, subjects: int | None, params: ParameterSets | None, seed: int
+    model: Network, conditions: list[str], trials: int, subjects: int | None, seed: int
 ) -> pd.DataFrame:
-    """So many trials of each condition. Subjects that no table names each have their own order."""
-    people = subjects if params is None else None
-    return layout(conditions, trials * len(conditions), subjects=people, seed=seed).drop(columns="block")
+    """One block with so many trials of each condition, in an order for each of any subjects."""
+    table = layout(conditions, trials * len(conditions), subjects=subjects, seed=seed)
+    unbroken = {column: 1 for columns in resets_of(model.structure) for column in columns}
+    return table.drop(columns="block").assign(**unbroken)
 
 
 def _as_table(sequence: Any) -> pd.DataFrame:
@@ -197,7 +198,9 @@ def _inputs(
 def _refuse_impossible(model: Network, schedule: Schedule, memories: dict[str, Floats]) -> None:
     """Check the trials on which something is least or greatest."""
     shown = np.broadcast_to(schedule.shown, schedule.shape)
-    given = {k: np.broadcast_to(v, shown.shape) for k, v in {**schedule.varying, **memories}.items()}
+    given = {
+        k: np.broadcast_to(v, shown.shape) for k, v in {**schedule.varying, **memories}.items()
+    }
     picks = {0}
     for values in given.values():
         run = values if schedule.shown.min() >= 0 else np.where(shown < 0, values[0, 0], values)

@@ -40,7 +40,9 @@ def checked_row(model: Network, condition: Condition) -> Floats:
 def refuse_impossible(model: Network, conditions: Sequence[Condition], rows: Floats) -> None:
     """Refuse a start, a separation or a response time that some trial cannot have."""
     ranges, evaluate = model.structure.cached("ranges", lambda: _ranges(model.structure))
-    for k, (condition, extremes) in enumerate(zip(conditions, evaluate(rows).tolist(), strict=True)):
+    for k, (condition, extremes) in enumerate(
+        zip(conditions, evaluate(rows).tolist(), strict=True)
+    ):
         for (what, formula, low, high), value in zip(ranges, extremes, strict=True):
             if not low <= value <= high:
                 values = dict(zip(model.structure.inputs, rows[k].tolist(), strict=True))

@@ -74,7 +74,9 @@ def _shares(mix: Any) -> dict[str, float]:
     if not isinstance(mix, Mapping | list | tuple) or not all(isinstance(n, str) for n in mix):
         raise ModelError(f"Expected names of conditions, or a share for each, not {mix!r}.")
     shares = dict(mix) if isinstance(mix, Mapping) else {name: mix.count(name) for name in mix}
-    is_sound = all(isinstance(share, Real) and 0 <= float(share) < np.inf for share in shares.values())
+    is_sound = all(
+        isinstance(share, Real) and 0 <= float(share) < np.inf for share in shares.values()
+    )
     if not (is_sound and sum(shares.values()) > 0):
         raise ModelError(f"A block needs conditions with shares of 0 or more, not {mix!r}.")
     return {name: share / sum(shares.values()) for name, share in shares.items()}
@@ -85,6 +87,8 @@ def _block(shares: dict[str, float], names: list[str], trials: int) -> Integers:
     quotas = np.array([shares.get(name, 0.0) for name in names]) * trials
     counts = np.floor(quotas).astype(int)
     counts[np.argsort(counts - quotas, kind="stable")[: trials - counts.sum()]] += 1
-    for name in (name for name, quota, n in zip(names, quotas, counts, strict=True) if quota > n == 0):
+    for name in (
+        name for name, quota, n in zip(names, quotas, counts, strict=True) if quota > n == 0
+    ):
         raise ModelError(f"A block of {trials} trials is too short to hold one of {name!r}.")
     return np.arange(len(names)).repeat(counts)

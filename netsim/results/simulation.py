@@ -13,7 +13,14 @@ from ..engine import TrialArrays, response_of, sample, solver_for, step
 from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit
 from ..model import Condition, Network
-from .checks import ModelLike, ParameterSets, checked_count, checked_model, checked_seed, latest_time
+from .checks import (
+    ModelLike,
+    ParameterSets,
+    checked_count,
+    checked_model,
+    checked_seed,
+    latest_time,
+)
 from .prediction import predict
 from .ranges import checked_row
 
@@ -76,7 +83,8 @@ def simulate(
         if sequence is not None and (trials is not None or conditions is not None):
             raise ModelError("The sequence says what is run. Leave out trials and conditions.")
         if sequence is None:
-            sequence = shuffled([c.name for c in chosen], items, subjects, params, seed)
+            orders = subjects if params is None else None  # params may name the subjects.
+            sequence = shuffled(model, [c.name for c in chosen], items, orders, seed)
         return run_experiment(model, sequence, subjects, params, seed, all_memory)
     return _independent(model, chosen, items, passes, method, seed)
 

@@ -57,7 +57,7 @@ def test_the_static_form_is_the_first_trial(tmp_path):
 
 @pytest.mark.parametrize("run", [ns.predict, ns.record])
 def test_a_single_trial_is_refused(run):
-    with pytest.raises(ns.ModelError, match="has a memory .*without_memory"):
+    with pytest.raises(ns.ModelError, match=r"has a memory .*without_memory"):
         run(remembering())
 
 
@@ -87,7 +87,10 @@ def _built(change):
         (lambda n, a, m: n.carry(a, 0.5, reset=3), "name of a column"),
         (lambda n, a, m: n.connect(a, a, ns.all_to_all(1), reset="block"), "do not learn"),
         (lambda n, a, m: n.connect(a, a, ns.all_to_all(1), learn=abs), "weight, pre, post"),
-        (lambda n, a, m: n.connect(a, a, ns.matrix(np.zeros((2, 2))), learn=lambda *x: 0), "no link"),
+        (
+            lambda n, a, m: n.connect(a, a, ns.matrix(np.zeros((2, 2))), learn=lambda *x: 0),
+            "no link",
+        ),
     ],
 )
 def test_mistakes_are_named(change, message):

@@ -114,7 +114,10 @@ def test_subjects_may_differ_in_the_length_of_a_step():
 def test_conditions_with_starts_run_in_order():
     model = ns.load("hopfield-stroop")
     names = list(model.conditions)[:2]
-    ordered, alone = ns.simulate(model, 20, 1, names, subjects=50), ns.simulate(model, 1000, 1, names)
+    ordered, alone = (
+        ns.simulate(model, 20, 1, names, subjects=50),
+        ns.simulate(model, 1000, 1, names),
+    )
     assert set(alone) <= set(ordered)
     means = [each.groupby("condition")["correct"].mean() for each in (ordered, alone)]
     np.testing.assert_allclose(*means, atol=0.05)

@@ -38,7 +38,7 @@ def test_conditions_seeds_and_blocks_get_trials_of_their_own(method):
 
 def test_the_table_names_each_trial_and_the_method():
     table = ns.simulate(ns.load("dstp", deadline=0.5), 500, 1, ["neutral", "congruent"])
-    assert list(table) == ["condition", "response", "correct", "rt"]
+    assert list(table) == ["condition", "response", "correct", "rt", "trial"]
     assert table["condition"].tolist() == ["neutral"] * 500 + ["congruent"] * 500
     assert table["correct"].equals(table["response"] == "upper")
     assert table["rt"].isna().equals(table["response"].isna())

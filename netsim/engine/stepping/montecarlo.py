@@ -126,7 +126,7 @@ class Simulation:
         def step_block(first: int) -> dict[str, Any]:
             pool = pools.setdefault(threading.get_ident(), np.empty(shape))
             part = into.part(first, self.block)
-            given, right, columns = self._given(first, len(part.times))
+            given, right, columns = self.given(first, len(part.times))
             responses, part.times[:] = np.full(len(part.times), -1, np.int32), np.nan
             blown = step_until_response(
                 program, self.row, given, self.key, first,
@@ -149,7 +149,7 @@ class Simulation:
         program = lowering.watching(list(map(lowering.translator(lowering.end), watched)))
         parts = []
         for first in range(0, count, self.block):
-            given = self._given(first, min(self.block, count - first))[0]
+            given = self.given(first, min(self.block, count - first))[0]
             seen, blown = watch(program, self.row, given, self.key, first, ticks, self.substeps)
             refuse_blow_up(lowering, blown, self.substeps)
             parts.append(seen)
@@ -158,7 +158,7 @@ class Simulation:
     def _lowering(self, is_shared: bool) -> Lowering:
         return Lowering(self.structure, self.condition, is_shared, list(self.draws))
 
-    def _given(self, first: int, count: int) -> tuple[Floats, Any, dict[str, Any]]:
+    def given(self, first: int, count: int) -> tuple[Floats, Any, dict[str, Any]]:
         """A block's draws and starting states, its correct responses, and its other columns."""
         structure, condition = self.structure, self.condition
         given = np.empty((len(self.draws) + structure.size * bool(condition.starts), count))

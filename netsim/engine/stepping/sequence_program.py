@@ -128,7 +128,7 @@ class _FinalLowering(Lowering):
 
 
 def final_values(lowering: Lowering, finals: Sequence[Expr]) -> list[Expr]:
-    """Formulas in terms of registers, as they stand at the end of a move. This lays out the sums."""
+    """Formulas in terms of registers, as they stand at the end of a move. It lays out the sums."""
     at_end, network, own = lowering.translator(lowering.end), lowering.network, lowering.own
     steps = lowering.share / lowering.clock.substeps
 

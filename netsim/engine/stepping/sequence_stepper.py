@@ -156,7 +156,9 @@ def _step_trial(
                 if alive[k] and position >= facts[LAST_TICK, k]:
                     at = k - k % LANES
                     is_blown = lane(_blown_register(program.carried, own, at), k - at) >= 0
-                    is_blown |= lane(_blown_register(program.shared_carried, lanes.shared, 0), 0) >= 0
+                    is_blown |= (
+                        lane(_blown_register(program.shared_carried, lanes.shared, 0), 0) >= 0
+                    )
                     if is_blown and facts[LAST_TICK, k] > 0:
                         return False
                     run(program.own, RESPOND, own, at, at + LANES, feeds, lanes.words, 0)
@@ -197,7 +199,13 @@ def _smooth_until(
                     for each in range(LANES):
                         lanes.test[register, each] = lanes.own[register, k]
             lanes.smooth_until[k] = position + next_move(
-                program.test, program.is_rough, lanes.test, lanes.words, plan.inputs, position, moves
+                program.test,
+                program.is_rough,
+                lanes.test,
+                lanes.words,
+                plan.inputs,
+                position,
+                moves,
             )
         soonest = min(soonest, lanes.smooth_until[k])
     return soonest

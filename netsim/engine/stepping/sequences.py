@@ -18,7 +18,7 @@ from .montecarlo import Simulation, response_of
 from .sequence_program import sequence_program
 from .sequence_stepper import DEADLINE, FIRST_RESET, LAST_TICK, RIGHT, Plan, step_in_order
 from .trials import in_threads
-from .updates import FIRST_FINAL, finals_of, registers_of, resets_of, updates_of
+from .updates import FIRST_FINAL, finals_of, registers_of, updates_of
 
 # A block of subjects waits for its slowest on every trial, so it is narrower than a block of
 # independent trials. For the Eriksen network and the DDM, 32 and 128 lanes are both slower.
@@ -77,7 +77,10 @@ class _Run:
     ) -> None:
         self.structure, self.schedule, self.seed = structure, schedule, seed
         self.are_independent, conditions = are_independent, schedule.conditions
-        self.updates, self.clocks = updates_of(structure), [clock_of(structure, c) for c in conditions]
+        self.updates, self.clocks = (
+            updates_of(structure),
+            [clock_of(structure, c) for c in conditions],
+        )
         self.remembered = set() if are_independent else {m.name for m in structure.memories}
         if are_independent:
             self.updates = self.updates._replace(values=self.updates.values[:0].copy())
@@ -85,7 +88,9 @@ class _Run:
         spreads = self._formulas("spreads", [draw.args[0] for draw in draws_of(structure)])
         idle = frozenset(
             draw
-            for draw, spread in zip(draws_of(structure), spreads(schedule.row[None])[0], strict=True)
+            for draw, spread in zip(
+                draws_of(structure), spreads(schedule.row[None])[0], strict=True
+            )
             if spread == 0 and own.isdisjoint(names_read(draw.args[:1], {}))
         )
         with_delay = not (are_independent and self.clocks[0].separable)
@@ -200,7 +205,7 @@ class _Run:
         for k in np.unique(shown[shown >= 0]):
             condition, own = self.schedule.conditions[k], shown == k
             simulation = Simulation(self.structure, condition, row, int(rng.integers(2**63)))
-            given, right[own], added = simulation._given(0, int(own.sum()))
+            given, right[own], added = simulation.given(0, int(own.sum()))
             states[:, own] = given[-len(states) :]
             for name, values in added.items():
                 blank = np.full(self.schedule.shape, None) if name not in columns else None
@@ -218,7 +223,9 @@ class _Run:
             substeps.update(np.unique(timing.substeps).tolist())
             steps = timing.steps
             if not isinstance(self.structure.response, Settling):
-                steps = np.minimum(steps, np.ceil((deadline / timing.scale + timing.lead) / timing.step))
+                steps = np.minimum(
+                    steps, np.ceil((deadline / timing.scale + timing.lead) / timing.step)
+                )
             last_ticks[own] = steps * timing.substeps
             last_times[own] = (steps * timing.step - timing.lead) * timing.scale + timing.delay
         check_limit("ticks in a trial", last_ticks.max(), STEPS)
@@ -235,7 +242,7 @@ class _Run:
                 return memory_blew_up(memory.name, trial)
         return ModelError(
             f"The model blew up on trial {trial + 1}: an activation, the response rule or the "
-            "non-decision time is not a number. Weaken the weights, or bound the rule or the memory."
+            "non-decision time is not a number. Weaken the weights, or bound the memory."
         )
 
 

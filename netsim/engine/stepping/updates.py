@@ -100,7 +100,10 @@ def at_start(structure: Structure, rows: Floats) -> Floats:
     if not structure.memories:
         return rows
     starts = [substitute(memory.start, {dt: structure.step}) for memory in structure.memories]
-    evaluate, rows = structure.cached("starts", lambda: Formulas(structure.inputs, starts)), rows.copy()
+    evaluate, rows = (
+        structure.cached("starts", lambda: Formulas(structure.inputs, starts)),
+        rows.copy(),
+    )
     rows[:, updates_of(structure).values - FIRST_INPUT] = evaluate(rows)
     return rows
 
