@@ -96,6 +96,26 @@ def test_a_diffusion_with_memory_has_the_exact_distribution_at_each_value():
         _matches(own, cautious().set(a=0.08 + 0.06 * erred).without_memory())
 
 
+@pytest.mark.parametrize("noise", [0, 1])
+def test_a_race_with_memory_has_the_exact_distribution_at_each_value(noise):
+    def race(was_right):
+        net = ns.Network("race")
+        last = net.memory("was_right") if was_right is None else was_right
+        runners = [
+            net.runner(name, v + ns.truncated_normal(1, -v), 1, start=0.2, noise=noise)
+            for name, v in (("left", 3 - 3.5 * last), ("right", 1))
+        ]
+        net.respond(ns.race(*runners), 0.2 + ns.gamma(0.02 + 0.02 * last, 2))
+        net.condition("left", correct="left")
+        return net
+
+    net = race(None)
+    net.after_trial(was_right=ns.chose("right"))
+    trials = ns.simulate(net, 100, seed=1, subjects=64)
+    for value, own in trials.groupby("was_right"):
+        _matches(own, race(value))
+
+
 def test_subjects_have_their_own_parameters_and_ticks_are_split_for_each():
     # Bounds as narrow as the second subject's need moves far shorter than a tick.
     own = pd.DataFrame({"a": [0.12, 0.02], "s_t": [0.2, 0.0], "eta": [0.0, 0.2]})

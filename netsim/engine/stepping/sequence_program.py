@@ -1,7 +1,10 @@
 """One program for trials that differ from lane to lane, in their inputs and in their conditions."""
 
 import dataclasses
-from collections.abc import Collection, Sequence
+import math
+import sys
+from collections.abc import Callable, Collection, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +17,19 @@ from ...model import (
     Stimulus,
     Structure,
     as_expr,
+    exp,
     find,
     formulas,
+    log,
+    maximum,
+    minimum,
     names_read,
     rewriter,
     rewritten,
+    sqrt,
+    where,
 )
+from ...model.expressions.functions import normal_cdf
 from ..tape.assembler import OWN_STATE, register
 from ..tape.machine import TICK, Indices
 from .clock import clock_of
@@ -28,7 +38,9 @@ from .montecarlo import response_of
 from .splitting import roughness_test
 from .updates import finals_of
 
-_SCALABLE = "normal", "uniform"  # These draws are their spread times a standard draw.
+# A rational approximation to the normal's upper quantiles, good to 4.5e-4 (Abramowitz & Stegun,
+# 1964, 26.2.23), as its numerator and denominator from the highest power down
+_QUANTILE_FIT = (0.010328, 0.802853, 2.515517), (0.001308, 0.189269, 1.432788, 1.0)
 
 
 class SequenceProgram(NamedTuple):
@@ -69,9 +81,7 @@ def sequence_program(
             return None
         if node in idle:
             return as_expr(0)
-        if node.data in _SCALABLE and not own.isdisjoint(names_read(node.args[:1], {})):
-            return mark(node.args[0]) * Expr("draw", (as_expr(1), as_expr(0)), node.data, DRAW)
-        return node
+        return node if own.isdisjoint(names_read(node.args, {})) else _standardised(node, mark)
 
     mark = rewriter(marked)
     plain = dataclasses.replace(structure, conditions=(merged,), memories=())
@@ -80,8 +90,9 @@ def sequence_program(
     # The clock and the test of roughness take marked formulas for random ones, so they are made
     # from the plain structure.
     clock, (condition,) = clock_of(plain, merged), laid.conditions
-    timing = {name: mark(getattr(clock, name)) for name in ("step", "lead", "substeps")}
-    laid.cached(("clock", condition.stimuli), lambda: dataclasses.replace(clock, **timing))
+    step, lead, substeps = map(mark, (clock.step, clock.lead, clock.substeps))
+    own_clock = dataclasses.replace(clock, step=step, lead=lead, substeps=substeps)
+    laid.cached(("clock", condition.stimuli), lambda: own_clock)
     finals = [mark(final) for final in finals_of(structure)]
     draws = find("draw", *formulas(laid), *finals)
     lowering = _FinalLowering(laid, condition, draws, finals)
@@ -89,6 +100,31 @@ def sequence_program(
     outputs, registers = np.split(program.outputs, [len(program.outputs) - len(finals)])
     program = program._replace(outputs=outputs, test=test.tape, is_rough=int(test.outputs[0]))
     return SequenceProgram(program, registers, inputs, list(optional.values()), draws)
+
+
+def _standardised(draw: Expr, mark: Callable[[Expr], Expr]) -> Expr:
+    """A draw as a formula of one with fixed arguments, so that its own can follow a memory.
+
+    The shape of a beta or a gamma cannot be put in that way, and is left to the sampler.
+    """
+    if draw.data == "beta":
+        return draw
+    spread, one, zero = mark(draw.args[0]), as_expr(1), as_expr(0)
+    if draw.data != "truncated_normal":
+        return spread * Expr("draw", (one, zero, *draw.args[2:]), draw.data, DRAW)
+    share = 0.5 + Expr("draw", (one, zero), "uniform", DRAW)
+    beyond = share * normal_cdf(-mark(draw.args[2]) / abs(spread))
+    return as_expr(where(spread, abs(spread) * _upper_quantile(beyond), 0))
+
+
+def _upper_quantile(chance: Expr) -> Expr:
+    """Where the standard normal has this much above it. A step of Newton's method leaves 1e-6."""
+    tail = maximum(minimum(chance, 1 - chance), sys.float_info.min)
+    root = sqrt(-2 * log(tail))
+    above, below = (reduce(lambda total, c: total * root + c, each) for each in _QUANTILE_FIT)
+    z = root - above / below
+    z += (normal_cdf(-z) - tail) * math.sqrt(2 * math.pi) * exp(z * z / 2)
+    return as_expr(where(chance < 0.5, z, -z))
 
 
 def _merged(conditions: Sequence[Condition]) -> tuple[Condition, dict[str, list[bool]]]:

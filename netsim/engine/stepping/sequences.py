@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ...errors import ModelError
 from ...limits import STEPS, check_limit
-from ...model import Condition, Expr, Settling, Structure, formulas, names_read
+from ...model import Condition, Expr, Settling, Structure, as_expr, formulas, names_read
 from ..tape.formulas import Formulas
 from ..tape.machine import FIRST_INPUT, QUAD
 from . import draws
@@ -101,7 +101,7 @@ class _Run:
         )
         for draw in laid.draws:
             if not self.remembered.isdisjoint(names_read(draw.args, {})):
-                raise ModelError(f"The spread of ns.{draw} cannot depend on a memory.")
+                raise ModelError(f"The shape of ns.{draw} cannot depend on a memory.")
         self.row = np.append(schedule.row, np.zeros(len(laid.optional)))[None]
         self.varying = registers_of(
             laid.inputs, [*schedule.varying, *laid.inputs[len(structure.inputs) :]]
@@ -125,8 +125,8 @@ class _Run:
         in_threads(lambda first: self._step_block(first, reported, reports, columns), blocks)
         responses, correct, times = reports[:FIRST_FINAL]
         times[responses < 0] = np.nan
-        values = np.split(reports[FIRST_FINAL:], [finals])
-        return Sequences(responses.astype(np.intp), correct > 0, times, *values[::-1], columns)
+        ends, held = np.split(reports[FIRST_FINAL:], [finals])
+        return Sequences(responses.astype(np.intp), correct > 0, times, held, ends, columns)
 
     def _step_block(
         self, first: int, reported: Any, reports: Floats, columns: dict[str, np.ndarray]
@@ -187,14 +187,16 @@ class _Run:
         return rows
 
     def _draw(self, draw: Expr, inputs: list[Floats], into: Floats, rng: Any) -> None:
-        evaluate, is_any = self._formulas(draw, list(draw.args[:1])), np.ones(into.shape, bool)
-        if self.schedule.varying.keys().isdisjoint(names_read(draw.args[:1], {})):
-            spreads = evaluate(self.schedule.row[None])[0]
-        else:
-            spreads = evaluate(self._rows(inputs, is_any)).reshape(into.shape)
-        for spread in np.unique(spreads[spreads != 0]):
-            own = is_any & (spreads == spread)
-            into[own] = draws.sample(draw.data, spread, 0, int(own.sum()), 1, rng)
+        arguments = [draw.args[0], (*draw.args, as_expr(0))[2]]  # Its spread and its shape
+        is_fixed = self.schedule.varying.keys().isdisjoint(names_read(arguments, {}))
+        rows = self.schedule.row[None] if is_fixed else self._rows(inputs, np.isfinite(into))
+        kinds, places = np.unique(
+            self._formulas(draw, arguments)(rows), axis=0, return_inverse=True
+        )
+        for k, (spread, shape) in enumerate(kinds.tolist()):
+            own = np.ones(into.shape, bool) if is_fixed else places.reshape(into.shape) == k
+            if spread:
+                into[own] = draws.sample(draw.data, spread, 0, shape, int(own.sum()), 1, rng)
 
     def _start(
         self, shown: Integers, states: Floats, right: Floats, part: tuple[slice, slice],

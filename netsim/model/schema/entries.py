@@ -1,7 +1,7 @@
 """Version 2 of the format of a model. Users' files depend on every name here.
 
-Every key is required and no other is allowed, so a slip is refused by name. To change the format,
-raise `VERSION` and keep a reader for the old one, as `version_1` is.
+Every key is required, but for those about memory, and no other is allowed, so a slip is refused by
+name. To change the format, raise `VERSION` and keep a reader for the old one, as `version_1` is.
 """
 
 from typing import Annotated, Literal, TypeAlias
@@ -87,7 +87,7 @@ class ModuleEntry(Entry):
     level: int | None
 
 
-class LinksEntry(Entry):
+class LinksEntry(Entry, omit_defaults=True):
     """Link k runs from `senders[k]` to `receivers[k]`, with strength `scales[k] * weight`."""
 
     source: str
@@ -96,8 +96,8 @@ class LinksEntry(Entry):
     senders: Names
     receivers: Names
     scales: Numbers
-    learn: Formula | None  # The next trial's weight
-    reset: list[str]
+    learn: Formula | None = None  # The next trial's weight
+    reset: tuple[str, ...] = ()
 
 
 class MemoryEntry(Entry):
@@ -198,7 +198,7 @@ class ConditionEntry(Entry):
     starts: ProbesEntry | UnsavedFunctionEntry | None
 
 
-class ModelEntry(Entry):
+class ModelEntry(Entry, omit_defaults=True):
     name: str
     builder: str | None  # The `saved_as` of a subclass of Network
     unit: str
@@ -218,8 +218,8 @@ class ModelEntry(Entry):
     conditions: dict[str, ConditionEntry]
     signals: dict[str, Formula]
     reported: dict[str, Formula]
-    memories: dict[str, MemoryEntry]
-    carries: dict[str, CarryEntry]  # By module
+    memories: dict[str, MemoryEntry] = {}
+    carries: dict[str, CarryEntry] = {}  # By module
 
 
 class ModelFile(Entry):

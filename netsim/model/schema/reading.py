@@ -163,7 +163,7 @@ class _Reader:
             finite_array(entry.scales, (len(entry.senders),), "scales"),
             self._read(entry.weight),
             self._optional(entry.learn),
-            tuple(entry.reset),
+            entry.reset,
         )
 
     def _accumulator(self, name: str, entry: entries.AccumulatorEntry) -> Accumulator:

@@ -59,7 +59,7 @@ class _Writer:
                 receivers=self._elements(block.target, block.target_indices),
                 scales=_numbers(block.scales),
                 learn=self._formula(block.learn),
-                reset=list(block.reset),
+                reset=block.reset,
             )
             for block in model.links
         ]
