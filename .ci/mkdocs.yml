@@ -35,6 +35,7 @@ nav:
       - data.md
       - fitting.md
       - comparing.md
+      - power.md
       - double-pass.md
       - plots.md
       - studies.md

@@ -7,6 +7,8 @@ from .analyses.doublepass.items import split_eta as split_eta
 from .analyses.doublepass.predicted import agreement as agreement
 from .analyses.doublepass.result import DoublePass as DoublePass
 from .analyses.mimicry import Mimicry as Mimicry
+from .analyses.power.analysis import power as power
+from .analyses.power.result import Power as Power
 from .analyses.recovery import Recovery as Recovery
 from .analyses.recovery import recover as recover
 from .analyses.sweep import sweep as sweep

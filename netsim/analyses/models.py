@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias, TypeVar
 
 from ..errors import ModelError, unknown
-from ..inference.options import Options
+from ..inference.options import Options, several
 from ..inference.result import Fit, Fits
 from ..inference.spread import NORMAL, UNIFORM, names_a_spread, shapes_of, with_one_spread
 from ..model import DEFAULT, Network
@@ -15,6 +15,8 @@ Models: TypeAlias = ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike]
 
 Candidate: TypeAlias = tuple[Network, Options]
 T = TypeVar("T")
+
+_USUAL_CONDITIONS = ["congruent", "incongruent"]
 
 
 def labelled(models: Models) -> dict[str, Network]:
@@ -84,3 +86,13 @@ def shared_conditions(models: Iterable[Network]) -> list[str]:
         listing = "; ".join(", ".join(names) for names in named)
         raise ModelError(f"The models have no condition in common: {listing}.")
     return shared
+
+
+def planned_conditions(models: Iterable[Network], given: str | Iterable[str] | None) -> list[str]:
+    """Those of a simulated study: as given, or congruent and incongruent, or else all shared."""
+    if given is None:
+        shared = shared_conditions(models)
+        given = _USUAL_CONDITIONS if set(_USUAL_CONDITIONS) <= set(shared) else shared
+    if not (names := list(dict.fromkeys(several(given)))):
+        raise ModelError("The list of conditions is empty.")
+    return names

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import DataError, ModelError
+from ..errors import DataError
 from ..inference.display import Block, Displayed
 from ..inference.intervals.quantities import Quantities
 from ..inference.maximise import maximise
@@ -22,10 +22,9 @@ from ..model import Network
 from ..results.checks import checked_count
 from ..results.simulation import simulate
 from ..studies import Failure, Study
-from .models import Models, labelled, shared_conditions, shared_out, with_one_shape
+from .models import Models, labelled, planned_conditions, shared_out, with_one_shape
 
 _SPREAD = 0.25
-_USUAL_CONDITIONS = ["congruent", "incongruent"]
 
 
 class Recovery(Displayed):
@@ -100,12 +99,7 @@ def recover(
     options = Options.of({"free": [*several(free), *(ranges or {})], "fix": fix, "seed": seed})
     own = shared_out(options, networks)
     candidates = with_one_shape({label: (model, own[label]) for label, model in networks.items()})
-    if conditions is None:
-        shared = shared_conditions(networks.values())
-        conditions = _USUAL_CONDITIONS if set(_USUAL_CONDITIONS) <= set(shared) else shared
-    names = list(dict.fromkeys(several(conditions)))
-    if not names:
-        raise ModelError("The list of conditions is empty.")
+    names = planned_conditions(networks.values(), conditions)
     each = checked_count("trials", trials, least=10 * len(names)) // len(names)
     subjects, seed = checked_count("subjects", subjects), options.seed
     populations = {

@@ -106,7 +106,7 @@ def _sampled(evidence: Floats) -> Selection:
         mean, covariance = weights @ draws, np.cov(draws[:, :-1].T, aweights=weights)
         variance = weights @ (draws - mean) ** 2
         concentration = (mean * (1 - mean)).sum() / variance.sum() - 1
-    exceedance = np.bincount(draws.argmax(axis=1), weights, models)
+    exceedance = np.bincount(draws.argmax(axis=1), weights, models).astype(float)
     risk = scipy.special.expit(-scipy.special.logsumexp(logs))
     return Selection(mean, np.sqrt(variance), exceedance, risk)
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ..errors import NetsimError
-from . import analysing, demo, running
+from . import analysing, demo, groups, running
 
 
 class _Netsim(click.Group):
@@ -41,6 +41,7 @@ for _command in (
     analysing.fit,
     analysing.compare,
     analysing.recover,
+    groups.power,
     analysing.double_pass,
 ):
     main.add_command(_command)

@@ -82,6 +82,10 @@ def _columns(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> d
     return {name: text.split(",") if text else [] for name, text in assignments(given).items()}
 
 
+def _counts(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> list[int]:
+    return [click.INT(each, option, context) for each in _names(context, option, given)]
+
+
 def _repeated(flags: str, metavar: str, parse: Command, purpose: str) -> Command:
     """An option that can be given many times. `flags` may end in the argument's own name."""
     return click.option(
@@ -89,7 +93,15 @@ def _repeated(flags: str, metavar: str, parse: Command, purpose: str) -> Command
     )
 
 
-set_option = _repeated("--set settings", "NAME=VALUE", _settings, "Set a parameter or an option.")
+def values_option(flag: str, purpose: str) -> Command:
+    return _repeated(flag, "NAME=VALUE", _settings, purpose)
+
+
+def counts_option(flag: str, purpose: str) -> Command:
+    return _repeated(flag, "N,N,...", _counts, purpose)
+
+
+set_option = values_option("--set settings", "Set a parameter or an option.")
 conditions_option = _repeated("--conditions", "A,B,...", _names, "Use only these conditions.")
 free_option = _repeated("--free", "NAME,...", _names, "Also estimate these.")
 fix_option = _repeated("--fix", "NAME[=VALUE],...", _fixed, "Hold these.")

@@ -12,6 +12,7 @@ from .conflict import delta as delta
 from .conflict import overview as overview
 from .errors import error_types as error_types
 from .learning import learning_curve as learning_curve
+from .power import power as power
 from .quantiles import quantile_probability as quantile_probability
 from .replication import against_published as against_published
 from .replication import curves as curves

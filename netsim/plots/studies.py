@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ..analyses.comparison import Comparison
 from ..analyses.recovery import Recovery
 from ..errors import ModelError, unknown
-from .style import DASHES, PALETTE, axes, colours, literal, panels
+from .style import DASHES, PALETTE, axes, colours, grid, literal
 
 _SWEEP_COLUMNS = ("model", "condition", "measure", "value", "note", "failure")
 _WIDEST_LINEAR = 100
@@ -65,14 +65,14 @@ def recovery(
         raise unknown("recovered model", model, labels)
     table = result.estimates[result.estimates["model"] == (model or labels[0])]
     groups = table.groupby("parameter", sort=False)
-    grid = _grid(ax, groups.ngroups, (2.7, 2.6))
-    for panel, (name, part) in zip(grid, groups, strict=True):
+    panels = grid(ax, groups.ngroups, (2.7, 2.6))
+    for panel, (name, part) in zip(panels, groups, strict=True):
         panel.plot(part["true"], part["value"], "o", color=PALETTE[0], markersize=4, alpha=0.7)
         ends = np.quantile(part[["true", "value"]], [0, 1])
         panel.plot(ends, ends, color=PALETTE[-1], linewidth=0.8, zorder=0)
         panel.set(title=literal(name), xlabel="True", ylabel="Estimated")
         panel.locator_params(nbins=3)
-    return grid
+    return panels
 
 
 def confusion(result: Recovery, *, ax: Axes | None = None) -> Axes:
@@ -108,8 +108,8 @@ def sweep(
     for name in others:
         variants += table[name].map(f", {name} {{:g}}".format)
     hues, dashes = colours(series), dict(zip(variants.unique(), DASHES * len(table), strict=False))
-    grid, named = _grid(ax, len(measures), (3.2, 2.6)), set()
-    for panel, measure in zip(grid, measures, strict=True):
+    panels, named = grid(ax, len(measures), (3.2, 2.6)), set()
+    for panel, measure in zip(panels, measures, strict=True):
         own = table[table["measure"] == measure]
         for (name, variant), part in own.groupby([series, variants], sort=False):
             label = None if (name, variant) in named else literal(f"{name}{variant}")
@@ -119,14 +119,4 @@ def sweep(
         panel.set(xlabel=literal(swept), ylabel=literal(measure))
         if panel.get_legend_handles_labels()[0]:
             panel.legend(frameon=False, fontsize="small")
-    return grid
-
-
-def _grid(given: Sequence[Axes] | None, count: int, size: tuple[float, float]) -> list[Axes]:
-    if given is not None and len(given) != count:
-        raise ModelError(f"This figure has {count} panels: give ax a list of {count} axes.")
-    return (
-        panels(count, 3 if count in (5, 6, 9) else 4, size)
-        if given is None
-        else list(map(axes, given))
-    )
+    return panels

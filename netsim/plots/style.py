@@ -1,11 +1,13 @@
 """What all figures share."""
 
 import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+from ..errors import ModelError
 
 # Okabe and Ito's colours, which readers with colour blindness can tell apart.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -28,6 +30,17 @@ def panels(count: int, columns: int = 3, size: tuple[float, float] = (3.8, 3.2))
     layout = ConstrainedLayoutEngine(wspace=0.08)  # Keeps a y label clear of the panel before.
     figure = plt.figure(figsize=(size[0] * columns, size[1] * rows), layout=layout)
     return [axes(figure.add_subplot(rows, columns, k + 1)) for k in range(count)]
+
+
+def grid(given: Sequence[Axes] | None, count: int, size: tuple[float, float]) -> list[Axes]:
+    """The given axes, or `count` new panels."""
+    if given is not None and len(given) != count:
+        raise ModelError(f"This figure has {count} panels: give ax a list of {count} axes.")
+    return (
+        panels(count, 3 if count in (5, 6, 9) else 4, size)
+        if given is None
+        else list(map(axes, given))
+    )
 
 
 def colours(names: Iterable[object]) -> dict[object, str]:

@@ -8,6 +8,7 @@ import pandas as pd
 from ..analyses.comparison import Comparison
 from ..analyses.doublepass.result import DoublePass
 from ..analyses.mimicry import Mimicry
+from ..analyses.power.result import Power
 from ..analyses.recovery import Recovery
 from ..errors import DataError, ModelError
 from ..inference.options import METHODS
@@ -21,6 +22,7 @@ from ..results.summaries import quantiles
 from .behaviour import add_behaviour, add_error_types
 from .double_pass import double_pass_report
 from .figures import later
+from .power import power_report
 from .report import Report
 from .tables import to_csv
 
@@ -171,3 +173,4 @@ def _recovery(result: Recovery, trials: None = None) -> Report:
 
 
 report.register(DoublePass, double_pass_report)
+report.register(Power, power_report)
