@@ -25,6 +25,8 @@ Coding = Literal["accuracy", "response", "both"]
 """What an outcome is: 0 for an error and 1 for a correct response; a response's number; or that
 number plus, if it was correct, the number of responses."""
 
+_ALL_POSSIBLE = np.zeros(0, bool)  # In place of a flag for each curve
+
 
 def solve(
     structure: Structure,
@@ -51,14 +53,10 @@ def solve(
             is smooth in the inputs, as a search needs.
     """
     timing = clock_of(structure, conditions[0]).timing(rows)
-    inputs = _as_keys(rows.take(deciding_inputs(structure), axis=1))
     request = Request(rows, conditions, timing, resolution, trials, seed, memory)
     solver, cause = solver_for(structure, conditions[0]), ""
     while True:
-        # Rows that differ only in their non-decision time are solved once. A simulation draws
-        # other random numbers in each condition, so there the condition counts too.
-        keys = list(zip(conditions, inputs, strict=True)) if solver.is_simulated else inputs
-        distinct, places = _distinct(keys)
+        distinct, places = _distinct_decisions(structure, request, solver)
         try:
             decisions = solver.solve(_narrowed(request, distinct))
             break
@@ -69,6 +67,18 @@ def solve(
     numbers, table, outcome_count = _outcomes(names, coding, decisions.is_scored)
     outcome_of = table.take([numbers[condition.correct] for condition in conditions], axis=0)
     return _assemble(solver, cause, decisions, places, outcome_of, outcome_count, timing)
+
+
+def _distinct_decisions(
+    structure: Structure, request: Request, solver: Solver
+) -> tuple[list[int], Integers]:
+    """Rows that differ only in their non-decision time are solved once. See `_distinct`."""
+    if len(request.rows) == 1:
+        return [0], np.zeros(1, np.intp)
+    keys = _as_keys(request.rows.take(deciding_inputs(structure), axis=1))
+    if solver.is_simulated:  # It draws other random numbers in each condition.
+        return _distinct(list(zip(request.conditions, keys, strict=True)))
+    return _distinct(keys)
 
 
 def _as_keys(rows: Floats) -> list[Hashable]:
@@ -124,7 +134,7 @@ def _assemble(
     """Give each row its curves and its non-decision time. `places` are among the solved rows."""
     curves, (rows, per_row) = decisions.curves, outcome_of.shape
     columns = timing.delay, timing.wide, timing.limit, timing.narrow, timing.sd, timing.scale
-    delays, spacings, soonest = np.array(columns).T.copy(), np.zeros(rows), timing.delay
+    delays, spacings, soonest = np.array(columns, order="F").T, np.zeros(rows), timing.delay
     error, start_excess = _by_row(decisions.error, places), _by_row(decisions.start_excess, places)
     if isinstance(curves, Lattice):
         is_possible, steps = curves.masses.any(axis=1), curves.spacings[places * per_row]
@@ -138,10 +148,10 @@ def _assemble(
     else:
         if np.count_nonzero(timing.sd):
             curves, places = _fold_in_normal(curves, places, per_row, delays)
-        is_possible = np.ones(len(curves.starts) - 1, bool)
+        is_possible = _ALL_POSSIBLE
     # Accuracy, with its two outcomes, may pool every curve. Other codings pool at most two.
     most = per_row if outcome_count <= 2 else 2
-    ids = np.full((most, rows, outcome_count), -1, np.intp)
+    ids = np.empty((most, rows, outcome_count), np.intp)
     ids = ids[: _list_curves(places, outcome_of, is_possible, ids)]
     excess = np.maximum(start_excess, (timing.wide + timing.narrow) / 2 - soonest)
     method = solver.method + cause
@@ -159,9 +169,12 @@ def _list_curves(places: Integers, outcome_of: Integers, is_possible: Any, ids: 
     """List the curves of each row and outcome. Return the longest list's length, at least 1."""
     (rows, per_row), longest = outcome_of.shape, 1
     for row in range(rows):
+        for k in range(len(ids)):
+            for outcome in range(ids.shape[2]):
+                ids[k, row, outcome] = -1
         for own in range(per_row):
             curve, outcome, k = places[row] * per_row + own, outcome_of[row, own], 0
-            if is_possible[curve]:
+            if not len(is_possible) or is_possible[curve]:
                 while ids[k, row, outcome] >= 0:
                     k += 1
                 ids[k, row, outcome], longest = curve, max(longest, k + 1)

@@ -233,12 +233,16 @@ class Prediction:
         self, condition: str | None, correct: bool | None, response: str | None
     ) -> list[int]:
         _, solution, row = self._find(condition)
+        return [k for k in self._meant(correct, response) if solution.is_possible(row, k)]
+
+    def _meant(self, correct: bool | None, response: str | None) -> list[int]:
+        """The outcomes of that description, whether or not they can happen."""
         if response is not None and response not in self.responses:
             raise unknown("response", response, self.responses)
         count = len(self.responses)
         numbers = range(count) if response is None else [self.responses.index(response)]
         offsets = (0, count) if correct is None else (count * bool(correct),)
-        return [k + o for o in offsets for k in numbers if solution.is_possible(row, k + o)]
+        return [k + o for o in offsets for k in numbers]
 
     def _evaluate(
         self, times: Floats, condition: str | None, correct: bool | None, response: str | None,
@@ -246,9 +250,7 @@ class Prediction:
     ) -> Numbers:  # fmt: skip
         _, solution, row = self._find(condition)
         flat = times.ravel()
-        values, starts = np.zeros(len(flat)), np.array([0, len(flat)])
-        for outcome in self._outcomes(condition, correct, response):
-            values += solution.evaluate(row, outcome, starts, flat, cumulative)[0]
+        values = solution.read(row, self._meant(correct, response), flat, cumulative)
         values[np.isnan(flat)] = np.nan
         return values.reshape(times.shape)[()]
 

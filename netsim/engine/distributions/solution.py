@@ -81,6 +81,15 @@ class Solution:
             values += self._evaluate(ids[k], delays, starts, times, cumulative)
         return values
 
+    def read(self, row: int, outcomes: Sequence[int], times: Floats, cumulative: bool) -> Floats:
+        """One row's density or CDF at each time, for any of these outcomes."""
+        delays, ends = self._delays[None, row : row + 1], np.array([0, len(times)])
+        parts = [
+            self._evaluate(np.array([[curve]]), delays, ends, times, cumulative)[0]
+            for curve in self.curves_of(row, outcomes)
+        ]
+        return sum(parts[1:], parts[0]) if parts else np.zeros(len(times))
+
     def masses(self, row: int, outcomes: Sequence[int]) -> tuple[Floats, Floats]:
         """For a row on a lattice, its RTs and the chance of one of these outcomes at each."""
         times = self.spans(row, int(self._ids[0, row].max(initial=0)))[0]
@@ -108,9 +117,7 @@ class Solution:
             return times[np.searchsorted(below, np.maximum(shares * below[-1], 1e-300))]
 
         def cdf(times: Floats) -> Floats:
-            flat, ends = times.ravel(), np.array([0, times.size])
-            parts = [self.evaluate(row, outcome, ends, flat, True) for outcome in outcomes]
-            return np.asarray(np.sum(parts, axis=0).reshape(times.shape))
+            return self.read(row, outcomes, times.ravel(), True).reshape(times.shape)
 
         edges = [self._edges(row, curve) for curve in self.curves_of(row, outcomes)]
         first = min(each[0] for each in edges) - self._reach(row)
@@ -127,7 +134,7 @@ class Solution:
         return (lows + width * within).reshape(shares.shape)[()]
 
     def curves_of(self, row: int, outcomes: Sequence[int]) -> list[int]:
-        return [curve for curve in self._ids[:, row, outcomes].ravel().tolist() if curve >= 0]
+        return [ids[k] for ids in self._ids[:, row].tolist() for k in outcomes if ids[k] >= 0]
 
     def spreads(self, row: int) -> tuple[float, float, float]:
         """The widths of the two uniforms, and the SD of the normal, that `spans` leaves out."""

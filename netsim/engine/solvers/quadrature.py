@@ -95,16 +95,16 @@ class Quadrature:
         return members, survey[:, _EXCESS]
 
     def _at_level(self, rows: Floats, survey: Floats, level: float, place: int) -> Members:
-        spreads, reaches = survey[:, _DRAWS::2].T, np.nan_to_num(survey[:, _DRAWS + 1 :: 2].T)
-        split, room = len(self.outer), np.fmax(-survey[:, _EXCESS], _LEAST_ROOM)
+        spreads, split = survey[:, _DRAWS::2].T, len(self.outer)
+        reaches = np.fmax(survey[:, _DRAWS + 1 :: 2].T, 0)  # Not a number counts as 0.
+        reaches[split:] /= np.fmax(-survey[:, _EXCESS], _LEAST_ROOM)
+        reach, is_spread = reaches.max(axis=1).tolist(), spreads.any(axis=1).tolist()
         outer = [
-            _member_nodes(draw.data, reaches[k].max()) * _MEMBER_GROWTH**level * spreads[k].any()
+            _member_nodes(draw.data, reach[k]) * _MEMBER_GROWTH**level * is_spread[k]
             for k, draw in enumerate(self.outer)
         ]
         inner = [
-            _start_nodes(draw.data, (reaches[k] / room).max())
-            * _START_GROWTH**level
-            * spreads[k].any()
+            _start_nodes(draw.data, reach[k]) * _START_GROWTH**level * is_spread[k]
             for k, draw in enumerate(self._inner, split)
         ]
         outer_counts, inner_counts = _thinned(outer, level), _thinned(inner, level)
@@ -191,6 +191,8 @@ def _with_nodes(
 ) -> tuple[Floats, Floats]:
     """Each row with every combination of the draws' nodes, and weights as [row, combination]."""
     given, (size, filled) = rows, rows.shape
+    if not draws:
+        return rows, np.ones((size, 1))
     rows, weights = np.zeros((size, filled + len(draws))), np.ones((size, 1))
     rows[:, :filled] = given
     for k, (draw, count) in enumerate(zip(draws, counts, strict=True)):
