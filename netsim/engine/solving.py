@@ -147,7 +147,7 @@ def _assemble(
             spacings = steps * timing.scale * ((timing.wide < NARROWEST) & (timing.sd == 0))
     else:
         if np.count_nonzero(timing.sd):
-            curves, places = _fold_in_normal(curves, places, per_row, delays)
+            curves, places = _fold_in_normal(curves, places, per_row, delays, solver.tolerance)
         is_possible = _ALL_POSSIBLE
     # Accuracy, with its two outcomes, may pool every curve. Other codings pool at most two.
     most = per_row if outcome_count <= 2 else 2
@@ -182,7 +182,7 @@ def _list_curves(places: Integers, outcome_of: Integers, is_possible: Any, ids: 
 
 
 def _fold_in_normal(
-    curves: Curves, places: Integers, per_row: int, delays: Floats
+    curves: Curves, places: Integers, per_row: int, delays: Floats, tolerance: float
 ) -> tuple[Curves, Integers]:
     """Move each row's normal from its `delays` into its curves. Return those, and the new places.
 
@@ -193,7 +193,9 @@ def _fold_in_normal(
     distinct, new_places = _distinct(list(zip(places[rows].tolist(), sds.tolist(), strict=True)))
     which = (places[rows[distinct], None] * per_row + np.arange(per_row)).ravel()
     limits = delays[rows[distinct], LIMIT].repeat(per_row)
-    smoothed = smoothing.with_normal(curves, which, limits, sds[distinct].repeat(per_row))
+    smoothed = smoothing.with_normal(
+        curves, which, limits, sds[distinct].repeat(per_row), tolerance
+    )
     delays[rows, MEAN] -= smoothing.MARGIN * sds
     delays[rows, LIMIT], delays[rows, SD] = np.inf, 0
     if len(rows) == len(places):

@@ -10,94 +10,77 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ..simd.compiling import helper, kernel
-from ..simd.lanemath import exp, total
+from ..simd.lanemath import exp, maximum, total
 from ..simd.lanes import LANES, copies, load, store
-from .curves import REACH, TIME, Curves, gauss_points, mass_between
+from .curves import REACH, TERMS, TIME, Curves, gauss_points, log_density_within, mass_between
 from .delay import LIMIT, MEAN, NARROW, NARROWEST, WIDE, spread_at
 from .tabulation import Samples, tabulate
 
-# A normal narrower than this would need very many knots. It is widened to this, which moves a
-# CDF by sd² / 2 times the density's slope: about 2e-6.
-LEAST_SD = 2e-4
+# A normal narrower than this would be lost to rounding. It is widened to this, which moves a CDF
+# by sd² / 2 times the density's slope: under 1e-7 unless decisions take less than a millisecond.
+LEAST_SD = 2e-7
 MARGIN = 8.0  # In SDs. A smoothed curve's time runs this far ahead, so that it starts above 0.
 _PIECE = 4.0  # In SDs. Eight Gauss points integrate a normal over this span to 1e-7.
+_PIECES_PER_KNOT = 6  # The most that can be within MARGIN of it, were there no old knots.
 _CLOSEST_KNOTS = 0.5  # In SDs.
-_FLOOR = 1e-13  # Keeps the log smooth where there is no mass within reach.
-_USUAL_KNOTS = 128
+# The worst error in a CDF at that spacing, over 300 random diffusions, times 4 for safety. It goes
+# as the spacing to the power of TERMS.
+_ERROR_AT_FULL_SPACING = 5e-5
+# A density that keeps the log smooth where there is no mass within reach. It fades after a second,
+# so that it adds no mass to a long tail.
+_FLOOR = 1e-13
+_NEGLIGIBLE_LOG = -100.0  # Smaller weights are raised to this, since denormal numbers are slow.
+_FARTHEST = 1e12  # In SDs. Rounding would spoil the quadrature later, where a normal does nothing.
+_USUAL_KNOTS = 256
 
 
-def with_normal(curves: Curves, which: Integers, limits: Floats, sds: Floats) -> Curves:
+def with_normal(
+    curves: Curves, which: Integers, limits: Floats, sds: Floats, tolerance: float
+) -> Curves:
     """Each of the curves `which`, cut at its limit and convolved with a normal of its SD.
 
-    The new curves run `MARGIN` SDs late.
+    The new curves run `MARGIN` SDs late. Their knots are close enough for the `tolerance`.
     """
+    closeness = min(tolerance / _ERROR_AT_FULL_SPACING, 1.0) ** (1 / TERMS)
     samples = Samples.blank(len(which), 1, _USUAL_KNOTS)
-    while not _convolve_all(curves, which, limits, sds, samples):
+    while not _convolve_all(curves, which, limits, sds, closeness, samples):
         samples = Samples.blank(len(which), 1, 4 * samples.times.shape[1])
     return tabulate(samples)
 
 
 @kernel
 def _convolve_all(
-    curves: Curves, which: Integers, limits: Floats, sds: Floats, out: Samples
+    curves: Curves, which: Integers, limits: Floats, sds: Floats, closeness: float, out: Samples
 ) -> bool:
     """Return False if the knots do not fit."""
     for row in range(len(which)):
-        knots, sd = (
-            curves.knots[curves.starts[which[row]] : curves.starts[which[row] + 1]],
-            sds[row],
-        )
+        curve, sd = which[row], sds[row]
+        knots = curves.knots[curves.starts[curve] : curves.starts[curve + 1]]
         edges = np.empty(len(knots) + 1)
         for k in range(len(knots)):
             edges[k] = min(knots[k, TIME], limits[row])
         edges[-1] = min(knots[-1, TIME] + knots[-1, REACH], limits[row])
-        room = LANES * (len(edges) + int(edges[-1] / (_PIECE * sd)))
-        times, masses = np.empty(room), np.empty(room)
-        count = _place_points(knots, edges, sd, times, masses)
-        if not _convolve(times[:count], masses[:count], edges, sd, out, row):
+        count = _place_knots(edges, sd, closeness, out.times[row])
+        if not count:
             return False
+        out.counts[row], out.totals[row] = count, mass_between(curves, curve, 0.0, edges[-1])
+        room = LANES * (len(edges) + _PIECES_PER_KNOT * count)
+        _convolve(knots, edges, sd, np.empty(room), np.empty(room), out, row)
     return True
 
 
 @helper
-def _place_points(knots: Floats, edges: Floats, sd: float, times: Floats, masses: Floats) -> int:
-    """Fill in point masses that stand for the curve under the normal. Return their number."""
-    at = 0
-    for k in range(len(knots)):
-        pieces = math.ceil((edges[k + 1] - edges[k]) / (_PIECE * sd))
-        for piece in range(pieces):
-            length = (edges[k + 1] - edges[k]) / pieces
-            begin = edges[k] + piece * length
-            some_times, some_masses = gauss_points(knots, k, begin, begin + length)
-            store(times, at, some_times)
-            store(masses, at, some_masses)
-            at += LANES
-    return at
+def _place_knots(edges: Floats, sd: float, closeness: float, times: Floats) -> int:
+    """Return their number, or 0 if they do not fit.
 
-
-@helper
-def _convolve(
-    times: Floats, masses: Floats, edges: Floats, sd: float, out: Samples, row: int
-) -> bool:
-    """The new knots are as far apart as the old ones (`edges`) nearby, since it is no rougher."""
-    reach, nearby, knots, logs = MARGIN * sd, _PIECE * sd, out.times[row], out.logs[row, 0]
-    out.totals[row] = 0.0
-    for at in range(0, len(masses), LANES):
-        out.totals[row] += total(load(masses, at))
-    now, count, first, near = _CLOSEST_KNOTS * sd - reach, 0, 0, 0
+    The new curve is no rougher than the old, so its knots follow the old ones (`edges`) nearby.
+    """
+    reach, nearby = MARGIN * sd, _PIECE * sd
+    now, count, near = _CLOSEST_KNOTS * sd - reach, 0, 0
     while now < edges[-1] + reach:
-        if count == len(knots):
-            return False
-        while first + LANES < len(times) and times[first + LANES] < now - reach:
-            first += LANES
-        density = copies(0.0)
-        for at in range(first, len(times), LANES):
-            if times[at] > now + reach:
-                break
-            z = (load(times, at) - now) * (1 / sd)
-            density += load(masses, at) * exp(-0.5 * z * z)
-        knots[count], out.origins[row, count] = now + reach, 0.0
-        logs[count] = math.log(total(density) / (sd * math.sqrt(2 * math.pi)) + _FLOOR)
+        if count == len(times):
+            return 0
+        times[count] = now
         while near + 2 < len(edges) and edges[near + 1] < now - nearby:
             near += 1
         spacing = max(edges[-1] - nearby - now, 0.0) if now > 0 else 0.0
@@ -105,9 +88,49 @@ def _convolve(
             if edges[k] > now + nearby + spacing:
                 break
             spacing = min(spacing, edges[k + 1] - edges[k] + max(edges[k] - now - nearby, 0.0))
-        now, count = now + max(spacing, _CLOSEST_KNOTS * sd), count + 1
-    out.counts[row] = count
-    return True
+        now += closeness * max(spacing, _CLOSEST_KNOTS * sd, now / _FARTHEST)
+        count += 1
+    return count
+
+
+@helper
+def _convolve(
+    knots: Floats, edges: Floats, sd: float, times: Floats, masses: Floats, out: Samples, row: int
+) -> None:
+    """Find the log density at each new knot.
+
+    Each old interval is cut into equal pieces, and a piece stands as point masses in `times` and
+    `masses`. They are placed only once a knot comes near, since a long tail has countless pieces.
+    """
+    reach, first, placed, k, piece = MARGIN * sd, 0, 0, 0, 0.0
+    for knot in range(out.counts[row]):
+        now = out.times[row, knot]
+        while k < len(knots) and placed < len(times):
+            pieces = np.ceil((edges[k + 1] - edges[k]) / (_PIECE * sd))
+            length = (edges[k + 1] - edges[k]) / max(pieces, 1.0)
+            if pieces:
+                piece = max(piece, np.floor((now - reach - edges[k]) / length))
+            begin = edges[k] + piece * length
+            if piece >= pieces:
+                k, piece = k + 1, 0.0
+            elif begin > now + reach or now > _FARTHEST * sd:
+                break
+            else:
+                some_times, some_masses = gauss_points(knots, k, begin, begin + length)
+                store(times, placed, some_times)
+                store(masses, placed, some_masses)
+                placed, piece = placed + LANES, piece + 1
+        while first < placed and times[first + LANES - 1] < now - reach:
+            first += LANES
+        summed = copies(0.0)
+        for at in range(first, placed, LANES):
+            z = (load(times, at) - now) * (1 / sd)
+            summed += load(masses, at) * exp(maximum(-0.5 * z * z, _NEGLIGIBLE_LOG))
+        density = total(summed) / (sd * math.sqrt(2 * math.pi))
+        if now > _FARTHEST * sd and k < len(knots):
+            density = math.exp(log_density_within(knots, k, now))
+        out.times[row, knot], out.origins[row, knot] = now + reach, 0.0
+        out.logs[row, 0, knot] = math.log(density + _FLOOR / max(now, 1.0) ** 3)
 
 
 @kernel

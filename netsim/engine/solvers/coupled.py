@@ -4,13 +4,12 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Floats, Integers
+from ...arrays import Integers
 from ...model import Condition, Structure, find, formulas, substitute
 from ..distributions.tabulation import Samples
-from ..stepping.clock import Timing
 from .driven import DrivenSolver
 from .fokker_planck.marching import solve_driven
-from .passage import PassageSolver, Process, sample_with_room
+from .passage import Batch, PassageSolver, Process, sample_with_room
 from .quadrature import Members
 from .wiener import WienerSolver
 
@@ -46,10 +45,10 @@ class CoupledSolver(DrivenSolver):
         return None
 
     def _sample(
-        self, rows: Floats, timing: Timing, levels: tuple[float, ...], members: Members
+        self, batch: Batch, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
-        selector = self._selector.solve_at(rows, timing, levels)
-        drive = self._drive(rows, timing, selector.curves)
+        selector = self._selector.solve_at(self._selector.batch(batch.rows, batch.timing), levels)
+        drive = self._drive(batch, levels, selector.curves)
         samples, faults = sample_with_room(solve_driven, drive, members)
         samples.errors[:] += selector.errors.take(members.runs)
         return samples, np.maximum(faults, selector.faults.take(members.runs))

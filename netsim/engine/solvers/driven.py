@@ -29,13 +29,14 @@ from ..tape.machine import SETUP, TICK, Indices
 from .fokker_planck.drive import Drive
 from .fokker_planck.intervals import SLOPES
 from .fokker_planck.marching import solve_driven
-from .passage import PassageSolver, Process, sample_with_room
+from .passage import Batch, PassageSolver, Process, sample_with_room
 from .quadrature import Members, Quadrature
+from .refinement import KNOWN_SAFETY
 from .slopes import slopes_of
 from .solvability import breaks_in
 from .trajectories import Trajectories
 
-_NO_TRAJECTORIES, _NO_GRIDS = np.zeros((0, 0, 0)), np.zeros((0, 2))
+_NO_GRIDS = np.zeros((0, 2))
 _NO_SELECTOR = Curves(np.zeros(1, np.intp), np.zeros((0, POLYNOMIAL + TERMS)))
 
 
@@ -81,16 +82,20 @@ class DrivenSolver(PassageSolver):
         return cls(structure, condition, process, [process.drift])
 
     def _sample(
-        self, rows: Floats, timing: Timing, levels: tuple[float, ...], members: Members
+        self, batch: Batch, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
-        return sample_with_room(solve_driven, self._drive(rows, timing, _NO_SELECTOR), members)
+        return sample_with_room(solve_driven, self._drive(batch, levels, _NO_SELECTOR), members)
 
-    def _drive(self, rows: Floats, timing: Timing, selector: Curves) -> Drive:
-        trajectories, grids = _NO_TRAJECTORIES, _NO_GRIDS
+    def batch(self, rows: Floats, timing: Timing) -> Batch:
         if self._trajectories:
-            trajectories = self._trajectories(rows)
-            grids = np.column_stack([-timing.lead, timing.step])
-        return Drive(*self._formulas, timing.limit.copy(), trajectories, grids, selector)
+            return Batch(rows, timing, self._trajectories(rows))
+        return super().batch(rows, timing)
+
+    def _drive(self, batch: Batch, levels: tuple[float, ...], selector: Curves) -> Drive:
+        _, timing, trajectories = batch
+        grids = np.column_stack([-timing.lead, timing.step]) if self._trajectories else _NO_GRIDS
+        most_lost = self.tolerance / KNOWN_SAFETY if len(levels) > 1 else np.inf
+        return Drive(*self._formulas, timing.limit.copy(), trajectories, grids, selector, most_lost)
 
 
 def _with_columns(formulas: list[Expr]) -> tuple[list[Expr], dict[Expr, Expr]]:

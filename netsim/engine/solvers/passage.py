@@ -16,7 +16,7 @@ from ..distributions.mixtures import mix
 from ..distributions.tabulation import Samples, tabulate
 from ..stepping.clock import Timing
 from ..stepping.montecarlo import response_of
-from .faults import OUT_OF_KNOTS
+from .faults import OUT_OF_KNOTS, error_for
 from .protocol import Decisions, Request, Solver
 from .quadrature import Members, Quadrature
 from .refinement import KNOWN_SAFETY, Solved, refine
@@ -25,6 +25,20 @@ from .solvability import is_solvable
 # The room for each member's knots, tried in turn, and the number of members for which each is worth
 # trying. Past those, a batch's curves would take gigabytes.
 _CAPACITIES = {128: math.inf, 512: math.inf, 2048: 8192, 8192: 1024, 65536: 128}
+
+_NO_TRAJECTORIES = np.zeros((0, 0, 0))
+
+
+class Batch(NamedTuple):
+    """Rows of inputs, with what is the same for them at every level of refinement."""
+
+    rows: Floats
+    timing: Timing
+    trajectories: Floats  # What a network does, as [row, step, column]. Empty if there is none.
+
+    def of(self, which: Integers) -> Batch:
+        paths = self.trajectories
+        return Batch(self.rows[which], self.timing.of(which), paths[which] if len(paths) else paths)
 
 
 class Process(NamedTuple):
@@ -46,11 +60,9 @@ class PassageSolver(Solver):
     """Solves each member of each row (see `quadrature`), mixes them, and checks the error.
 
     Attributes:
-        tolerance: The error in the CDF that is promised.
         first_level: The level at which a checked solution starts.
     """
 
-    tolerance: float
     first_level: int
     quadrature: Quadrature
 
@@ -78,33 +90,37 @@ class PassageSolver(Solver):
 
     @abstractmethod
     def _sample(
-        self, rows: Floats, timing: Timing, levels: tuple[float, ...], members: Members
+        self, batch: Batch, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
         """Each member's log densities at the upper and the lower bound, and its fault or 0."""
 
+    def batch(self, rows: Floats, timing: Timing) -> Batch:
+        return Batch(rows, timing, _NO_TRAJECTORIES)
+
     def solve(self, request: Request) -> Decisions:
-        rows, timing, level = request.rows, request.timing, request.resolution
+        batch, level = self.batch(request.rows, request.timing), request.resolution
         if level is not None:
-            solved = self.solve_at(rows, timing, (level,))
+            solved = self.solve_at(batch, (level,))
             return Decisions(solved.curves, solved.errors, level, solved.start_excess)
 
         def solve_some(which: Integers | None, levels: tuple[float, ...]) -> Solved:
-            if which is None:
-                return self.solve_at(rows, timing, levels)
-            return self.solve_at(rows[which], timing.of(which), levels)
+            return self.solve_at(batch if which is None else batch.of(which), levels)
 
         return refine(solve_some, self.first_level, self.tolerance)
 
-    def solve_at(self, rows: Floats, timing: Timing, levels: tuple[float, ...]) -> Solved:
-        """Solve every row at each of the levels, with no check."""
+    def solve_at(self, batch: Batch, levels: tuple[float, ...]) -> Solved:
+        """Solve every row at each of the levels. Several levels mean that a check will follow."""
+        rows = batch.rows
         members, start_excess = self.quadrature.members(rows, levels)
-        samples, faults = self._sample(rows, timing, levels, members)
+        samples, faults = self._sample(batch, levels, members)
         runs = len(rows) * len(levels)
         if np.count_nonzero(faults):  # A fault counts only if it costs its run enough mass.
             lost = np.bincount(members.runs, members.weights * samples.errors * (faults > 0))
             worst = np.zeros(runs, np.intp)
             np.maximum.at(worst, members.runs, faults)
             faults = worst * (KNOWN_SAFETY * lost > self.tolerance)
+            if len(levels) > 1 and (fault := faults[: len(rows)].max()):
+                raise error_for(fault)  # As the check would, but before the cost of mixing
         curves = tabulate(samples)
         if len(members.runs) > runs:
             samples = mix(samples, curves, members.runs, members.weights)

@@ -59,6 +59,7 @@ class Solver(ABC):
 
     Attributes:
         method: Its name, for people to read. Code asks the properties below.
+        tolerance: The error in the CDF that it promises, if its curves are smooth.
         is_simulated: Its results are counts of random trials, so they are rough in the parameters.
         is_closed_form: It evaluates a formula, as for a constant drift. Such a likelihood is
             cheap and smooth.
@@ -67,6 +68,7 @@ class Solver(ABC):
     """
 
     method: str
+    tolerance = 1e-6
     is_simulated = False
     is_closed_form = False
     follows_one_path = False

@@ -10,10 +10,10 @@ from ...model import DRAW, Condition, Structure, as_expr, find, is_affine, sqrt
 from ..distributions.tabulation import Samples, end_early
 from ..simd.compiling import helper, kernel
 from ..simd.lanes import LANES, copies, load, store
-from ..stepping.clock import Timing, affine_parts, is_draw
+from ..stepping.clock import affine_parts, is_draw
 from ..tape.formulas import Formulas
 from .faults import CLOSED, NOT_FINITE, OUT_OF_KNOTS
-from .passage import PassageSolver, Process, sample_with_room
+from .passage import Batch, PassageSolver, Process, sample_with_room
 from .quadrature import Members, Quadrature
 from .wiener_series import log_passage
 
@@ -54,7 +54,7 @@ class WienerSolver(PassageSolver):
         return None if any(part.depends & ~DRAW for part in process) else cls(structure, process)
 
     def _sample(
-        self, rows: Floats, timing: Timing, levels: tuple[float, ...], members: Members
+        self, batch: Batch, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
         return sample_with_room(_sample_series, self._constants(members.inputs), members)
 

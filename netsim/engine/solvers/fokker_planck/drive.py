@@ -44,6 +44,7 @@ class Drive(NamedTuple):
     trajectories: Floats  # Activations as [row, the network's step, column].
     grids: Floats  # For each row, its trajectories' first time and their step.
     selector: Curves  # Its upper and lower curve for each level and row, or none at all.
+    most_lost: float  # If faults cost a row more at the first level, the answer is of no use.
 
 
 class Workspace(NamedTuple):
@@ -85,6 +86,12 @@ def mean_over_step(values: Floats, row: int, weights: Floats) -> Lanes:
     for stage in range(STAGES):
         mean += weights[stage] * load(values, row * WIDTH + stage * LANES)
     return mean
+
+
+@inlined
+def is_own(work: Workspace, k: int) -> bool:
+    """Whether lane k holds a member of its own, and not a repeat of the last."""
+    return k == 0 or bool(work.members[k] != work.members[k - 1])
 
 
 @inlined
@@ -157,7 +164,10 @@ def look_ahead(drive: Drive, work: Workspace, time: Lanes, step: Lanes) -> None:
         store(work.memory, drive.time * WIDTH + stage * LANES, moment)
     for column in range(drive.trajectories.shape[2]):
         for k in range(LANES):
-            _look_up_activation(drive, work, column, k, lane(time, k), lane(step, k))
+            if is_own(work, k):
+                _look_up_activation(drive, work, column, k, lane(time, k), lane(step, k))
+            else:
+                _repeat_activation(drive, work, column, k)
     if has_selector(drive):
         _look_up_selector(drive, work)
     run(drive.tape, TICK, work.memory, 0, WIDTH, work.scratch, work.no_words, 0)
@@ -196,6 +206,13 @@ def _look_up_activation(
     value = low = high = _interpolated(path, column, place)
     area, covered, least_slope, most_slope = 0.0, 0.0, np.inf, -np.inf
     while place < end:
+        if place == int(place):  # Whole steps of the network need no interpolating.
+            for whole in range(np.uintp(place) + np.uintp(1), np.uintp(min(end, len(path) - 1))):
+                reached = path[whole, column]
+                area, slope = area + (value + reached) / 2, reached - value
+                low, high = min(low, reached), max(high, reached)
+                least_slope, most_slope = min(least_slope, slope), max(most_slope, slope)
+                place, value, covered = place + 1, reached, covered + 1
         cell, following, slope = int(place), end, 0.0
         if cell < len(path) - 1:
             following, slope = min(cell + 1.0, end), path[cell + 1, column] - path[cell, column]
@@ -217,6 +234,16 @@ def _look_up_activation(
     register += path.shape[1]
     work.lows[register, k] = least_slope / spacing if covered else 0.0
     work.highs[register, k] = most_slope / spacing if covered else 0.0
+
+
+@inlined
+def _repeat_activation(drive: Drive, work: Workspace, column: int, k: int) -> None:
+    """Give lane k what `_look_up_activation` gave the lane before."""
+    register = drive.time + 1 + column
+    for at in range(k, WIDTH, LANES):
+        work.memory[register, at] = work.memory[register, at - 1]
+    for each in (register, register + drive.trajectories.shape[2]):
+        work.lows[each, k], work.highs[each, k] = work.lows[each, k - 1], work.highs[each, k - 1]
 
 
 @helper

@@ -49,6 +49,7 @@ from .drive import (
     Drive,
     Workspace,
     has_selector,
+    is_own,
     is_steady_in_step,
     is_steady_to_break,
     look_ahead,
@@ -101,21 +102,31 @@ def solve_driven(drive: Drive, members: Members, out: Samples, faults: Integers)
         np.empty((len(drive.outputs), LANES)), np.zeros((2, WIDTH)), np.zeros((3, LANES)),
         np.empty(4 * LANES), np.empty((4, 0), np.uint32),
     )  # fmt: skip
+    lost, cause = np.zeros(len(drive.horizons)), 0
     for first in range(0, count, LANES):
-        plan, is_done = _prepare(drive, members, first, work), False
+        # Once the answer is of no use, the rest take one step, which shows if they are impossible.
+        plan, is_done = _prepare(drive, members, first, work, 0.0 if cause else _MOST_EFFORT), False
         while not is_done:
             phases, most = len(drive.outputs) - DRIFTS, int(largest(plan.modes))
             q = aligned_zeros((phases, galerkin.PLANES, most + 2, LANES))
             rows = most + galerkin.LEADING_ROWS
             systems = aligned_zeros((phases * STAGES, rows, galerkin.COLUMNS, LANES))
             plan, is_done = _march(drive, work, plan, q, systems, out, faults)
+        for member in range(first, min(first + LANES, count)):
+            if cause and faults[member] == TOO_LONG:
+                faults[member] = cause
+            elif faults[member] and members.runs[member] < len(lost):
+                lost[members.runs[member]] += members.weights[member] * out.errors[member]
+        for member in range(first, min(first + LANES, count)):
+            if members.runs[member] < len(lost) and lost[members.runs[member]] > drive.most_lost:
+                cause = max(cause, faults[member])
     for member in range(count):
         if faults[member] or out.counts[member] < 2:
             end_early(out, member)
 
 
 @helper
-def _prepare(drive: Drive, members: Members, first: int, work: Workspace) -> _Plan:
+def _prepare(drive: Drive, members: Members, first: int, work: Workspace, effort: float) -> _Plan:
     """Load eight members, repeating the last if they run out, and plan a first attempt."""
     reset(drive.tape, work.memory, members.inputs, first)
     run(drive.tape, SETUP, work.memory, 0, WIDTH, work.scratch, work.no_words, 0)
@@ -137,7 +148,7 @@ def _prepare(drive: Drive, members: Members, first: int, work: Workspace) -> _Pl
             scratch[2 * LANES + k] = _SELECTOR_ONSET * knots[upper + 1, TIME]
             work.unselected[2, k] = max(1 - knots[upper, ABOVE] - knots[lower, ABOVE], 0.0)
     level, horizon, selection = load(scratch, 0), load(scratch, LANES), load(scratch, 2 * LANES)
-    effort = load(scratch, 3 * LANES) * (_MOST_EFFORT / (len(drive.outputs) - DRIFTS))
+    efforts = load(scratch, 3 * LANES) * (effort / (len(drive.outputs) - DRIFTS))
 
     look_ahead(drive, work, copies(0.0), copies(_FIRST_LOOK))
     contact = free_path.expected_contact(drive, work, free_path.setting_out(drive, work))
@@ -145,7 +156,7 @@ def _prepare(drive: Drive, members: Members, first: int, work: Workspace) -> _Pl
     variance, factor = noise * noise * contact, modes.factor_at(level)
     needed = modes.for_spread(variance, separation, separation, factor, has_selector(drive))
     needed = where((needed > 0.0) & (needed < MOST_MODES), needed, 2.0)
-    return _Plan(level, horizon, floor(needed), minimum(contact, horizon), selection, effort)
+    return _Plan(level, horizon, floor(needed), minimum(contact, horizon), selection, efforts)
 
 
 @helper
@@ -322,15 +333,9 @@ def _force_step(
     is_live = _give_up(is_live, is_forced & ~(seen < math.inf), NOT_FINITE, left, work, out, faults)
     error = where(is_live & is_forced, _FORCED_ERROR * left * change * step / narrowest, 0.0)
     for k in range(LANES):
-        if _is_own(work, k):
+        if is_own(work, k):
             out.errors[work.members[k]] += lane(error, k)
     return is_live
-
-
-@inlined
-def _is_own(work: Workspace, k: int) -> bool:
-    """Whether lane k holds a member of its own, and not a repeat of the last."""
-    return k == 0 or bool(work.members[k] != work.members[k - 1])
 
 
 @inlined
@@ -358,7 +363,7 @@ def _note(
     for k in range(LANES):
         member = work.members[k]
         count = out.counts[member]
-        if lane(where(is_live, 1.0, 0.0), k) and _is_own(work, k):
+        if lane(where(is_live, 1.0, 0.0), k) and is_own(work, k):
             out.times[member, count], out.origins[member, count] = lane(time, k), lane(origin, k)
             out.logs[member, 0, count], out.logs[member, 1, count] = (
                 lane(log_up, k),
