@@ -1,69 +1,17 @@
-"""Races with a runner for each response.
+"""Races with a runner for each response. The default values are typical ones, not published fits.
 
-The default values of the first three are illustrations of a typical size, not published fits.
+In the first three, the right response's runner has its own speed in each condition, and the wrong
+ones share one. A distractor that calls for a wrong response speeds up that response's runner.
 """
 
-from collections.abc import Callable, Sequence
-from math import inf
+from collections.abc import Sequence
+from math import e, inf
 
 import netsim as ns
 
+from .race_choices import Choices
+
 POSITIVE, NOT_NEGATIVE = (1e-4, inf), (0, inf)
-
-
-class Choices:
-    """The responses, and what a display asks of each.
-
-    With named `responses` there are three displays. In each, the first response is the target's.
-    The distractor calls for the same one, for the second, or for none.
-    """
-
-    def __init__(
-        self, choices: int | None, responses: Sequence[str] | None, has_displays: bool = False
-    ) -> None:
-        if isinstance(responses, str):
-            raise ns.ModelError(f"Give responses as a list of names, not {responses!r}.")
-        if responses is not None and choices not in (None, len(responses)):
-            raise ns.ModelError(f"There are {len(responses)} responses, but choices={choices}.")
-        count = len(responses) if responses is not None else 2 if choices is None else choices
-        if not isinstance(count, int) or count < 2:
-            raise ns.ModelError(f"A race needs a whole number of choices from 2 up, not {count!r}.")
-        self.names = [str(name) for name in responses or range(1, count + 1)]
-        self.has_displays = has_displays or responses is not None
-
-    def by_role(self, k: int, target: ns.Param, other: ns.Param) -> ns.Expr:
-        """One value for the right response's runner, and another for the rest."""
-        if not self.has_displays:
-            return other if k else target
-        return ns.where(ns.Factor(f"target_{k + 1}", 0), target, other)
-
-    def distractor(self, k: int) -> ns.Value:
-        """1 if the distractor calls for this response."""
-        return ns.Factor(f"distractor_{k + 1}", 0) if self.has_displays else 0
-
-    def mean(
-        self, k: int, target: ns.Param, other: ns.Param, pull: ns.Param, lure: ns.Param
-    ) -> ns.Expr:
-        return self.by_role(k, target, other) + self.distractor(k) * self.by_role(k, pull, lure)
-
-    def race(
-        self, net: ns.Network, runner: Callable[[int, str], ns.Runner], ter: float
-    ) -> ns.Network:
-        """Give the model its runners, its non-decision time and its conditions."""
-        runners = [runner(k, name) for k, name in enumerate(self.names)]
-        mean = ns.Param("ter", ter, (0, 1.5), valid=NOT_NEGATIVE, seconds=True, widens=True)
-        s_t = ns.Param(
-            "s_t", 0, (0, 0.6), free=False, valid=NOT_NEGATIVE, seconds=True, widens=True
-        )
-        net.respond(ns.race(*runners), mean + ns.uniform(s_t))
-        if self.has_displays:
-            right, wrong = self.names[:2]
-            net.condition("congruent", correct=right, distractor=right, target_1=1, distractor_1=1)
-            net.condition(
-                "incongruent", correct=right, distractor=wrong, target_1=1, distractor_2=1
-            )
-            net.condition("neutral", correct=right, target_1=1)
-        return net
 
 
 def lba(
@@ -87,13 +35,104 @@ def lba(
     sv = ns.Param("sv", 1, (0.1, 3), free=False, valid=POSITIVE, widens=True)
     sv_error = ns.Param("sv_error", 1, (0.1, 3), free=False, valid=POSITIVE, widens=True)
     net = ns.Network("lba")
-    net.declare(v, v_error, start_range, gap, sv, sv_error)
+    net.declare(v, v_error, v_distractor * task.has_displays, start_range, gap, sv, sv_error)
 
     def runner(k: int, name: str) -> ns.Runner:
-        mean = task.by_role(k, v, v_error) + task.distractor(k) * task.by_role(k, 0, v_distractor)
+        mean = task.by_role(k, v, v_error + v_distractor * task.distractor(k))
         sd = task.by_role(k, sv, sv_error)
         drift = mean + (ns.truncated_normal(sd, above=-mean) if truncated else ns.normal(sd))
         start = start_range / 2 + ns.uniform(start_range)
         return net.runner(name, drift, start_range + gap, start=start)
 
     return task.race(net, runner, ter=0.2)
+
+
+def racing_diffusion(
+    choices: int | None = None, responses: Sequence[str] | None = None
+) -> ns.Network:
+    """The racing diffusion model: noisy runners with constant drifts.
+
+    After Tillman, Van Zandt & Logan (2020).
+
+    Args:
+        choices: The number of runners, 2 by default. The first is the correct one.
+        responses: Their names. The model then has congruent, incongruent and neutral displays.
+    """
+    task = Choices(choices, responses)
+    v = ns.Param("v", 3.5, (0, 12), by="condition", widens=True)
+    v_error = ns.Param("v_error", 0.8, (-3, 8), widens=True)
+    v_distractor = ns.Param("v_distractor", 0.5, (-3, 6), widens=True)
+    start_range = ns.Param("A", 0, (0, 3), free=False, valid=NOT_NEGATIVE, widens=True)
+    gap = ns.Param("B", 1.1, (0.1, 5), valid=POSITIVE, widens=True)
+    s = ns.Param("s", 1, (0.2, 3), free=False, valid=POSITIVE, widens=True)
+    s_error = ns.Param("s_error", 1, (0.2, 3), free=False, valid=POSITIVE, widens=True)
+    net = ns.Network("racing-diffusion")
+    net.declare(v, v_error, v_distractor * task.has_displays, start_range, gap, s, s_error)
+
+    def runner(k: int, name: str) -> ns.Runner:
+        drift = task.by_role(k, v, v_error + v_distractor * task.distractor(k))
+        start, noise = start_range / 2 + ns.uniform(start_range), task.by_role(k, s, s_error)
+        return net.runner(name, drift, start_range + gap, start=start, noise=noise)
+
+    return task.race(net, runner, ter=0.2)
+
+
+def lognormal_race(
+    choices: int | None = None, responses: Sequence[str] | None = None
+) -> ns.Network:
+    """The lognormal race: each runner's finishing time is lognormal.
+
+    After Heathcote & Love (2012). `m` and `s` are the mean and the SD of the log of the seconds.
+
+    Args:
+        choices: The number of runners, 2 by default. The first is the correct one.
+        responses: Their names. The model then has congruent, incongruent and neutral displays.
+    """
+    task = Choices(choices, responses)
+    m = ns.Param("m", -1.2, (-3.5, 1.5), by="condition", widens=True)
+    m_error = ns.Param("m_error", 0, (-3, 4), widens=True)
+    m_distractor = ns.Param("m_distractor", -0.2, (-3, 2), widens=True)
+    s = ns.Param("s", 0.45, (0.08, 2), valid=POSITIVE, widens=True)
+    s_error = ns.Param("s_error", 0.7, (0.08, 3), valid=POSITIVE, widens=True)
+    net = ns.Network("lognormal-race")
+    net.declare(m, m_error, m_distractor * task.has_displays, s, s_error)
+
+    def runner(k: int, name: str) -> ns.Runner:
+        mean = task.by_role(k, m, m_error + m_distractor * task.distractor(k))
+        return net.runner(name, ns.exp(-mean + ns.normal(task.by_role(k, s, s_error))), 1)
+
+    return task.race(net, runner, ter=0.2)
+
+
+def racing_conflict(
+    choices: int | None = None, responses: Sequence[str] | None = None
+) -> ns.Network:
+    """The racing diffusion for conflict tasks: the distractor's runner gains a passing pulse.
+
+    After the code of Lüken, Heathcote, Haaf & Radev. The pulse is that of DMC with shape 2.
+
+    Args:
+        choices: The number of runners, 2 by default. The first is the correct one.
+        responses: Their names.
+    """
+    task = Choices(choices, responses, has_displays=True)
+    v = ns.Param("v", 5, (0, 12), widens=True)
+    v_error = ns.Param("v_error", 1, (-3, 8), widens=True)
+    amplitude = ns.Param("amplitude", 0.3, (0, 1.5), widens=True)
+    tau = ns.Param("tau", 0.1, (0.02, 0.8), valid=POSITIVE, seconds=True)
+    start_range = ns.Param("A", 0, (0, 3), free=False, valid=NOT_NEGATIVE, widens=True)
+    gap = ns.Param("B", 0.7, (0.1, 5), valid=POSITIVE, widens=True)
+    s = ns.Param("s", 1, (0.2, 3), free=False, valid=POSITIVE, widens=True)
+    s_error = ns.Param("s_error", 1, (0.2, 3), free=False, valid=POSITIVE, widens=True)
+    net = ns.Network("racing-conflict")
+    net.declare(v, v_error, amplitude, tau, start_range, gap, s, s_error)
+
+    # The slope of the pulse amplitude * (e * t / tau) * exp(-t / tau), which peaks at tau.
+    slope = amplitude * e / tau * ns.exp(-ns.t / tau) * (1 - ns.t / tau)
+
+    def runner(k: int, name: str) -> ns.Runner:
+        drift = task.by_role(k, v, v_error) + task.distractor(k) * slope
+        start, noise = start_range / 2 + ns.uniform(start_range), task.by_role(k, s, s_error)
+        return net.runner(name, drift, start_range + gap, start=start, noise=noise)
+
+    return task.race(net, runner, ter=0.3)

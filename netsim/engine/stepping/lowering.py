@@ -275,7 +275,7 @@ class Lowering:
     def _finished_ago(self, excess: Expr, gain: Expr, margin: Expr) -> Expr:
         """A ballistic runner's crossing lies on a line. A noisy one's is spread over one move."""
         on_line = where(gain > 0, clip(excess / gain, 0, 1), 0)
-        return as_expr(where(margin > 0, 1 + LATENESS - self.choice, on_line))
+        return as_expr(where(margin > 0, 0.5 + LATENESS - self.choice, on_line))
 
     def _between_steps(self, node: Expr) -> Any:
         """An activation runs in a straight line from one step's value to the next."""

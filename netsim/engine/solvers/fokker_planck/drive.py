@@ -182,7 +182,7 @@ def remember_end(drive: Drive, work: Workspace) -> None:
 
 
 @inlined
-def _interpolated(path: Floats, column: int, place: float) -> float:
+def interpolated(path: Floats, column: int, place: float) -> float:
     """A trajectory is a straight line between the network's steps, and level after the last."""
     place = min(place, len(path) - 1)
     before = min(int(place), len(path) - 2)
@@ -203,7 +203,7 @@ def _look_up_activation(
     path, spacing = drive.trajectories[row], drive.grids[row, 1]
     begin, length = (time - drive.grids[row, 0]) / spacing, step / spacing
     place, end = begin + INSET * length, begin + (1 - INSET) * length
-    value = low = high = _interpolated(path, column, place)
+    value = low = high = interpolated(path, column, place)
     area, covered, least_slope, most_slope = 0.0, 0.0, np.inf, -np.inf
     while place < end:
         if place == int(place):  # Whole steps of the network need no interpolating.
@@ -216,7 +216,7 @@ def _look_up_activation(
         cell, following, slope = int(place), end, 0.0
         if cell < len(path) - 1:
             following, slope = min(cell + 1.0, end), path[cell + 1, column] - path[cell, column]
-        reached = _interpolated(path, column, following)
+        reached = interpolated(path, column, following)
         area += (following - place) * (value + reached) / 2
         covered += following - place
         low, high = min(low, reached), max(high, reached)
@@ -225,7 +225,7 @@ def _look_up_activation(
 
     shift = area / covered if covered else value
     for stage in range(STAGES):
-        value = _interpolated(path, column, begin + length * (STAGE_TIMES[stage] - INSET))
+        value = interpolated(path, column, begin + length * (STAGE_TIMES[stage] - INSET))
         work.memory[register, stage * LANES + k] = value
         shift -= STAGE_WEIGHTS[stage] * value
     for at in range(k, WIDTH, LANES):

@@ -51,7 +51,7 @@ def log_of(value: Scaled) -> Lanes:
 
 
 @helper
-def _steady(kind: int, own: Floats, time: Lanes) -> tuple[Lanes, Lanes]:
+def solve_steady(kind: int, own: Floats, time: Lanes) -> tuple[Lanes, Lanes]:
     """One runner's log density and log survival."""
     if kind == LOGNORMAL:
         flux, survival = lognormal((own[MEAN] - log(time)) * (1 / own[SD]), own[SD])
@@ -82,7 +82,7 @@ def run_races(kinds: Integers, constants: Floats, survivals: Floats, out: Sample
                 if twin < k:
                     density, survival = load(logs, twin * room + at), load(alive, twin * room + at)
                 else:
-                    density, survival = _steady(kinds[k], constants[run, k], load(times, at))
+                    density, survival = solve_steady(kinds[k], constants[run, k], load(times, at))
                 store(logs, k * room + at, density)
                 store(alive, k * room + at, survival)
         for at in range(0, count, LANES):

@@ -17,6 +17,8 @@ from ....model import (
     formulas,
     is_affine,
     log,
+    maximum,
+    rewriter,
     rewritten,
     sqrt,
     substitute,
@@ -30,11 +32,12 @@ from ..solvability import is_known_in_advance, moves_gradually
 BALLISTIC, LOGNORMAL, DIFFUSING, DRIVEN = range(4)
 
 # A runner's constants. MEAN and SD are those of a ballistic runner's drift, those of a lognormal
-# runner's log time, and otherwise the drift and the noise at first. NEAR and FAR are the ends of
+# runner's log time, and otherwise the drift and the noise. NEAR and FAR are the ends of
 # its distance from the threshold. A ballistic runner's drift is above CUT.
 MEAN, SD, NEAR, FAR, CUT = range(5)
 CONSTANTS = 5
 
+_FAINT = 1e-3  # A driven runner's noise at first only sets its first step, so it may be a guess.
 _NO_CUT = -1e30  # Formulas hold only finite numbers.
 
 
@@ -79,7 +82,8 @@ def _form(structure: Structure, condition: Condition, runner: Runner) -> Form | 
     if not is_gradual or find("outcome", drift, noise):
         return None
     if is_known_in_advance(structure, condition, [drift, runner.threshold, noise]):
-        return Form(DRIVEN, [0, 1, *ends, 0], runner)
+        at_first = rewriter(lambda node: {"t": 0, "activation": 1}.get(node.op))
+        return Form(DRIVEN, [0, maximum(abs(at_first(noise)), _FAINT), *ends, 0], runner)
     return None
 
 

@@ -31,7 +31,7 @@ _LONGEST_RT, _LEAST_LOG_MASS = 100.0, -28.0  # After these seconds, knots end on
 @inlined
 def pace(z: float, slope: float) -> float:
     """The knots that a runner needs per unit of log time, if z changes at this slope in it."""
-    room = 1 + abs(z) / 2 + (z * slope > 0) * (z / _FAR_BEHIND) ** 2
+    room = math.sqrt(1 + z * z / 3) + (z * slope > 0) * (z / _FAR_BEHIND) ** 2
     return abs(slope) / (_SDS_APART * room)
 
 

@@ -4,17 +4,21 @@ from typing import Self
 
 import numpy as np
 
-from ....arrays import Floats, Integers
+from ....arrays import Floats
 from ....errors import ModelError
 from ....model import Condition, Race, Structure
 from ...distributions.tabulation import Samples, tabulate
 from ...stepping.clock import Timing
 from ...stepping.montecarlo import response_of
 from ...tape.formulas import Formulas
+from ..faults import NOT_FINITE
 from ..protocol import Decisions, Request, Solver, Unresolved
-from ..refinement import Solved, refine
+from ..refinement import Solved, solve_or_refine
+from .courses import CourseReader
 from .densities import lay_steady_knots, run_races
 from .kinds import CONSTANTS, CUT, DRIVEN, FAR, NEAR, SD, Form, forms_of
+from .knots import SHRINKAGE_PER_LEVEL
+from .marching import march
 
 _CAPACITIES = 128, 512, 2048, 8192  # The room for each run's knots, tried in turn.
 _CLOSEST_START = 1e-8  # To the threshold, as a share of the farthest.
@@ -25,6 +29,7 @@ _LEAST_SD = 1e-6
 # Closed forms are cheap enough to predict densities to 1e-7. A search is held four levels lower,
 # where the CDF is within 2e-5.
 _CLOSED_TOLERANCE, _CLOSED_LEVEL, _LEVELS_SPARED = 2e-8, 5, 4
+_DRIVEN_TOLERANCE, _DRIVEN_LEVEL = 1e-4, 1
 
 
 class RaceSolver(Solver):
@@ -34,43 +39,51 @@ class RaceSolver(Solver):
         self._names = [form.runner.name for form in forms]
         self._kinds = np.array([form.kind for form in forms], np.intp)
         self._constants = Formulas(structure.inputs, [c for form in forms for c in form.constants])
-        self.method, self.is_closed_form = "race formulas", True
+        self._driven = np.flatnonzero(self._kinds == DRIVEN)
+        driven = [forms[k].runner for k in self._driven]
+        self._courses = CourseReader(structure, condition, driven) if driven else None
+        self.is_closed_form = not driven
+        self.tolerance = _DRIVEN_TOLERANCE if driven else _CLOSED_TOLERANCE
+        self.method = "first-passage race solver" if driven else "race formulas"
 
     @classmethod
     def plan(cls, structure: Structure, condition: Condition) -> Self | None:
         response = response_of(structure)
         forms = isinstance(response, Race) and forms_of(structure, condition, response.names)
-        if forms and any(form.kind == DRIVEN for form in forms):
-            return None
         return cls(structure, condition, forms) if forms else None
 
     def solve(self, request: Request) -> Decisions:
-        rows, timing, level = request.rows, request.timing, request.resolution
-        if level is not None:
-            solved = self._solve_at(rows, timing, (level,))
-            return Decisions(solved.curves, solved.errors, level, solved.start_excess)
-
-        def solve_some(which: Integers | None, levels: tuple[float, ...]) -> Solved:
-            if which is None:
-                return self._solve_at(rows, timing, levels)
-            return self._solve_at(rows[which], timing.of(which), levels)
-
-        found = refine(solve_some, _CLOSED_LEVEL, _CLOSED_TOLERANCE)
-        return found._replace(resolution=max(found.resolution - _LEVELS_SPARED, 0))
+        if self._courses:
+            return solve_or_refine(self._solve_at, request, _DRIVEN_LEVEL, self.tolerance)
+        found = solve_or_refine(self._solve_at, request, _CLOSED_LEVEL, self.tolerance)
+        spared = _LEVELS_SPARED if request.resolution is None else 0
+        return found._replace(resolution=max(found.resolution - spared, 0))
 
     def _solve_at(self, rows: Floats, timing: Timing, levels: tuple[float, ...]) -> Solved:
         constants, start_excess = self._checked_constants(rows)
         if len(levels) > 1:
             constants = np.tile(constants, (len(levels), 1, 1))
-        level_of = np.array(levels, float).repeat(len(rows))
+        kinds, level_of = self._kinds, np.array(levels, float).repeat(len(rows))
+        courses, faults = (
+            self._courses and self._courses(rows, timing),
+            np.zeros(len(level_of), np.intp),
+        )
         for capacity in _CAPACITIES:
-            samples = Samples.blank(len(constants), len(self._kinds), capacity)
+            if capacity < _CAPACITIES[0] * SHRINKAGE_PER_LEVEL ** (levels[0] - 2):
+                continue
+            samples = Samples.blank(len(constants), len(kinds), capacity)
             survivals = np.empty_like(samples.logs)
-            if lay_steady_knots(self._kinds, constants, level_of, samples):
-                run_races(self._kinds, constants, survivals, samples)
-                no_faults = np.zeros(len(constants), np.intp)
-                return Solved(tabulate(samples), samples.errors, no_faults, start_excess)
-        raise Unresolved("a runner's finishing time varies too little, or too abruptly")
+            if courses:
+                march(courses, kinds, self._driven, constants, level_of, survivals, samples, faults)
+                if faults.max() == NOT_FINITE:
+                    raise Unresolved("a runner's noise reaches 0, or its drive is not finite")
+                do_fit = not faults.any()
+            else:
+                do_fit = lay_steady_knots(kinds, constants, level_of, samples)
+            if do_fit:
+                run_races(kinds, constants, survivals, samples)
+                return Solved(tabulate(samples), samples.errors, faults, start_excess)
+        raise Unresolved("a runner's finishing time varies too little, or its drive too much")
 
     def _checked_constants(self, rows: Floats) -> tuple[Floats, Floats]:
         """As [row, runner, constant], and by what share each row's starts pass a threshold."""
