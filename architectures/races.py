@@ -15,11 +15,12 @@ POSITIVE, NOT_NEGATIVE = (1e-4, inf), (0, inf)
 
 
 def lba(
-    choices: int | None = None, responses: Sequence[str] | None = None, truncated: bool = True
+    choices: int | None = None, responses: Sequence[str] | None = None, truncated: bool = False
 ) -> ns.Network:
     """The linear ballistic accumulator: noiseless runners whose drifts and starts vary by trial.
 
-    After Brown & Heathcote (2008).
+    After Brown & Heathcote (2008). `sv` sets the scale, since it is measured better than
+    `sv_error`, which rests on the errors alone.
 
     Args:
         choices: The number of runners, 2 by default. The first is the correct one.
@@ -27,13 +28,13 @@ def lba(
         truncated: Whether drifts are always positive. If not, some trials have no response.
     """
     task = Choices(choices, responses)
-    v = ns.Param("v", 3, (0, 10), by="condition", widens=True)
-    v_error = ns.Param("v_error", 1, (-4, 8), widens=True)
-    v_distractor = ns.Param("v_distractor", 0.5, (-3, 6), widens=True)
-    start_range = ns.Param("A", 0.5, (0, 4), valid=NOT_NEGATIVE, widens=True)
-    gap = ns.Param("B", 0.5, (0.02, 5), valid=POSITIVE, widens=True)
+    v = ns.Param("v", 5, (0, 12), by="condition", widens=True)
+    v_error = ns.Param("v_error", 1, (-10, 10), widens=True)
+    v_distractor = ns.Param("v_distractor", 1, (-4, 8), widens=True)
+    start_range = ns.Param("A", 1, (0, 5), valid=NOT_NEGATIVE, widens=True)
+    gap = ns.Param("B", 0.8, (0.05, 5), valid=POSITIVE, widens=True)
     sv = ns.Param("sv", 1, (0.1, 3), free=False, valid=POSITIVE, widens=True)
-    sv_error = ns.Param("sv_error", 1, (0.1, 3), free=False, valid=POSITIVE, widens=True)
+    sv_error = ns.Param("sv_error", 2, (0.3, 8), valid=POSITIVE, widens=True)
     net = ns.Network("lba")
     net.declare(v, v_error, v_distractor * task.has_displays, start_range, gap, sv, sv_error)
 
@@ -60,7 +61,7 @@ def racing_diffusion(
     """
     task = Choices(choices, responses)
     v = ns.Param("v", 3.5, (0, 12), by="condition", widens=True)
-    v_error = ns.Param("v_error", 0.8, (-3, 8), widens=True)
+    v_error = ns.Param("v_error", 0.8, (-5, 8), widens=True)
     v_distractor = ns.Param("v_distractor", 0.5, (-3, 6), widens=True)
     start_range = ns.Param("A", 0, (0, 3), free=False, valid=NOT_NEGATIVE, widens=True)
     gap = ns.Param("B", 1.1, (0.1, 5), valid=POSITIVE, widens=True)
@@ -90,10 +91,10 @@ def lognormal_race(
     """
     task = Choices(choices, responses)
     m = ns.Param("m", -1.2, (-3.5, 1.5), by="condition", widens=True)
-    m_error = ns.Param("m_error", 0, (-3, 4), widens=True)
+    m_error = ns.Param("m_error", 0, (-3, 7), widens=True)
     m_distractor = ns.Param("m_distractor", -0.2, (-3, 2), widens=True)
     s = ns.Param("s", 0.45, (0.08, 2), valid=POSITIVE, widens=True)
-    s_error = ns.Param("s_error", 0.7, (0.08, 3), valid=POSITIVE, widens=True)
+    s_error = ns.Param("s_error", 0.7, (0.08, 4), valid=POSITIVE, widens=True)
     net = ns.Network("lognormal-race")
     net.declare(m, m_error, m_distractor * task.has_displays, s, s_error)
 
@@ -117,9 +118,9 @@ def racing_conflict(
     """
     task = Choices(choices, responses, has_displays=True)
     v = ns.Param("v", 5, (0, 12), widens=True)
-    v_error = ns.Param("v_error", 1, (-3, 8), widens=True)
+    v_error = ns.Param("v_error", 1, (-5, 8), widens=True)
     amplitude = ns.Param("amplitude", 0.3, (0, 1.5), widens=True)
-    tau = ns.Param("tau", 0.1, (0.02, 0.8), valid=POSITIVE, seconds=True)
+    tau = ns.Param("tau", 0.1, (0.02, 1), valid=POSITIVE, seconds=True, widens=True)
     start_range = ns.Param("A", 0, (0, 3), free=False, valid=NOT_NEGATIVE, widens=True)
     gap = ns.Param("B", 0.7, (0.1, 5), valid=POSITIVE, widens=True)
     s = ns.Param("s", 1, (0.2, 3), free=False, valid=POSITIVE, widens=True)
