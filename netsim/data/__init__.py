@@ -6,6 +6,7 @@
 from .files import Source
 from .lookup import column_named, with_conditions
 from .order import by_person, changes, refuse_disorder, trial_column
+from .previous import with_previous
 from .reading import read_trials
 from .stimuli import NONE, Stimuli, stimuli_of, stimulus_columns
 from .tidy import as_trials
@@ -24,4 +25,5 @@ __all__ = [
     "stimulus_columns",
     "trial_column",
     "with_conditions",
+    "with_previous",
 ]
