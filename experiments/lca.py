@@ -1,10 +1,12 @@
 """What leak and inhibition do in the leaky competing accumulator (Usher & McClelland, 2001)."""
 
+from typing import Any
+
 import netsim as ns
 
 from .behaviour import behaviour
 
-VARIANTS = {
+VARIANTS: dict[str, dict[str, Any]] = {
     "default": {},
     "no leak or inhibition": {"leak": 0, "inhibition": 0},
     "strong leak": {"leak": 2},
@@ -17,7 +19,7 @@ def lca(trials: int = 5000, seed: int | None = 0) -> ns.Report:
     model = ns.load("lca")
     shown = model.conditions["default"]
     for name, values in VARIANTS.items():
-        model.condition(name, *shown.stimuli, correct=shown.correct, starts=None, **values)
+        model.condition(name, *shown.stimuli, correct=shown.correct, **values)
     prediction = ns.predict(model, trials=trials, seed=seed)
 
     report = ns.Report("The leaky competing accumulator (Usher & McClelland, 2001)")

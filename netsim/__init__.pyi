@@ -14,6 +14,7 @@ from .analyses.recovery import recover as recover
 from .analyses.sweep import sweep as sweep
 from .catalogue import load as load
 from .data import read_trials as read_trials
+from .data import with_previous as with_previous
 from .errors import DataError as DataError
 from .errors import LimitError as LimitError
 from .errors import ModelError as ModelError
@@ -69,6 +70,7 @@ from .model.parts.accumulators import Accumulator as Accumulator
 from .model.parts.accumulators import Runner as Runner
 from .model.parts.conditions import Stimulus as Stimulus
 from .model.parts.conditions import stimulus as stimulus
+from .model.parts.events import decision_time as decision_time
 from .model.parts.modules import Module as Module
 from .model.parts.responses import bounds as bounds
 from .model.parts.responses import hazards as hazards
@@ -100,6 +102,8 @@ from .results.prediction import Prediction as Prediction
 from .results.prediction import predict as predict
 from .results.recording import record as record
 from .results.sequences import sequence as sequence
+from .results.sequential import sequential as sequential
+from .results.sequential import sequential_effects as sequential_effects
 from .results.simulation import simulate as simulate
 from .results.summaries import conditional_accuracy as conditional_accuracy
 from .results.summaries import delta as delta

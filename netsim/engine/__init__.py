@@ -18,7 +18,7 @@ from .solvers.choice import by_program, solver_for
 from .solvers.quadrature import normal_rule
 from .solving import Coding, solve
 from .stepping.clock import affine_parts, deciding_inputs, mean_delays
-from .stepping.montecarlo import record, response_of, step
+from .stepping.montecarlo import MOMENT, record, response_of, step
 from .stepping.sequences import Schedule, memory_blew_up, step_sequences
 from .stepping.trials import TrialArrays
 from .stepping.updates import at_start, resets_of
@@ -26,6 +26,7 @@ from .tape.formulas import Formulas
 from .training.backpropagation import Learner, Method, Route
 
 __all__ = [
+    "MOMENT",
     "Coding",
     "Formulas",
     "Learner",

@@ -26,6 +26,7 @@ from .frozen import FrozenModel
 from .network import Network
 from .parts.accumulators import Accumulator, EvidenceNode, Runner
 from .parts.conditions import DEFAULT, Condition, Stimulus
+from .parts.events import FurtherResponse
 from .parts.memories import Memory
 from .parts.modules import Elements, Module, WeightedSum, as_group, finite_array
 from .parts.part import declared_in, formulas, rewritten
@@ -53,6 +54,7 @@ __all__ = [
     "Expr",
     "Factor",
     "FrozenModel",
+    "FurtherResponse",
     "Memory",
     "Module",
     "Network",

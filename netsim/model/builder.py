@@ -18,6 +18,7 @@ from .immutable import refuse_change
 from .parameters import declaring, params_of
 from .parts.accumulators import EvidenceNode
 from .parts.conditions import DEFAULT, Condition
+from .parts.events import FurtherResponse
 from .parts.memories import Memory
 from .parts.modules import Module
 from .parts.responses import Response
@@ -57,6 +58,8 @@ class Builder:
     signals: Mapping[str, Expr] = _field("signals")
     memories: Mapping[str, Memory] = _field("memories")
     response: Response | None = _field("response")
+    further: Mapping[str, FurtherResponse] = _field("further")
+    run_on: Expr | None = _field("run_on")
     nondecision: Expr = _field("nondecision")
     time_scale: Expr = _field("time_scale")
     declared: Mapping[str, Param] = _field("declared")

@@ -18,6 +18,7 @@ from .expressions.traversal import walk
 from .immutable import FrozenDict, Immutable
 from .parts.accumulators import EvidenceNode
 from .parts.conditions import DEFAULT, Condition
+from .parts.events import FurtherResponse
 from .parts.memories import Carry, Memory
 from .parts.modules import Module
 from .parts.part import Part, formulas, rewritten
@@ -58,6 +59,8 @@ class FrozenModel(Immutable):
     definitions: Mapping[str, Expr] = field(default_factory=FrozenDict)
     reported: Mapping[str, Expr] = field(default_factory=FrozenDict)
     deadline: float = math.inf
+    further: Mapping[str, FurtherResponse] = field(default_factory=FrozenDict)
+    run_on: Expr | None = None
     memories: Mapping[str, Memory] = field(default_factory=FrozenDict)
     carries: Mapping[str, Carry] = field(default_factory=FrozenDict)
     # What was derived from the declaration. Models that differ only in values share it.
@@ -104,6 +107,11 @@ class FrozenModel(Immutable):
             return structure
         self._check_condition_values()
         return structure.with_values({name: c.values for name, c in self.conditions.items()})
+
+    @property
+    def untied(self) -> Callable[[Expr], Expr]:
+        """Writes out the ties in a formula. A draw becomes the very one that the structure has."""
+        return self._once("definer", lambda: definer(self.definitions))
 
     @property
     def used_names(self) -> frozenset[str]:
@@ -156,10 +164,10 @@ class FrozenModel(Immutable):
     def parts(self) -> tuple[Part | Expr | None, ...]:
         """Everything that holds formulas, but for the parameters themselves."""
         named = self.modules, self.accumulators, self.conditions, self.signals, self.reported
-        timing = self.nondecision, self.time_scale, self.step, self.duration
+        timing = self.nondecision, self.time_scale, self.step, self.duration, self.run_on
         listed = [part for each in named for part in each.values()]
         lasting = *self.memories.values(), *self.carries.values()
-        return *listed, *self.links, self.response, *timing, *lasting
+        return *listed, *self.links, self.response, *self.further.values(), *timing, *lasting
 
     def rewritten(self, rewrite: Callable[[Expr], Expr]) -> FrozenModel:
         """The model with `rewrite` applied to every formula of its parts and its ties."""
@@ -192,10 +200,12 @@ class FrozenModel(Immutable):
             self.step,
             self.duration,
             self.update == "asynchronous",
+            further=tuple(self.further.values()),
+            run_on=self.run_on,
         )
         lasting = tuple(self.memories.values()), tuple(self.carries.values())
         if self.definitions:
-            structure, lasting = rewritten((structure, lasting), definer(self.definitions))
+            structure, lasting = rewritten((structure, lasting), self.untied)
         structure = with_memories(structure, *lasting)
         structure.check()
         self._check_condition_values()

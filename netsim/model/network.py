@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -18,6 +18,7 @@ from .memory_builder import MemoryBuilder
 from .parts import rules
 from .parts.accumulators import Accumulator, Runner, evidence_of
 from .parts.conditions import Condition, Stimulus
+from .parts.events import FurtherResponse
 from .parts.memories import learning_rule, reset_columns
 from .parts.modules import (
     Elements,
@@ -237,17 +238,37 @@ class Network(MemoryBuilder):
             signal = as_expr(formula, name)
             self._change(signal, signals={**self.signals, name: signal})
 
-    def respond(self, rule: Response, nondecision: Value = 0, *, time_scale: Value = 1) -> None:
-        """Say how the model answers. RT is `time_scale` * decision time + `nondecision`."""
-        if not isinstance(rule, Response):
-            raise ModelError(f"Expected a response rule such as ns.threshold(...), not {rule!r}.")
-        delay, scale = as_expr(nondecision, "nondecision"), as_expr(time_scale, "time_scale")
+    def respond(
+        self,
+        rule: Response,
+        nondecision: Value = 0,
+        *,
+        time_scale: Value = 1,
+        run_on: Value | None = None,
+    ) -> None:
+        """Say how the model answers. RT is `time_scale` * decision time + `nondecision`.
+
+        In a sequence, the trial goes on for `run_on` seconds after the decision, and memories read
+        it as it then stands. By default it ends at once or, if the model reads `ns.decision_time`,
+        when its duration is up.
+        """
+        delay, scale = self._delay(rule, nondecision), as_expr(time_scale, "time_scale")
         if isinstance(rule, Passage) and not scale.is_number(1):
             raise ModelError("An accumulator or a race runs in seconds, so it takes no time_scale.")
-        if not isinstance(nondecision, Expr):
-            time = symbols.Param("nondecision", valid=(0, np.inf), seconds=self.unit == "s")
-            time.checked(nondecision)
-        self._change(rule, delay, scale, response=rule, nondecision=delay, time_scale=scale)
+        more = None if run_on is None else self._time("run_on", run_on)
+        fields = {"response": rule, "nondecision": delay, "time_scale": scale, "run_on": more}
+        self._change(*fields.values(), **fields)
+
+    def also_respond(self, name: str, rule: Response, nondecision: Value = 0) -> None:
+        """Add a further response to each trial, such as the report of a second target.
+
+        Its rule answers once, before or after the main one. Simulated trials gain the columns
+        `name_response`, `name_correct` and `name_rt`. Predictions and fits are of the main one.
+        """
+        if not isinstance(name, str) or name in self.further:
+            raise ModelError(f"A further response needs a name of its own, not {name!r}.")
+        further = FurtherResponse(name, rule, self._delay(rule, nondecision))
+        self._change(further, further={**self.further, name: further})
 
     def condition(
         self,
@@ -257,6 +278,7 @@ class Network(MemoryBuilder):
         correct: str | None = None,
         distractor: str | float | None = None,
         starts: Probes | StartsFunction | None = None,
+        also_correct: Mapping[str, str] | None = None,
         **values: float,
     ) -> None:
         """Add a condition, or replace the one of this name.
@@ -270,6 +292,7 @@ class Network(MemoryBuilder):
                 each trial's condition from its stimuli. A number is a factor's value instead.
             starts: A starting state for each trial: `ns.probes`, or a function that takes a random
                 generator and a number of trials, and returns `ns.Starts`.
+            also_correct: The right answer to each further response. See `also_respond`.
             **values: This condition's value of a factor or a parameter.
         """
         if not isinstance(name, str):
@@ -288,7 +311,10 @@ class Network(MemoryBuilder):
             None if each is None else str(getattr(each, "name", each))
             for each in (correct, distractor)
         )
-        condition = Condition(name, stimuli, answer, values, starts, lure)
+        if not isinstance(also_correct, Mapping | None):
+            raise ModelError(f"also_correct must be a dict by name, not {also_correct!r}.")
+        others = {k: str(getattr(each, "name", each)) for k, each in (also_correct or {}).items()}
+        condition = Condition(name, stimuli, answer, values, starts, lure, others)
         self._change(*stimuli, conditions={**self._model.conditions, name: condition})
 
     def lesion(
@@ -331,6 +357,17 @@ class Network(MemoryBuilder):
             )
         entry = writing.entry_of(self._model, self.saved_as)
         files.write(entries.ModelFile("netsim model", 2, entry), path, overwrite)
+
+    def _delay(self, rule: Response, nondecision: Value) -> Expr:
+        if not isinstance(rule, Response):
+            raise ModelError(f"Expected a response rule such as ns.threshold(...), not {rule!r}.")
+        return self._time("nondecision", nondecision)
+
+    def _time(self, name: str, value: Value) -> Expr:
+        formula = as_expr(value, name)
+        if not isinstance(value, Expr):
+            symbols.Param(name, valid=(0, np.inf), seconds=self.unit == "s").checked(value)
+        return formula
 
     def _refuse_repeat(self, name: str) -> None:
         if not isinstance(name, str):

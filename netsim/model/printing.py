@@ -9,6 +9,7 @@ from .frozen import FrozenModel
 from .parameters import is_idle, key_of, values_of
 from .parts.accumulators import Runner
 from .parts.conditions import Condition, Stimulus
+from .parts.events import FurtherResponse
 from .parts.modules import Module
 from .parts.rules import STATE
 from .parts.starts import Probes
@@ -31,7 +32,7 @@ def description(model: FrozenModel) -> str:
         "links": [f"{route}: {', '.join(blocks)}" for route, blocks in links.items()],
         "accumulators": [node.describe() for node in nodes if not isinstance(node, Runner)],
         "runners": [node.describe() for node in nodes if isinstance(node, Runner)],
-        "response": [_response(model)],
+        "response": [_response(model), *map(_further, model.further.values())],
         "memory": _memory(model),
         "conditions": [
             *(_condition(model, each) for each in conditions[:_MOST_LISTED]),
@@ -100,9 +101,15 @@ def _response(model: FrozenModel) -> str:
         return ""
     parts = [f"{model.response.describe()} among {_listed(list(model.response.names))}"]
     parts += [f"non-decision time {model.nondecision}", *_unless(1, time_scale=model.time_scale)]
+    parts += [f"runs on for {model.run_on}"] * (model.run_on is not None)
     parts += [f"none after {model.duration}"] * (model.duration is not None)
     parts += [f"deadline {model.deadline:g}"] * (model.deadline < math.inf)
     return "; ".join(parts)
+
+
+def _further(further: FurtherResponse) -> str:
+    rule = f"{further.rule.describe()} among {_listed(list(further.rule.names))}"
+    return f"also {further.name}: {rule}; non-decision time {further.nondecision}"
 
 
 def _condition(model: FrozenModel, condition: Condition) -> str:
@@ -117,6 +124,7 @@ def _condition(model: FrozenModel, condition: Condition) -> str:
     parts += [f"starts from {source}"] * bool(condition.starts)
     parts += [", ".join(factors)] * bool(factors)
     parts += [f"correct {condition.correct}"] * (condition.correct is not None)
+    parts += [f"correct {name} {right}" for name, right in condition.also_correct.items()]
     parts += [f"distractor {condition.distractor}"] * (condition.distractor is not None)
     return condition.name + (": " + "; ".join(parts)) * bool(parts)
 

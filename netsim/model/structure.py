@@ -12,10 +12,11 @@ from typing import Any, TypeVar, cast
 from ..errors import ModelError, unknown
 from .expressions.definitions import names_read
 from .expressions.nodes import AFTER, ELEMENT, NOISE, Expr, as_expr
-from .expressions.traversal import walk
+from .expressions.traversal import find, walk
 from .immutable import FrozenDict
 from .parts.accumulators import Accumulator, EvidenceNode, Runner
 from .parts.conditions import Condition
+from .parts.events import FurtherResponse, decision_time
 from .parts.memories import Memory
 from .parts.modules import Module, refuse_foreign
 from .parts.part import Part, formulas
@@ -40,6 +41,8 @@ class Structure(Part):
     duration: Expr | None
     asynchronous: bool
     memories: tuple[Memory, ...] = ()
+    further: tuple[FurtherResponse, ...] = ()
+    run_on: Expr | None = None
     _lowered: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def cached(self, key: Any, make: Callable[[], T]) -> T:
@@ -62,6 +65,15 @@ class Structure(Part):
         """Where each module starts among all the elements."""
         sizes = [len(module) for module in self.modules]
         return FrozenDict({module.name: sum(sizes[:k]) for k, module in enumerate(self.modules)})
+
+    @cached_property
+    def reads_decision_time(self) -> bool:
+        return decision_time in set(self.nodes)
+
+    @property
+    def runs_on(self) -> bool:
+        """Whether a trial in a sequence goes on past its response, so that memories read more."""
+        return self.reads_decision_time or bool(self.further) or self.run_on is not None
 
     @property
     def size(self) -> int:
@@ -108,18 +120,35 @@ class Structure(Part):
                 )
 
     def _refuse_wrong_kinds(self) -> None:
-        nodes, rule = {node.name: node for node in self.accumulators}, self.response
-        if isinstance(rule, Bounds) and not isinstance(nodes[rule.accumulator], Accumulator):
-            raise ModelError(f"{rule.accumulator} is a runner, so it answers through ns.race.")
-        for name in rule.names if isinstance(rule, Race) else ():
-            if not isinstance(nodes[name], Runner):
-                raise ModelError(f"{name} has two bounds, so it cannot run in a race.")
+        nodes = {node.name: node for node in self.accumulators}
+        for rule in (self.response, *(each.rule for each in self.further)):
+            if isinstance(rule, Bounds) and not isinstance(nodes[rule.accumulator], Accumulator):
+                raise ModelError(f"{rule.accumulator} is a runner, so it answers through ns.race.")
+            for name in rule.names if isinstance(rule, Race) else ():
+                if not isinstance(nodes[name], Runner):
+                    raise ModelError(f"{name} has two bounds, so it cannot run in a race.")
+
+    def _refuse_wrong_events(self) -> None:
+        deciding = self.response, self.nondecision, self.accumulators
+        if self.reads_decision_time and find("decision_time", *formulas(deciding)):
+            raise ModelError(
+                "ns.decision_time comes from the response rule, so neither that rule, its "
+                "non-decision time nor an accumulator can read it. Modules, links, stimuli and "
+                "further responses can."
+            )
+        rules = {each.name: each.rule for each in self.further}
+        for name, right in (item for c in self.conditions for item in c.also_correct.items()):
+            if name not in rules:
+                raise unknown("further response", name, rules)
+            if right not in rules[name].names:
+                raise unknown(f"response of {name} named", right, rules[name].names)
 
     def check(self) -> None:
         """Refuse a structure whose parts do not fit together."""
         self.refuse_foreign(self.one_trial.nodes if self.memories else self.nodes)
         self.refuse_foreign(walk(formulas(self.memories)), is_after_trial=True)
         self._refuse_wrong_kinds()
+        self._refuse_wrong_events()
         remembered = {memory.name for memory in self.memories}
         for memory in self.memories:
             if memory.start.depends or remembered & names_read([memory.start], {}):
@@ -136,14 +165,15 @@ class Structure(Part):
         common = [*formulas(dataclasses.replace(self, modules=()))]
         if any(f.depends & ELEMENT for f in common + [m.inhibition for m in self.modules]):
             raise ModelError("ns.each belongs in a module's rule, bias or start.")
-        for once in (self.nondecision, *(node.start for node in self.accumulators)):
+        delays = self.nondecision, *(each.nondecision for each in self.further)
+        for once in (*delays, *(node.start for node in self.accumulators)):
             if once.depends & NOISE:
                 raise ModelError(
                     f"ns.noise() changes at every step. For {once}, which is fixed within a "
                     "trial, use ns.normal(sd)."
                 )
         fixed = {"step": self.step, "duration": self.duration, "time scale": self.time_scale}
-        for name, formula in fixed.items():
+        for name, formula in (fixed | {"run_on": self.run_on}).items():
             if formula is not None and formula.depends:
                 raise ModelError(f"The network's {name} must be fixed, not {formula}.")
             if formula is not None and remembered & names_read([formula], {}):

@@ -1,12 +1,13 @@
 """Figures of what `ns.record` returns."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..errors import DataError
+from ..errors import DataError, unknown
 from .key import condition_colours, legend
 from .style import DASHES, axes, literal
 
@@ -14,13 +15,17 @@ _LABELS = ["condition", "trial", "time"]
 _MOST_LINES, _MOST_ROWS_NAMED = 42, 60
 
 
-def time_courses(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+def time_courses(
+    recording: pd.DataFrame, *, by: str | Sequence[str] = "condition", ax: Axes | None = None
+) -> Axes:
     """A line for each recorded thing and condition, averaged over trials.
 
-    With several of both, a colour is a thing and a line style is a condition.
+    With several of both, a colour is a thing and a line style is a condition. For a recording with
+    `locked_to`, lines may be split `by` other columns, such as "correct". If it is locked to the
+    response, a line covers the times that at least half of its trials reach.
     """
-    means = _means(recording)
-    recorded = recording.columns.drop(_LABELS)
+    means = _means(recording, [by] if isinstance(by, str) else list(by))
+    recorded = next(iter(means.values())).columns
     if (lines := len(means) * len(recorded)) > _MOST_LINES:
         raise DataError(f"{lines} lines are too many to read. Record fewer, or use heat_map.")
     ax = axes(ax)
@@ -30,12 +35,14 @@ def time_courses(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         _colour_each_line(ax, means, list(recorded))
     ylabel = literal(recorded[0]) if len(recorded) == 1 else "Activation"
     ax.set(xlabel=_time_label(recording), ylabel=ylabel)
+    if _is_response_locked(recording):
+        ax.axvline(0, color="0.7", linewidth=0.6, zorder=0)
     return ax
 
 
 def heat_map(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """A row for each element of one condition's recording, averaged over trials."""
-    means = _means(recording)
+    means = _means(recording, ["condition"])
     if len(means) > 1:
         raise DataError(f"A heat map shows one condition. Record one of: {', '.join(means)}.")
     (table,) = means.values()
@@ -91,14 +98,32 @@ def _colour_each_line(ax: Axes, means: dict[str, pd.DataFrame], recorded: list[s
     legend(ax, hues)
 
 
-def _means(recording: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def _means(recording: pd.DataFrame, by: list[str]) -> dict[str, pd.DataFrame]:
     if not set(_LABELS) < set(getattr(recording, "columns", ())) or recording.empty:
         raise DataError("Expected the time courses that ns.record(model) returns.")
-    return {
-        str(name): part.drop(columns=_LABELS[:2]).groupby("time").mean()
-        for name, part in recording.groupby("condition", sort=False)
-    }
+    for name in (name for name in by if name not in recording):
+        raise unknown("column", name, recording.columns)
+    labels = [*_LABELS[:2], *by, *recording.attrs.get("outcomes", ())]
+    means = {}
+    for levels, part in recording.dropna(subset="time").groupby(by, sort=False, observed=True):
+        moments = part.drop(columns=labels, errors="ignore").groupby("time")
+        is_usual = moments.size() >= moments.size().max() / 2 * _is_response_locked(recording)
+        means[", ".join(map(_level_name, by, levels))] = moments.mean()[is_usual]
+    if not means:
+        raise DataError("No recorded trial has a response.")
+    return means
+
+
+def _level_name(column: str, level: object) -> str:
+    if not isinstance(level, bool | np.bool_):
+        return str(level)
+    return column if level else "error" if column == "correct" else f"not {column}"
+
+
+def _is_response_locked(recording: pd.DataFrame) -> bool:
+    return bool(recording.attrs.get("locked_to") == "response")
 
 
 def _time_label(recording: pd.DataFrame) -> str:
-    return literal(f"Time ({recording.attrs.get('unit', 's')})")
+    time = "Time from the response" if _is_response_locked(recording) else "Time"
+    return literal(f"{time} ({recording.attrs.get('unit', 's')})")

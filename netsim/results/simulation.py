@@ -95,7 +95,7 @@ def _independent(
     count, names = items * passes, response_of(model.structure).names
     check_limit("trials", count * len(chosen), TRIALS)
     exact = {}
-    if method == "auto" and passes == 1:
+    if method == "auto" and passes == 1 and not model.further:
         solvable = [c.name for c in chosen if not solver_for(model.structure, c).is_simulated]
         solved = predict(model, solvable).solved if solvable else {}
         # A solver that cannot reach its accuracy falls back on simulating. Those are stepped.

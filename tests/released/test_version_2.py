@@ -19,7 +19,7 @@ def content(path):
     return json.loads(path.read_text("utf-8"))
 
 
-@pytest.mark.parametrize("name", [*EXPECTED, "memory", *FITS])
+@pytest.mark.parametrize("name", [*EXPECTED, "memory", "events", *FITS])
 def test_a_file_is_read_and_written_back_the_same(name, tmp_path):
     path = FOLDER / f"{name}.json"
     (ns.load_fit if name in FITS else ns.load)(path).save(tmp_path / "again.json")
@@ -61,7 +61,7 @@ def test_these_files_have_every_kind_of_entry():
                 yield from kinds_in(each)
 
     found = {entries.Entry, entries.Kind}
-    for name in [*EXPECTED, "memory", *FITS]:
+    for name in [*EXPECTED, "memory", "events", *FITS]:
         kind = fit_entries.FitFile if name in FITS else entries.ModelFile
         found |= set(kinds_in(msgspec.convert(content(FOLDER / f"{name}.json"), kind)))
     stated = [*vars(entries).values(), *vars(fit_entries).values()]

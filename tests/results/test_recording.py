@@ -68,3 +68,36 @@ def test_a_signal_takes_each_conditions_own_values():
     net.condition("usual")
     net.condition("large", size=3)
     assert ns.record(net, "scaled", until=0)["scaled"].tolist() == [1, 3]
+
+
+def two_like_draws():
+    net, sd = ns.Network(duration=0.001), ns.Param("sd", 2 * ns.Param("half", 1))
+    draws = {"a": ns.normal(sd), "b": ns.normal(sd), "c": ns.uniform(1)}
+    for name, draw in draws.items():
+        net.module(name, 1, lambda state, net: state, start=draw)
+    net.signal(own=draws["a"], stray=ns.uniform(1))
+    return net, draws
+
+
+def test_a_recorded_draw_is_the_models_own_even_among_like_ones():
+    net, draws = two_like_draws()
+    options = {"trials": 5, "until": 0, "seed": 1}
+    starts = ns.record(net, **options).iloc[:, 3:].to_numpy()
+    assert len(np.unique(starts)) == 15
+    for what in (draws, {**draws, "c": ns.uniform(1)}):
+        np.testing.assert_array_equal(ns.record(net, what, **options).iloc[:, 3:], starts)
+    np.testing.assert_array_equal(ns.record(net, "own", **options)["own"], starts[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("what", "message"),
+    [
+        ({"x": ns.normal(3)}, "none of the draws"),
+        ("stray", "none of the draws"),
+        ({"x": ns.normal(ns.Param("sd"))}, "spelt like several"),
+        ({"x": ns.noise()}, r"ns.noise\(\) is not"),
+    ],
+)
+def test_a_random_value_that_the_trials_do_not_have_is_refused(what, message):
+    with pytest.raises(ns.ModelError, match=message):
+        ns.record(two_like_draws()[0], what)

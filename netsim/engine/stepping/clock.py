@@ -29,11 +29,11 @@ from ...model import (
 from ..tape.formulas import Formulas
 
 ROUNDING = 1e-6  # In ticks. Times that are closer than this count as the same.
+NEVER = 1e30  # Formulas hold only finite numbers.
 
 _LONGEST_TICK = 0.001  # In seconds. RTs are recorded no more finely. `splitting` goes shorter.
 _DEFAULT_STEPS = 5000  # For a network with no duration.
 _DEFAULT_SECONDS = 1000  # For stepping a bare accumulator with no duration. A solver has no end.
-_NEVER = 1e30  # Formulas hold only finite numbers.
 
 
 class Timing(NamedTuple):
@@ -65,6 +65,7 @@ class Clock:
 
     step: Expr
     lead: Expr
+    steps: Expr
     substeps: Expr
     separable: bool
     _timing: Formulas
@@ -109,12 +110,13 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
         *([structure.time_scale, *delay] if delay else map(as_expr, (1, 0, 0, 0, 0))),
     ]
     timing.append(
-        as_expr(_NEVER) if duration is None and not structure.modules else steps * step - lead
+        as_expr(NEVER) if duration is None and not structure.modules else steps * step - lead
     )
     timing.append(minimum(minimum(step, steps), structure.time_scale))
     return Clock(
         step,
         substitute(lead, {dt: step}),
+        substitute(steps, {dt: step}),
         substeps,
         separable=delay is not None,
         _timing=Formulas(structure.inputs, [substitute(each, {dt: step}) for each in timing]),

@@ -19,6 +19,8 @@ from ...model import (
     Condition,
     EvidenceNode,
     Expr,
+    FurtherResponse,
+    Passage,
     Race,
     Response,
     Runner,
@@ -42,7 +44,8 @@ from ...model import (
 from ..tape.assembler import OWN_STATE, SHARED_STATE, TICK_NUMBER, TICK_SHARE, Assembler, register
 from ..tape.machine import NETWORK, RESPOND, TICK, Indices, Tape
 from .asynchronous import AsynchronousLayout
-from .clock import ROUNDING, clock_of
+from .clock import NEVER, ROUNDING, clock_of
+from .latch import Answer, Latch
 from .netlowering import UNIFORM, NetworkLayout, Translate, is_deterministic
 from .splitting import roughness_test
 
@@ -82,13 +85,14 @@ def _round_down(count: Expr, multiple: Value) -> Any:
 
 
 class Lowering:
-    """Lays a model out, then makes a program that responds or one that watches.
+    """Lays a model out, then makes a program of it.
 
     Args:
         structure: The model.
         condition: Its stimuli and starts matter here. Its values are inputs.
         is_shared: Whether lanes will be trials with the same inputs, so that work can be shared.
         draws: The draws that trials are given. Any others are 0.
+        runs_on: Whether trials go on past their response. See `events`.
     """
 
     def __init__(
@@ -97,17 +101,19 @@ class Lowering:
         condition: Condition,
         is_shared: bool,
         draws: Sequence[Expr] = (),
+        runs_on: bool = False,
     ) -> None:
         self.structure, self.clock = structure, clock_of(structure, condition)
         self.shared = Assembler(structure.inputs)
         self.own = own = Assembler(structure.inputs, self.shared if is_shared else None)
         self.leaves = {draw: register(own.allocate(keep=DRAW), DRAW) for draw in draws}
         self.given = [leaf.data for leaf in self.leaves.values()]
-        self.choice = own.variable(UNIFORM, DRAW)  # Picks among the responses' weights.
-        # Inverse-transform sampling: a trial answers when its survival falls to a uniform value.
-        is_random = isinstance(structure.response, Sampling)
-        self.last_survival = own.variable(UNIFORM, DRAW) if is_random else as_expr(0)
-        has_one_path = is_shared and is_deterministic(structure, condition)
+        self._uniforms = {None: self._uniforms_for(structure.response)} | {
+            each.name: self._uniforms_for(each.rule) for each in structure.further
+        }
+        self.choice, self.latch = self._uniforms[None][0], Latch(own) if runs_on else None
+        is_alike = is_shared and not (runs_on and structure.reads_decision_time)
+        has_one_path = is_alike and is_deterministic(structure, condition)
         layout = AsynchronousLayout if structure.asynchronous else NetworkLayout
         self.network = layout(
             structure, *((self.shared, SHARED_STATE) if has_one_path else (own, OWN_STATE))
@@ -125,16 +131,21 @@ class Lowering:
             self._lay_network(condition)
         self._lay_accumulators()
 
-    def responding(self, response: Response, with_delay: bool) -> Program:
-        """A program whose outputs are the response time, a uniform value, and the weights."""
-        at_end, done, time = self.translator(self.end), self.chance(response), self.decision_time
-        weights, delay = list(map(at_end, response.weights)), as_expr(0)
+    def answer(
+        self, response: Response, with_delay: bool, further: FurtherResponse | None = None
+    ) -> Answer:
+        """What the main response rule, or that of a `further` one, gives at the end of a move."""
+        at_end, done = self.translator(self.end), self.chance(response)
+        choice, last_survival = self._uniforms[further.name if further else None]
+        weights, time, delay = list(map(at_end, response.weights)), self.end, as_expr(0)
+        if isinstance(response, Settling):
+            time = self.decision_time
         if isinstance(response, Bounds):
             # A crossing is seen only at the end of a move, so its time is spread over one move.
             x = self.evidence[response.accumulator]
             weights = [x > 0, x <= 0]
             length = self.share * self.clock.tick
-            time, delay = time - (0.5 + LATENESS) * length, self.choice * length
+            time, delay = time - (0.5 + LATENESS) * length, choice * length
         if isinstance(response, Race):
             # Of those that finished in this move, the one that did so longest ago has won.
             agos = [
@@ -146,17 +157,16 @@ class Lowering:
         if isinstance(response, Sampling):
             survival = self.own.variable(1, OWN_STATE)
             self.own.assign(TICK, survival, survival * (1 - done))
-            done = survival <= self.last_survival
+            done = survival <= last_survival
         if with_delay:
-            time, delay = (
-                time * self.structure.time_scale,
-                delay + at_end(self.structure.nondecision),
-            )
-        return self._program([time + delay, self.choice, *weights], done)
+            is_in_seconds = further and isinstance(response, Passage)
+            time = time if is_in_seconds else time * self.structure.time_scale
+            delay += at_end((further or self.structure).nondecision)
+        return Answer(done, time + delay, choice, weights)
 
     def watching(self, outputs: Sequence[Expr]) -> Program:
         """A program that never responds. Its outputs are formulas that were translated."""
-        return self._program(outputs, as_expr(0))
+        return self.program(outputs, as_expr(0))
 
     def chance(self, response: Response) -> Expr:
         """The chance of a response at the end of a move, if there was none before."""
@@ -177,6 +187,8 @@ class Lowering:
             match node.op:
                 case "t":
                     return now
+                case "decision_time":
+                    return self.latch.moment if self.latch else as_expr(NEVER)
                 case "dt":
                     return self.clock.step
                 case "activation":
@@ -193,6 +205,13 @@ class Lowering:
 
         return rewriter(translated)
 
+    def _uniforms_for(self, response: Response | None) -> tuple[Expr, Expr]:
+        """One picks among the weights. A rule that samples answers when its survival falls to the
+        other, which is inverse-transform sampling.
+        """
+        choice, is_random = self.own.variable(UNIFORM, DRAW), isinstance(response, Sampling)
+        return choice, self.own.variable(UNIFORM, DRAW) if is_random else as_expr(0)
+
     def _after_lead(self, formula: Expr, now: Expr, otherwise: Value = 0) -> Expr:
         if self.clock.lead.is_number(0):
             return formula
@@ -202,7 +221,8 @@ class Lowering:
         """Outside a rule, one `ns.noise()` is one value a step, wherever it is used."""
         structure = self.structure
         parts = structure.links, condition.stimuli, structure.accumulators, structure.response
-        for node in find("noise", *(formula for part in parts for formula in formulas(part))):
+        held = [formula for part in (*parts, structure.further) for formula in formulas(part)]
+        for node in find("noise", *held):
             self.leaves[node] = self.own.variable(0, OWN_STATE)
             self.own.assign(NETWORK, self.leaves[node], node)
 
@@ -222,6 +242,8 @@ class Lowering:
         )
         assembler.assign(NETWORK, quiet, where(moved, 0, quiet + 1))
         for stimulus in condition.stimuli:  # Stillness before an onset is no answer to it.
+            if find("decision_time", stimulus.onset):
+                continue
             onset = self.translator(self.begin)(stimulus.onset) - ROUNDING * self.clock.tick
             assembler.assign(NETWORK, quiet, where(self.begin < onset, 0, quiet))
         # One element at a time, it has settled once the last complete sweep moved nothing.
@@ -287,7 +309,8 @@ class Lowering:
         into_step = TICK_NUMBER - _round_down(TICK_NUMBER, substeps) + self.share / 2
         return before + (after - before) * (into_step / substeps)
 
-    def _program(self, outputs: Sequence[Expr], done: Expr) -> Program:
+    def program(self, outputs: Sequence[Expr], done: Expr) -> Program:
+        """A program whose trials end when `done`, with the `outputs` as they then stand."""
         # The stepper makes the last comparison itself, which saves an instruction or two a tick.
         level, signal = done.args if done.op == "less_equal" else (as_expr(0.5), done)
         sides = 2 if signal.op == "absolute" else 1

@@ -9,13 +9,14 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import ModelError, unknown
 from ...limits import RECORDED_VALUES, STEPS, check_limit
-from ...model import Condition, Expr, Response, Settling, Structure, starting_states
+from ...model import Condition, Expr, Response, Settling, Structure, find, starting_states
 from ..distributions.delay import NORMAL_REACH
 from ..simd.lanes import LANES
 from ..tape.formulas import Formulas
 from ..tape.machine import QUAD, Indices
 from . import draws
 from .clock import ROUNDING, clock_of
+from .events import further_columns, latched, reporting
 from .lowering import Lowering, Program, draws_of
 from .stepper import step_until_response, watch
 from .trials import TrialArrays, generator, in_threads
@@ -31,20 +32,24 @@ _LINKS_PER_ELEMENT = 4  # About this many links cost as much as one element.
 _WIDTHS = (50, 256), (150, 128), (1000, 64), (np.inf, QUAD)
 _LONE_ACCUMULATOR_WIDTH = 768  # Its moves touch very few registers. This is 5% faster than 256.
 
+MOMENT = " moment"  # A column's name that no user would choose
+
 _ENDLESS_TRIAL = 2.0  # How many seconds are recorded of a model with no duration.
 _NONE_IS_CORRECT = -2  # Matches no response, nor the -1 that stands for none.
 
 
 def step(
     structure: Structure, condition: Condition, row: Floats, seed: int, into: TrialArrays,
-    passes: int = 1, deadline: float = np.inf,
+    passes: int = 1, deadline: float = np.inf, with_moment: bool = False,
 ) -> dict[str, Any]:  # fmt: skip
     """Step trials until they respond, and write what they did `into` the arrays.
 
-    Each run of `passes` trials shows one item. Returns any further columns that the condition's
-    starts give.
+    Each run of `passes` trials shows one item. Returns the columns of any further responses, those
+    that the condition's starts give, and if asked the `MOMENT` at which each decision was made.
     """
-    return Simulation(structure, condition, row, seed, passes).respond(into, deadline=deadline)
+    simulation = Simulation(structure, condition, row, seed, passes)
+    runs_on = bool(structure.further)
+    return simulation.respond(into, deadline=deadline, runs_on=runs_on, with_moment=with_moment)
 
 
 def record(
@@ -100,22 +105,21 @@ class Simulation:
         self.block = -(-min(fit_in, _MOST_TRIALS_IN_A_BLOCK) // passes) * passes
 
     def respond(
-        self, into: TrialArrays, with_delay: bool = True, deadline: float = np.inf
-    ) -> dict[str, Any]:
-        """Step trials to their responses. Return the other columns that their starts give."""
+        self, into: TrialArrays, with_delay: bool = True, deadline: float = np.inf,
+        *, runs_on: bool = False, with_moment: bool = False,
+    ) -> dict[str, Any]:  # fmt: skip
+        """Step trials to their responses. Return their other columns: see `step`."""
         structure, response, timing = self.structure, response_of(self.structure), self.timing
-        program = structure.cached(
-            (
-                "responding",
-                self.condition.stimuli,
-                bool(self.condition.starts),
-                with_delay,
-                frozenset(self.draws),
-            ),
-            lambda: self._lowering(is_shared=True).responding(response, with_delay),
+        shown, options = (
+            (self.condition.stimuli, bool(self.condition.starts)),
+            (with_delay, with_moment),
+        )
+        program, reads = structure.cached(
+            ("responding", shown, frozenset(self.draws), runs_on, options),
+            lambda: reporting(self._lowering(True, runs_on), response, *options),
         )
         width, ticks = _width_for(program, len(into.times)), self.ticks
-        if not isinstance(response, Settling):  # No step after the deadline can matter.
+        if not (runs_on or isinstance(response, Settling)):  # No step after the deadline matters.
             earliest = timing.delay - (timing.wide + timing.narrow) / 2 - NORMAL_REACH * timing.sd
             last_step = ((deadline - earliest) / timing.scale + timing.lead) / timing.step
             ticks = int(min(ticks, (last_step + 2) * self.substeps))
@@ -128,16 +132,22 @@ class Simulation:
             part = into.part(first, self.block)
             given, right, columns = self.given(first, len(part.times))
             responses, part.times[:] = np.full(len(part.times), -1, np.int32), np.nan
+            finals = np.full((len(reads), len(part.times)), np.nan)
             blown = step_until_response(
                 program, self.row, given, self.key, first,
-                ticks, self.substeps, width, pool, responses, part.times,
+                ticks, self.substeps, width, pool, responses, part.times, reads, finals,
             )  # fmt: skip
             if blown >= 0:
-                self._explain_blow_up(given[:, blown : blown + 1].copy(), first + blown)
+                self._explain_blow_up(given[:, blown : blown + 1].copy(), first + blown, runs_on)
             if (np.isfinite(part.times) != (responses >= 0)).any():
                 raise ModelError("The response rule or the non-decision time is not a number.")
             part.fill(responses, responses == right, deadline)
-            return columns
+            further = (
+                further_columns(structure, [self.condition], 0, finals, deadline) if runs_on else {}
+            )
+            for name in columns.keys() & further:
+                raise ModelError(f"Starts cannot add a column {name!r}: the table has one already.")
+            return further | columns | ({MOMENT: finals[-1]} if with_moment else {})
 
         columns = in_threads(step_block, range(0, len(into.times), self.block))
         return {name: np.concatenate([each[name] for each in columns]) for name in columns[0]}
@@ -145,7 +155,8 @@ class Simulation:
     def watch(self, watched: Sequence[Expr], count: int, ticks: int) -> Floats:
         """Formulas as [trial, tick, formula], on the trials that `respond` would step."""
         check_limit("recorded values", count * (ticks + 1) * len(watched), RECORDED_VALUES)
-        lowering = self._lowering(is_shared=False)
+        runs_on = self.structure.reads_decision_time or bool(find("decision_time", *watched))
+        lowering = self._watched_lowering(runs_on)
         program = lowering.watching(list(map(lowering.translator(lowering.end), watched)))
         parts = []
         for first in range(0, count, self.block):
@@ -155,8 +166,14 @@ class Simulation:
             parts.append(seen)
         return np.concatenate(parts)
 
-    def _lowering(self, is_shared: bool) -> Lowering:
-        return Lowering(self.structure, self.condition, is_shared, list(self.draws))
+    def _lowering(self, is_shared: bool, runs_on: bool) -> Lowering:
+        return Lowering(self.structure, self.condition, is_shared, list(self.draws), runs_on)
+
+    def _watched_lowering(self, runs_on: bool) -> Lowering:
+        lowering = self._lowering(False, runs_on)
+        if runs_on:
+            latched(lowering, response_of(self.structure), with_delay=False)
+        return lowering
 
     def given(self, first: int, count: int) -> tuple[Floats, Any, dict[str, Any]]:
         """A block's draws and starting states, its correct responses, and its other columns."""
@@ -183,9 +200,9 @@ class Simulation:
             right = np.repeat(matches.argmax(axis=1), self.passes)
         return given, right, {k: np.repeat(v, self.passes) for k, v in starts.columns.items()}
 
-    def _explain_blow_up(self, given: Floats, trial: int) -> NoReturn:
+    def _explain_blow_up(self, given: Floats, trial: int, runs_on: bool) -> NoReturn:
         """Run the trial again under watch, to find where it first went wrong."""
-        lowering = self._lowering(is_shared=False)
+        lowering = self._watched_lowering(runs_on)
         program = lowering.watching([])
         _, blown = watch(program, self.row, given, self.key, trial, self.ticks, self.substeps)
         refuse_blow_up(lowering, blown, self.substeps)

@@ -33,6 +33,7 @@ from ...model.expressions.functions import normal_cdf
 from ..tape.assembler import OWN_STATE, register
 from ..tape.machine import TICK, Indices
 from .clock import clock_of
+from .events import lingering
 from .lowering import Lowering, Program
 from .montecarlo import response_of
 from .splitting import roughness_test
@@ -48,7 +49,8 @@ class SequenceProgram(NamedTuple):
 
     Attributes:
         program: It reads the structure's inputs, and then one for each of the `optional` stimuli.
-        finals: The registers of `finals_of(structure)`, set by the RESPOND section.
+        finals: The registers of `finals_of(structure)` and of any further responses with their RTs,
+            set by the RESPOND section.
         inputs: All those inputs.
         optional: For each stimulus that only some of the conditions show, whether each one does.
         draws: The draws that trials are given, in terms of those inputs.
@@ -86,18 +88,21 @@ def sequence_program(
     mark = rewriter(marked)
     plain = dataclasses.replace(structure, conditions=(merged,), memories=())
     laid = dataclasses.replace(rewritten(plain, mark))
+    vars(laid)["reads_decision_time"] = structure.reads_decision_time
     vars(plain)["inputs"] = vars(laid)["inputs"] = inputs
     # The clock and the test of roughness take marked formulas for random ones, so they are made
     # from the plain structure.
     clock, (condition,) = clock_of(plain, merged), laid.conditions
-    step, lead, substeps = map(mark, (clock.step, clock.lead, clock.substeps))
-    own_clock = dataclasses.replace(clock, step=step, lead=lead, substeps=substeps)
+    step, lead, steps, substeps = map(mark, (clock.step, clock.lead, clock.steps, clock.substeps))
+    own_clock = dataclasses.replace(clock, step=step, lead=lead, steps=steps, substeps=substeps)
     laid.cached(("clock", condition.stimuli), lambda: own_clock)
     finals = [mark(final) for final in finals_of(structure)]
     draws = find("draw", *formulas(laid), *finals)
-    lowering = _FinalLowering(laid, condition, draws, finals)
-    program, test = lowering.responding(response_of(laid), with_delay), roughness_test(plain, clock)
-    outputs, registers = np.split(program.outputs, [len(program.outputs) - len(finals)])
+    lowering = Lowering(laid, condition, True, draws, structure.runs_on)
+    answer, further = lingering(lowering, response_of(laid), with_delay)
+    values = [*answer.outputs, *final_values(lowering, finals), *further]
+    program, test = lowering.program(values, answer.done), roughness_test(plain, clock)
+    outputs, registers = np.split(program.outputs, [len(answer.outputs)])
     program = program._replace(outputs=outputs, test=test.tape, is_rough=int(test.outputs[0]))
     return SequenceProgram(program, registers, inputs, list(optional.values()), draws)
 
@@ -148,19 +153,6 @@ def _merged(conditions: Sequence[Condition]) -> tuple[Condition, dict[str, list[
             )
         stimuli.append(stimulus)
     return Condition("sequence", tuple(stimuli), starts=conditions[0].starts), optional
-
-
-class _FinalLowering(Lowering):
-    """Its program has more outputs: the values of `finals` as the trial ends."""
-
-    def __init__(
-        self, structure: Structure, condition: Condition, draws: list[Expr], finals: list[Expr]
-    ) -> None:
-        super().__init__(structure, condition, True, draws)
-        self._finals = finals
-
-    def _program(self, outputs: Sequence[Expr], done: Expr) -> Program:
-        return super()._program([*outputs, *final_values(self, self._finals)], done)
 
 
 def final_values(lowering: Lowering, finals: Sequence[Expr]) -> list[Expr]:

@@ -13,6 +13,7 @@ from ..tape.formulas import Formulas
 from ..tape.machine import FIRST_INPUT, QUAD
 from . import draws
 from .clock import clock_of
+from .events import further_columns
 from .lowering import draws_of
 from .montecarlo import Simulation, response_of
 from .sequence_program import sequence_program
@@ -56,7 +57,7 @@ class Sequences(NamedTuple):
     times: Floats
     memories: Floats  # [memory, subject, trial], as each trial began
     finals: Floats  # [final, subject, trial]
-    columns: dict[str, np.ndarray]  # Those that the conditions' starts add
+    columns: dict[str, np.ndarray]  # Those of further responses, and those that starts add
 
 
 def step_sequences(
@@ -118,14 +119,22 @@ class _Run:
         subjects, trials = self.schedule.shape
         finals = len(finals_of(self.structure)) * self.are_independent
         outcomes = self.updates.outcome + np.arange(FIRST_FINAL + finals, dtype=np.int32)
-        reported = np.append(outcomes, registers_of(self.structure.inputs, memories))
+        first = self.updates.outcome + FIRST_FINAL + len(finals_of(self.structure))
+        further = first + np.arange(2 * len(self.structure.further), dtype=np.int32)
+        reported = np.concatenate(
+            [outcomes, registers_of(self.structure.inputs, memories), further]
+        )
         reports = np.empty((len(reported), subjects, trials))
         columns: dict[str, np.ndarray] = {}
         blocks = range(0, subjects, _WIDTH)
         in_threads(lambda first: self._step_block(first, reported, reports, columns), blocks)
         responses, correct, times = reports[:FIRST_FINAL]
         times[responses < 0] = np.nan
-        ends, held = np.split(reports[FIRST_FINAL:], [finals])
+        ends, held, others = np.split(reports[FIRST_FINAL:], [finals, finals + len(memories)])
+        plan = self.schedule
+        columns |= further_columns(
+            self.structure, plan.conditions, plan.shown, others, plan.deadlines
+        )
         return Sequences(responses.astype(np.intp), correct > 0, times, held, ends, columns)
 
     def _step_block(
@@ -224,7 +233,7 @@ class _Run:
             timing, deadline = clock.timing(rows), deadlines[own]
             substeps.update(np.unique(timing.substeps).tolist())
             steps = timing.steps
-            if not isinstance(self.structure.response, Settling):
+            if not (self.structure.runs_on or isinstance(self.structure.response, Settling)):
                 steps = np.minimum(
                     steps, np.ceil((deadline / timing.scale + timing.lead) / timing.step)
                 )

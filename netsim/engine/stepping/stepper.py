@@ -133,13 +133,15 @@ def _choose(outputs: Indices, memory: Floats, k: int) -> int:
 def step_until_response(
     program: Program, row: Floats, given: Floats, key: np.uint64, first_trial: int,
     ticks: int, substeps: int, width: int, pool: Floats, responses: Indices, times: Floats,
+    reads: Indices, finals: Floats,
 ) -> int:  # fmt: skip
     """Step trials until each responds. Return the first that blew up, or else -1.
 
     All the trials move through time together, so what they share is computed once a move. Their
     states wait in the `pool`, and are copied into the lanes `width` at a time for a chunk of
     moves. After each chunk the finished ones are dropped, which keeps the lanes full. The pool
-    needs a row for each kept register, and room for the trials and `width` more.
+    needs a row for each kept register, and room for the trials and `width` more. The registers
+    that `reads` lists go to `finals`, as [register, trial], as each trial ends.
     """
     own, shared, live = program.own, program.shared, len(times)
     kept, carried = program.kept, program.carried
@@ -181,7 +183,7 @@ def step_until_response(
             _exchange(kept, memory, words, pool, pool_words, first, count, False)
             left = _advance(
                 program, memory, words, feeds[:length], count, left,
-                alive[first:], trials[first:], responses, times,
+                alive[first:], trials[first:], responses, times, reads, finals,
             )  # fmt: skip
             if not left:
                 continue
@@ -205,6 +207,7 @@ def step_until_response(
 def _advance(
     program: Program, memory: Floats, words: Words, feeds: Floats, count: int, left: int,
     alive: Floats, trials: Indices, responses: Indices, times: Floats,
+    reads: Indices, finals: Floats,
 ) -> int:  # fmt: skip
     """Take the lanes through one chunk, noting responses. Return how many trials are left."""
     spare = 0
@@ -223,6 +226,8 @@ def _advance(
                     k = at + first_lane(ended)
                     responses[trials[k]] = _choose(program.outputs, memory, k)
                     times[trials[k]] = memory[program.outputs[0], k]
+                    for read in range(len(reads)):
+                        finals[read, trials[k]] = memory[reads[read], k]
                     alive[k], left = 0.0, left - 1
                     ended = _ended(program, memory, alive, at)
         if not left:

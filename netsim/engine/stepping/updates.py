@@ -66,8 +66,9 @@ def updates_of(structure: Structure) -> Updates:
 def _updates(structure: Structure) -> Updates:
     names = structure.response.names if structure.response else ()
     finals = finals_of(structure)
-    given = [Expr("given", depends=AFTER) for _ in range(FIRST_FINAL + len(finals))]
-    known = dict(zip(finals, given[FIRST_FINAL:], strict=True))
+    count = FIRST_FINAL + len(finals) + 2 * len(structure.further)  # Those only pass through.
+    given = [Expr("given", depends=AFTER) for _ in range(count)]
+    known = dict(zip(finals, given[FIRST_FINAL:], strict=False))
 
     def in_registers(node: Expr) -> Value | None:
         match node.op:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...errors import ModelError
+from ..expressions.functions import minimum
 from ..expressions.nodes import Expr, Value, as_expr
 from ..immutable import FrozenDict
 from .modules import Elements, as_group, finite_array
@@ -34,6 +35,8 @@ def stimulus(
     strength: Value | ArrayLike = 1.0,
     onset: Value = 0,
     duration: Value | None = None,
+    *,
+    until: Value | None = None,
 ) -> Stimulus:
     """Add to the net input of some elements.
 
@@ -43,6 +46,8 @@ def stimulus(
         onset: Seconds after the clock starts. With a negative onset the network runs from that
             time, but cannot respond before 0.
         duration: Seconds for which it stays on. By default, to the end of the trial.
+        until: The time at which it ends, if its duration is not up sooner. For input that outlasts
+            the response by 0.1 s, write `ns.decision_time + 0.1`.
     """
     group = as_group(elements)
     what = f"A stimulus to {group.module.name}"
@@ -53,9 +58,13 @@ def stimulus(
     length = None if duration is None else as_expr(duration, "A duration")
     if length is not None and length.op == "number" and length.data < 0:
         raise ModelError(f"{what} cannot last {duration} seconds.")
-    return Stimulus(
-        group.module.name, group.indices, scales, level, as_expr(onset, "An onset"), length
-    )
+    start = as_expr(onset, "An onset")
+    if until is not None:
+        left = as_expr(until, "until") - start
+        if left.op == "number" and left.data < 0:
+            raise ModelError(f"{what} cannot end at {until}, before its onset at {onset}.")
+        length = left if length is None else as_expr(minimum(length, left))
+    return Stimulus(group.module.name, group.indices, scales, level, start, length)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +77,14 @@ class Condition(Part):
     values: Mapping[str, Any] = field(default_factory=dict)
     starts: StartsFunction | None = None
     distractor: str | None = None
+    also_correct: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         # Sorted, so that the order in which values were given makes no two models differ.
         vars(self).update(
-            stimuli=tuple(self.stimuli), values=FrozenDict(sorted(self.values.items()))
+            stimuli=tuple(self.stimuli),
+            values=FrozenDict(sorted(self.values.items())),
+            also_correct=FrozenDict(sorted(self.also_correct.items())),
         )
 
     @property

@@ -190,12 +190,18 @@ class UnsavedFunctionEntry(Kind, tag="unsaved_function"):
     """Marks where a fitted model had a Python function, so that it cannot run without it."""
 
 
-class ConditionEntry(Entry):
+class FurtherResponseEntry(Entry):
+    rule: ResponseEntry
+    nondecision: Formula
+
+
+class ConditionEntry(Entry, omit_defaults=True):
     correct: str | None
     distractor: str | None
     values: dict[str, float]
     stimuli: list[StimulusEntry]
     starts: ProbesEntry | UnsavedFunctionEntry | None
+    also_correct: dict[str, str] = {}
 
 
 class ModelEntry(Entry, omit_defaults=True):
@@ -220,6 +226,8 @@ class ModelEntry(Entry, omit_defaults=True):
     reported: dict[str, Formula]
     memories: dict[str, MemoryEntry] = {}
     carries: dict[str, CarryEntry] = {}  # By module
+    further_responses: dict[str, FurtherResponseEntry] = {}
+    run_on: Formula | None = None
 
 
 class ModelFile(Entry):

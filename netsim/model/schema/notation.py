@@ -19,6 +19,7 @@ from ..expressions.nodes import OPERATIONS, Expr, as_expr, build
 from ..expressions.traversal import walk
 from ..parts import memories, rules
 from ..parts.accumulators import evidence_of, outcome_of
+from ..parts.events import decision_time
 from ..parts.modules import ElementGroup, Module
 from .entries import Formula
 
@@ -37,7 +38,7 @@ _SYMBOL_NAMES = {node.op: name for name, node in _SYMBOLS.items() if node.op != 
 _CALLED = {
     node.op: node
     for node in (
-        *(outcomes.correct, outcomes.answered, outcomes.rt),
+        *(outcomes.correct, outcomes.answered, outcomes.rt, decision_time),
         *(memories.WEIGHT, memories.PRE, memories.POST),
     )
 }

@@ -16,6 +16,7 @@ from ..frozen import FrozenModel
 from ..parts import responses, rules
 from ..parts.accumulators import Accumulator, Runner
 from ..parts.conditions import Condition, Stimulus
+from ..parts.events import FurtherResponse
 from ..parts.memories import Carry, Memory
 from ..parts.modules import Module, finite_array, module_of, name_elements, refuse_foreign
 from ..parts.starts import Probes, fragment, probes, unsaved_starts
@@ -100,7 +101,12 @@ class _Reader:
             reported=self._each("reported", lambda _, formula: read(formula)),
             memories=self._each("memories", self._memory),
             carries=self._each("carries", self._carry),
+            further=self._each("further_responses", self._further),
+            run_on=self._optional(entry.run_on),
         )
+
+    def _further(self, name: str, entry: entries.FurtherResponseEntry) -> FurtherResponse:
+        return FurtherResponse(name, self._response(entry.rule), self._read(entry.nondecision))
 
     def _memory(self, name: str, entry: entries.MemoryEntry) -> Memory:
         if not isinstance(value := self._declared.get(name), Factor):
@@ -199,7 +205,9 @@ class _Reader:
         if isinstance(entry.starts, entries.ProbesEntry):
             starts = self._probes(entry.starts)
         stimuli = tuple(map(self._stimulus, entry.stimuli))
-        return Condition(name, stimuli, entry.correct, entry.values, starts, entry.distractor)
+        return Condition(
+            name, stimuli, entry.correct, entry.values, starts, entry.distractor, entry.also_correct
+        )
 
     def _stimulus(self, entry: entries.StimulusEntry) -> Stimulus:
         stimulus = Stimulus(

@@ -105,6 +105,13 @@ class _Writer:
                 name: entries.CarryEntry(text(carry.keep), list(carry.reset))
                 for name, carry in model.carries.items()
             },
+            further_responses={
+                name: entries.FurtherResponseEntry(
+                    self._response(each.rule), text(each.nondecision)
+                )
+                for name, each in model.further.items()
+            },
+            run_on=self._formula(model.run_on),
         )
 
     def _parameter(self, param: Param) -> entries.ParameterEntry | entries.FactorEntry:
@@ -193,7 +200,12 @@ class _Writer:
             starts = entries.UnsavedFunctionEntry()
         values = {name: float(value) for name, value in condition.values.items()}
         return entries.ConditionEntry(
-            condition.correct, condition.distractor, values, stimuli, starts
+            condition.correct,
+            condition.distractor,
+            values,
+            stimuli,
+            starts,
+            dict(condition.also_correct),
         )
 
     def _probes(self, probes: Probes) -> entries.ProbesEntry:
