@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import netsim as ns
+from netsim.inference.optimise.descent import descend, descend_from_each
 from netsim.inference.optimise.search import search
 from netsim.inference.optimise.slopes import information_at
 from netsim.likelihood.design import Design
@@ -33,6 +34,23 @@ class Surface:
 
 def well(x, centre, width, depth):
     return -depth * np.exp(-(((x - centre) / width) ** 2))
+
+
+def test_descents_side_by_side_follow_a_bent_ridge_to_its_optimum():
+    surface = Surface(lambda x, y: (300 * (y - x**2), 10 * (x - 0.7)), lambda x, y: 0 * x)
+    for optimum in descend_from_each(surface, np.array([[0.1, 0.9], [1, 0], [0.05, 0]])):
+        assert optimum.converged
+        assert optimum.unit == pytest.approx([0.7, 0.49], abs=0.005)
+
+
+def test_a_descent_slides_along_a_bound_and_keeps_what_is_held():
+    surface = Surface(lambda x, y: (30 * (x - 1.5), 40 * (y - x / 2)), lambda x, y: 0 * x)
+    start = np.array([0.2, 0.6])
+    assert descend(surface, start).unit == pytest.approx([1, 0.5], abs=1e-3)
+    x = (900 * 1.5 + 2400 * 0.8) / (900 + 3600)  # Where the slope along x + y = 0.8 is 0.
+    assert descend(surface, start, held=np.ones((1, 2))).unit == pytest.approx(
+        [x, 0.8 - x], abs=1e-3
+    )
 
 
 def test_a_start_along_the_ridge_finds_a_far_optimum():
@@ -68,11 +86,21 @@ def test_the_curvature_is_read_past_small_kinks():
     assert np.diag(information) == pytest.approx([100**2, 50**2], rel=0.05)
 
 
-def test_a_fit_with_a_spread_is_never_worse_than_the_fit_without_one():
-    """These trials have a lower peak at s_t = 0.06, to which free descents lead."""
-    rng = np.random.default_rng(6)
+def dstp_subject(seed):
+    rng = np.random.default_rng(seed)
     ranges = {"a": (0.08, 0.2), "ter": (0.2, 0.45), "c": (0.1, 0.25), "mu_ss": (0.3, 1.2)}
     ranges |= {"mu_rs2": (0.3, 1.2), "mu_tar": (0.03, 0.2), "mu_fl": (0.05, 0.3)}
     model = ns.load("dstp", **{name: rng.uniform(*ends) for name, ends in ranges.items()})
-    trials = ns.simulate(model, 384, 6, ["congruent", "incongruent"])
+    return model, ns.simulate(model, 384, seed, ["congruent", "incongruent"])
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [
+        6,  # Free descents lead to a lower peak at s_t = 0.06.
+        72,  # Nearly all descents lead to a lower peak at the far end of a ridge.
+    ],
+)
+def test_a_default_fit_is_as_good_as_one_that_starts_from_the_truth(seed):
+    model, trials = dstp_subject(seed)
     assert ns.fit("dstp", trials).loglik > ns.fit(model, trials, fix="s_t", starts=1).loglik - 0.01

@@ -9,7 +9,7 @@ from ...arrays import Floats
 from ...likelihood.objective import Objective
 from ..optimise.descent import Optimum
 from .allowances import allowed_rise
-from .exploring import explore
+from .exploring import descend_from_afar, explore
 from .profile import Z95, Region
 from .quantities import Quantities
 
@@ -52,6 +52,8 @@ def profile_region(
     if design.follows_one_path:
         explore(region, np.random.default_rng(seed))
         region.climb(every, from_furthest=True)
+    elif not design.is_closed_form:
+        descend_from_afar(region)
     return region
 
 

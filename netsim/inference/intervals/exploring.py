@@ -1,13 +1,34 @@
-"""Finding the far parts of a 95% region on a rough likelihood, where climbers get stuck."""
+"""Finding the parts of a 95% region that climbers miss: other peaks, and far corners."""
 
 import numpy as np
 
+from ..optimise.descent import ROUGH, Optimum, descend_from_each
+from ..optimise.slopes import LEAST_CURVATURE
 from .profile import Region
 
 _WALKERS = 48
 # One for each round. Hot walkers cross the valleys between peaks, and cold ones settle in the
 # region. On SLAM's likelihood this reached further than hotter, fewer or steady rounds.
 _TEMPERATURES = np.linspace(1.5, 0, 48)
+# A point of the region that lies this many standard errors out is on a ridge, along which there may
+# be another peak. A parabola's region ends at 2.
+_FAR_OUT, _MOST_FAR_POINTS = 5.0, 4
+
+
+def descend_from_afar(region: Region) -> None:
+    """Visit the optima below a few points that lie far out, and far from each other."""
+    loss, _, information = (each[0] for each in region.centre)
+    metric = np.linalg.cholesky(information + LEAST_CURVATURE * np.eye(len(information)))
+    places, chosen = (region.units - region.best) @ metric, []
+    distances = np.linalg.norm(places, axis=1)
+    is_left = (distances > _FAR_OUT) & (region.rises < region.rise)
+    while is_left.any() and len(chosen) < _MOST_FAR_POINTS:
+        chosen.append(np.where(is_left, region.rises, np.inf).argmin())
+        is_left &= np.linalg.norm(places - places[chosen[-1]], axis=1) > distances[chosen[-1]] / 2
+    if chosen:
+        known = [Optimum(loss, region.best, True, information)]
+        optima = descend_from_each(region.objective, region.units[chosen], ROUGH, known)
+        region.visit(np.array([each.unit for each in optima]))
 
 
 def explore(region: Region, rng: np.random.Generator) -> None:

@@ -15,6 +15,7 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...likelihood.objective import Objective
+from ..optimise.cube import pinned_to_faces, solve_free
 from ..optimise.slopes import Slope, losses_at, nudges, slopes_at
 
 Z95 = 1.959964
@@ -155,32 +156,23 @@ def _newton_steps(
 ) -> Floats:  # fmt: skip
     """For each row, the step d that maximises heading·d, while gradient·d + d·H·d / 2 <= allowed.
 
-    By Lagrange, d = H⁻¹(λ heading - gradient). A step that leaves the cube has the first
-    coordinate to leave pinned to its face, and is solved again (an active-set method).
+    By Lagrange, d = H⁻¹(λ heading - gradient).
     """
-    (points, count), rows = units.shape, np.arange(len(units))
+    count, rows = units.shape[1], np.arange(len(units))
     is_slot, own = which < count, np.minimum(which, count - 1)
-    is_free, pinned = np.ones(units.shape, bool), np.zeros(units.shape)
-    for _ in range(count):
+
+    def step(is_free: np.ndarray, pinned: Floats) -> Floats:
         pushed = (curvatures @ pinned[..., None])[..., 0]
         left = allowed - ((gradients + pushed / 2) * pinned).sum(axis=1)
-        tilts = np.stack([gradients + pushed, headings], axis=2) * is_free[..., None]
-        matrices = np.where(is_free[:, None] & is_free[..., None], curvatures, np.eye(count))
-        solved = np.linalg.solve(matrices, tilts)
+        tilts = np.stack([gradients + pushed, headings], axis=2)
+        solved = solve_free(curvatures, tilts, is_free)
         (down, along), (fall, cost) = solved.transpose(2, 0, 1), (solved * tilts).sum(axis=1).T
         lagrange = np.sqrt(np.maximum(2 * left + fall, 0) / np.maximum(cost, 1e-300))
         # A climber's own slot stops at the face.
         to_face = (sides > 0) - units[rows, own] + down[rows, own]
         stop = to_face / np.where(is_slot, along[rows, own], 1)
         lagrange = np.where(is_slot, np.minimum(lagrange, stop), lagrange)
-        steps = pinned - down + lagrange[:, None] * along
-        within = np.clip(units + steps, 0, 1) - units
-        is_out = is_free & (abs(within - steps) > 1e-9)
-        is_out[rows[is_slot], own[is_slot]] = False
-        if not is_out.any():
-            break
-        shares = np.divide(within, steps, out=np.full((points, count), np.inf), where=is_out)
-        leaving = np.flatnonzero(is_out.any(axis=1))
-        at = leaving, shares[leaving].argmin(axis=1)
-        is_free[at], pinned[at] = False, within[at]
-    return np.asarray(within)
+        return np.asarray(pinned - down + lagrange[:, None] * along)
+
+    is_other = which[:, None] != np.arange(count)
+    return pinned_to_faces(units, step, np.ones(units.shape, bool), is_other)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...likelihood.objective import Objective
-from .descent import ROUGH, Optimum, descend
+from .descent import ROUGH, Optimum, descend, descend_from_each
 from .slopes import information_at, losses_at, whitening
 
 _MOST_HOPS, _MOST_DIPS = 5, 4
@@ -30,7 +30,7 @@ def best_of(optima: Iterable[Optimum]) -> Optimum:
 def hop_between_dips(objective: Objective, best: Optimum) -> Optimum:
     """Descend from the other low points nearby, for as long as that gains anything."""
     for _ in range(_MOST_HOPS):
-        hops = [descend(objective, dip, ROUGH) for dip in _nearby_dips(objective, best)]
+        hops = descend_from_each(objective, np.array(_nearby_dips(objective, best)), ROUGH)
         if not hops or best_of(hops).loss > best.loss - ROUGH:
             break
         best = descend(objective, best_of(hops).unit)

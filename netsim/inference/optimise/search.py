@@ -12,13 +12,16 @@ import numpy as np
 from ...arrays import Floats
 from ...likelihood.design import Design
 from ...likelihood.objective import Objective
-from .descent import ROUGH, Optimum, descend
+from .descent import ROUGH, Optimum, descend, descend_from_each
 from .kinks import best_of, hop_between_dips, walk_along_creases
 from .slopes import information_at, losses_at, whitening
 
 _SAME_OPTIMUM = 0.05  # Two starts agree if their losses are this close.
 _HOPELESS = 200.0  # A start that ends this far behind has put most trials down to contaminants.
 _STARTS_PER_PARAMETER = 4  # At most.
+_MOST_AT_ONCE = (
+    6  # A larger batch is no cheaper a set, and its starts learn less from earlier ones.
+)
 # A direction whose standard error is over this share of a range is a ridge, and may hold another
 # optimum far along it. The two starts on it lie this far to either side.
 _LEAST_RIDGE, _ALONG_THE_RIDGE = 0.02, 0.4
@@ -38,13 +41,14 @@ def search(objective: Objective, starts: int | None, seed: int) -> list[Optimum]
     found: list[Optimum] = []
     starts = starts if count else 1
     most = starts or (2 if design.is_simulated else _STARTS_PER_PARAMETER * count)
-    for start in itertools.islice(_starts(objective, found, np.random.default_rng(seed)), most):
-        found.append(descend(objective, start, ROUGH, found))
+    points, wanted = _starts(objective, found, np.random.default_rng(seed)), 1
+    while wanted := min(wanted, most - len(found), _MOST_AT_ONCE):
+        wave = np.array(list(itertools.islice(points, wanted)))
+        found += descend_from_each(objective, wave, ROUGH, found)
         losses = np.sort([each.loss for each in found])
         agreeing = (losses < losses[0] + _SAME_OPTIMUM).sum()
         others = (np.diff(losses[losses < losses[0] + _HOPELESS]) > _SAME_OPTIMUM).sum()
-        if starts is None and agreeing >= 2 and len(found) >= _enough(design, count) + others:
-            break
+        wanted = max((starts or _enough(design, count) + others) - len(found), int(agreeing < 2))
     best = best_of(found)
     return [best if design.is_simulated else polished(objective, best.unit), *found]
 
