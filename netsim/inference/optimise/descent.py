@@ -28,6 +28,9 @@ _RIGID = 1e13  # A curvature so large that it leaves no room to move that way.
 # The usual rules of a trust region (Nocedal & Wright, 2006, chapter 4): it grows after a step that
 # gains this share of what was predicted, and a step that fails is cut to within these shares.
 _GOOD_SHARE, _GROWTH, _CUTS = 0.25, 3.0, (0.1, 0.5)
+# A step that gains this many times its promise met under a fifth of the expected curvature. A few
+# very unlikely trials inflate the information so, and it would then allow only tiny steps.
+_TOO_TIMID = 1.8
 _FAR_OFF = 5.0  # A step that loses more than this says little about the curvature where it began.
 _POWELL = 0.2  # An update leaves at least this share of the curvature along its step.
 
@@ -150,7 +153,7 @@ class _Descents:
         units = np.minimum(np.maximum(self.units + steps, 0), 1)
         there = slopes_at(self._objective, units, self._nudges)
         gains, fall = self.slope.loss - there.loss, -(self.slope.gradient * steps).sum(axis=1)
-        is_far = gains > _ONE_ERROR
+        is_far = (gains > _ONE_ERROR) & (gains < _TOO_TIMID * self._promises)
         if (is_near := ~is_far & (gains > -_FAR_OFF)).any():
             changes = (there.gradient - self.slope.gradient)[is_near]
             self._curvatures[is_near] = _bfgs(self._curvatures[is_near], steps[is_near], changes)

@@ -16,6 +16,7 @@ from ...likelihood.objective import Objective
 # Steps, as shares of a range. The first stands well above the solvers' rounding. The second sees
 # past the small kinks of a switch or a lattice, and the third past the noise of a simulation.
 _NUDGE, _WIDE_NUDGE, _SIMULATED_NUDGE = 1e-5, 2e-3, 0.012
+_SMALL_RISE = 0.01  # Of the loss over one step. More means a kink, or a very unlikely trial.
 _MOST_TERMS_AT_ONCE = 200_000  # Sets × trials. Larger batches fall out of the processor's cache.
 
 LEAST_CURVATURE = 16.0
@@ -50,15 +51,13 @@ def losses_at(objective: Objective, units: Floats) -> Floats:
     )
 
 
-def slopes_at(
-    objective: Objective, units: Floats, steps: Floats, with_information: bool = True
-) -> Slope:
+def slopes_at(objective: Objective, units: Floats, steps: Floats) -> Slope:
     """At each row of `units`. Differences are forward, or central if the loss is simulated."""
     (points, count), is_central = units.shape, objective.design.is_simulated
     sets = 1 + count * (1 + is_central)
     if points > (most := max(_batch_size(objective) // sets, 1)):
         parts = [units[k : k + most] for k in range(0, points, most)]
-        slopes = [slopes_at(objective, part, steps, with_information) for part in parts]
+        slopes = [slopes_at(objective, part, steps) for part in parts]
         return Slope._make(map(np.concatenate, zip(*slopes, strict=True)))
     own, nudged = np.arange(count), units[:, None].repeat(sets, axis=1)
     if is_central:
@@ -70,24 +69,21 @@ def slopes_at(
     loss, terms, _ = objective(objective.design.slots.to_values(nudged.reshape(-1, count)))
     loss, terms = loss.reshape(points, sets), terms.reshape(points, sets, -1)
     first, second = slice(1, 1 + count), slice(1 + count, None) if is_central else slice(0, 1)
-    information = np.empty((points, 0, 0))
-    if with_information:
-        scores = (terms[:, first] - terms[:, second]) / (ahead - behind)[..., None]
-        information = (scores * objective.weights) @ scores.swapaxes(1, 2)
-    return Slope(loss[:, 0], (loss[:, first] - loss[:, second]) / (ahead - behind), information)
-
-
-def slope_at(
-    objective: Objective, unit: Floats, steps: Floats, with_information: bool = True
-) -> Slope:
-    return Slope._make(
-        each[0] for each in slopes_at(objective, unit[None], steps, with_information)
-    )
+    scores = (terms[:, first] - terms[:, second]) / (ahead - behind)[..., None]
+    information = (scores * objective.weights) @ scores.swapaxes(1, 2)
+    gradient = (loss[:, first] - loss[:, second]) / (ahead - behind)
+    if not is_central:
+        # A forward difference is the slope half a step ahead, which on a narrow ridge points off
+        # the optimum. The information takes it back, where that is a small correction.
+        excess = information[:, own, own] * (ahead - behind) / 2
+        gradient -= np.where(excess * (ahead - behind) < _SMALL_RISE, excess, 0)
+    return Slope(loss[:, 0], gradient, information)
 
 
 def information_at(objective: Objective, unit: Floats) -> Floats:
     """From wide differences, which see past small kinks."""
-    return slope_at(objective, unit, nudges(objective.design, is_wide=True)).information
+    steps = nudges(objective.design, is_wide=True)
+    return np.asarray(slopes_at(objective, unit[None], steps).information[0])
 
 
 def whitening(information: Floats) -> Floats:
