@@ -28,9 +28,9 @@ _RIGID = 1e13  # A curvature so large that it leaves no room to move that way.
 # The usual rules of a trust region (Nocedal & Wright, 2006, chapter 4): it grows after a step that
 # gains this share of what was predicted, and a step that fails is cut to within these shares.
 _GOOD_SHARE, _GROWTH, _CUTS = 0.25, 3.0, (0.1, 0.5)
-# A step that gains this many times its promise met under a fifth of the expected curvature. A few
-# very unlikely trials inflate the information so, and it would then allow only tiny steps.
-_TOO_TIMID = 1.8
+# A few very unlikely trials inflate the information, which would then allow only tiny steps. So it
+# is not taken up where it is this many times the curvature that a step met.
+_INFLATED = 5.0
 _FAR_OFF = 5.0  # A step that loses more than this says little about the curvature where it began.
 _POWELL = 0.2  # An update leaves at least this share of the curvature along its step.
 
@@ -144,8 +144,7 @@ class _Descents:
         self._promises = -(gradients * self._steps).sum(axis=1) - (shares * lengths) ** 2 / 2
 
     def _lengths(self, steps: Floats) -> Floats:
-        squares = (steps[:, None] @ self._curvatures @ steps[..., None])[:, 0, 0]
-        return np.asarray(np.sqrt(np.maximum(squares, 0)))
+        return np.asarray(np.sqrt(np.maximum(_squares(steps, self._curvatures), 0)))
 
     def step(self) -> None:
         """Try the steps, take those that gain, and learn about the curvature from all of them."""
@@ -153,10 +152,12 @@ class _Descents:
         units = np.minimum(np.maximum(self.units + steps, 0), 1)
         there = slopes_at(self._objective, units, self._nudges)
         gains, fall = self.slope.loss - there.loss, -(self.slope.gradient * steps).sum(axis=1)
-        is_far = (gains > _ONE_ERROR) & (gains < _TOO_TIMID * self._promises)
+        changes = there.gradient - self.slope.gradient
+        is_inflated = _squares(steps, there.information) > _INFLATED * abs((steps * changes).sum(1))
+        is_far = (gains > _ONE_ERROR) & ~is_inflated
         if (is_near := ~is_far & (gains > -_FAR_OFF)).any():
-            changes = (there.gradient - self.slope.gradient)[is_near]
-            self._curvatures[is_near] = _bfgs(self._curvatures[is_near], steps[is_near], changes)
+            near = (each[is_near] for each in (self._curvatures, steps, changes))
+            self._curvatures[is_near] = _bfgs(*near)
         self._curvatures[is_far] = there.information[is_far] + self._least
 
         is_good = gains > _GOOD_SHARE * self._promises
@@ -169,6 +170,10 @@ class _Descents:
             for new, old in zip(there, self.slope, strict=True):
                 new[is_failed] = old[is_failed]
         self.units, self.slope = units, there
+
+
+def _squares(steps: Floats, curvatures: Floats) -> Floats:
+    return np.asarray((steps[:, None] @ curvatures @ steps[..., None])[:, 0, 0])
 
 
 def _bfgs(curvatures: Floats, steps: Floats, changes: Floats) -> Floats:

@@ -18,9 +18,7 @@ _STEPS, _MOST_STEPS = 16, 40  # It goes past the first while it is still heading
 _AVERAGED = 8  # The estimate is the mean of this many last steps (Polyak & Juditsky, 1992).
 _RECENT = 4  # A step's curvature is the mean of this many last ones.
 _LONGEST_STEP = 0.08  # As a share of each range.
-_REACH = (
-    4.0  # Of a difference, in standard errors. A shorter one is lost in the simulation's noise.
-)
+_REACH = 4.0  # Of a difference, in standard errors. A shorter one is lost in the noise.
 _LARGEST_LOG_RATIO = 1.5  # Tames the few trials that lie beyond all the simulated ones.
 
 
@@ -65,26 +63,35 @@ def _slopes(
     parameter span many standard errors, and their bias would carry the estimate up a ridge.
     """
     steps = np.diag(2 * nudges(one.design)) if steps is None else steps
-    scores = [_scores(each, unit, steps) for each in (one, other)]
-    gradients, (first, second) = zip(*scores, strict=True)
-    mean, gap = (first + second) / 2, (first - second) / 2
-    noise = (gap * one.weights) @ gap.T
-    return np.mean(gradients, axis=0), (mean * one.weights) @ mean.T - noise, 2 * noise
-
-
-def _scores(objective: Objective, unit: Floats, steps: Floats) -> tuple[Floats, Floats]:
-    """The gradient of the loss, and of each term's log likelihood as [slot, term].
-
-    These are differences of densities, not of their logs. Every density has the same area, so
-    however wide the steps are, such scores average zero at the true values.
-    """
     ahead, behind = np.clip(unit + steps, 0, 1), np.clip(unit - steps, 0, 1)
-    loss, terms, _ = objective(objective.design.slots.to_values(np.vstack([unit, ahead, behind])))
-    per_slot, (high, low) = np.linalg.pinv(ahead - behind), np.split(terms[1:], 2)
+    values = one.design.slots.to_values(np.vstack([unit, ahead, behind]))
+    per_slot, weights, runs = (
+        np.linalg.pinv(ahead - behind),
+        one.weights,
+        (one(values), other(values)),
+    )
+    pooled = np.logaddexp(runs[0].terms, runs[1].terms) - np.log(2)
+    first, second, both = (per_slot @ _changes(t) for t in (runs[0].terms, runs[1].terms, pooled))
+    mean, gap = (first + second) / 2, (first - second) / 2
+    # Dividing by a noisy density gives rare responses too much weight. The two simulations together
+    # have half of that bias, so it can be taken out (Quenouille's jackknife).
+    scores = 2 * both - mean
+    rest = np.mean([run.loss + run.terms @ weights for run in runs], axis=0)  # Such as a penalty.
+    gradient = per_slot @ np.subtract(*np.split(rest[1:], 2)) - scores @ weights
+    noise = (gap * weights) @ gap.T
+    return gradient, (mean * weights) @ mean.T - noise, 2 * noise
+
+
+def _changes(terms: Floats) -> Floats:
+    """Over each step, the change in each term's density as a share of that density.
+
+    The rows of `terms` are at the middle, ahead and behind. These are differences of densities, not
+    of their logs. Every density has the same area, so however wide the steps are, such changes
+    average zero at the true values.
+    """
+    high, low = np.split(terms[1:], 2)
     middle = np.maximum(terms[0], np.maximum(high, low) - _LARGEST_LOG_RATIO)
-    changes = np.exp(high - middle) - np.exp(low - middle)
-    rises = np.subtract(*np.split(loss[1:], 2)) + (high - low - changes) @ objective.weights
-    return per_slot @ rises, per_slot @ changes
+    return np.asarray(np.exp(high - middle) - np.exp(low - middle))
 
 
 def _information(signals: list[Floats], noises: list[Floats]) -> Floats:
