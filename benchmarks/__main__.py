@@ -24,6 +24,8 @@ def main(names: tuple[str, ...], quick: bool) -> None:
     """
     for library in ("OMP", "OPENBLAS", "MKL"):  # These count only before NumPy is imported.
         os.environ[f"{library}_NUM_THREADS"] = "1"
+    for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # They would hold NumPy back.
+        os.environ.pop(setting, None)
     from . import coverage, peers, scaling, search, wide
     from .timing import timed
 

@@ -29,14 +29,22 @@ contaminants, and netsim's likelihood scores both. A default fit also estimates 
 its test of misfit. hddm-wfpt gets the coarsest quadrature that comes within 0.05.
 A target holds only if netsim's accuracy does too."""
 
+COLUMNS = "Work", "netsim", "Accuracy", "Peer", "Time", "Accuracy", "Ratio", "Target", "Holds"
+
 Judge = Callable[[Answer], tuple[str, bool]]
 """Says how accurate an answer is, and whether that is enough."""
 
 
 def main(quick: bool) -> None:
-    columns = "Work", "netsim", "Accuracy", "Peer", "Time", "Accuracy", "Ratio", "Target", "Holds"
-    heading("Against peers", NOTE, *columns)
-    for rows in (distribution, conflict_fits, ddm_fit, simulations, noisy_networks, first_result):
+    heading("Against peers", NOTE, *COLUMNS)
+    for rows in (
+        distribution,
+        conflict_fits,
+        ddm_fit,
+        simulations,
+        noisy_networks,
+        first_result,
+    ):
         attempt(rows.__name__, functools.partial(rows, quick))
 
 
@@ -93,13 +101,13 @@ def judge_mean_rt(answer: Answer) -> tuple[str, bool]:
 
 def distribution(quick: bool) -> Iterator[Row]:
     job = spotlight_job() | {"repeats": 5 if quick else 10_000}
-    yield same_job("A spotlight distribution", 30, judge_cdfs, "pyddm", "distribution", **job)
+    yield same_job("A spotlight distribution", 60, judge_cdfs, "pyddm", "distribution", **job)
 
 
 def simulations(quick: bool) -> Iterator[Row]:
     trials = 20_000 if quick else 1_000_000
     job = spotlight_job() | {"trials": trials, "repeats": 2 if quick else 3}
-    yield same_job(f"Step {trials:,} spotlight paths", 5, judge_mean_rt, "ssms", "step", **job)
+    yield same_job(f"Step {trials:,} spotlight paths", 9, judge_mean_rt, "ssms", "step", **job)
     yield same_job(f"Sample {trials:,} trials", 2, judge_mean_rt, "pyddm", "sample", **job)
 
 

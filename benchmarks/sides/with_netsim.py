@@ -9,9 +9,10 @@ import pandas as pd
 
 import netsim as ns
 
+from .. import dense
 from ..subjects import fit_one
 from ..timing import best_of
-from . import Answer, Columns, Params, of_choices, of_trials, serve
+from . import Answer, Columns, Params, mean_and_se, of_choices, of_trials, serve
 
 
 def distribution(params: Params, times: list[float], repeats: int) -> Answer:
@@ -68,6 +69,30 @@ def run_network(network: dict[str, Any], trials: int, repeats: int) -> Answer:
     return {"seconds": seconds} | of_choices(winners, table["rt"] / step, network)
 
 
+def dense_network(units: int, trials: int, noise: float, repeats: int) -> Answer:
+    weights, inputs = dense.weights_and_inputs(units)
+    net = ns.Network(step=dense.STEP, duration=dense.STEPS * dense.STEP)
+    layer = net.module("units", units, ns.logistic(dense.RATE), noise=noise)
+    net.connect(layer, layer, ns.matrix(weights))
+    net.condition("default", ns.stimulus(layer, inputs))
+    # It answers at the last step, and its mean activation comes back as the non-decision time.
+    end = dense.STEPS * dense.STEP
+    net.respond(ns.threshold({"end": ns.t}, end - dense.STEP / 2), layer.total() / units)
+    seconds, table = best_of(repeats, lambda: ns.simulate(net, trials, 1, method="steps"))
+    return {"seconds": seconds, "activation": mean_and_se(table["rt"] - end)}
+
+
+def read_words(words: list[str], repeats: int) -> Answer:
+    model = ns.load("word-superiority", displays={x: x[:-1].lower() + x[-1] for x in words})
+
+    def read() -> list[float]:
+        prediction = ns.predict(model)
+        return [prediction.probability(word, correct=True) for word in words]
+
+    seconds, chances = best_of(repeats, read)
+    return {"seconds": seconds, "chances": chances}
+
+
 def study(subjects: int, jobs: int, repeats: int) -> Answer:
     model = ns.load("spotlight")
     table = ns.simulate(model, 384 * subjects, 1, ["congruent", "incongruent"])
@@ -92,4 +117,4 @@ def memory(trials: int, method: Any) -> Answer:
 
 
 if __name__ == "__main__":
-    serve(distribution, sample, step, fit, run_network, study, memory)
+    serve(distribution, sample, step, fit, run_network, dense_network, read_words, study, memory)

@@ -10,7 +10,7 @@ _CACHE_LINE = 64  # In bytes. numba aligns to only 32, which splits every load o
 
 @register_jitable  # type: ignore[untyped-decorator]
 def aligned_zeros(shape: tuple[int, ...]) -> Any:
-    """For use in a kernel."""
+    """For use in Python or in a kernel."""
     size = 1
     for length in shape:
         size *= length

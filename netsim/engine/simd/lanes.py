@@ -132,6 +132,7 @@ def _llvm_function(name: str, arity: int = 1) -> Any:
 
 sqrt, absolute, floor = _llvm_function("sqrt"), _llvm_function("fabs"), _llvm_function("floor")
 log, sin, power = _llvm_function("log"), _llvm_function("sin"), _llvm_function("pow", 2)
+fused = _llvm_function("fma", 3)  # a * b + c, rounded once on any processor
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -149,6 +150,15 @@ def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     lanes = _LanesType(signature.args[0].dtype)
     value = _spread(context, builder, args[2], signature.args[2], lanes)
     builder.store(value, _address(context, builder, signature, args), align=4)
+    return context.get_dummy_value()
+
+
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+    address = builder.bitcast(_address(context, builder, signature, args), pointer)
+    function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+    builder.call(function, [address, word(0), word(3), word(1)])  # To read, soon, as data
     return context.get_dummy_value()
 
 
@@ -187,6 +197,8 @@ def _conversion(instruction: str, dtype: Any) -> Any:
 # load(array, i) and store(array, i, value) count i through a C-ordered array as if it were flat.
 load = _primitive("load", lambda array, index: _LanesType(array.dtype), _load, 2)
 store = _primitive("store", lambda array, index, value: types.none, _store, 3)
+# A hint that a load will follow. It does no harm past the end of the array.
+prefetch = _primitive("prefetch", lambda array, index: types.none, _prefetch, 2)
 where = _primitive("where", lambda mask, a, b: _common(a, b) or _DOUBLES, _where, 3)
 copies = _primitive("copies", lambda number: _DOUBLES, _copies, 1)
 any_lane = _primitive("any_lane", lambda mask: types.boolean, _any, 1)

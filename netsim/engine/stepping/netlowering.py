@@ -28,8 +28,10 @@ from ...model import (
     rewriter,
 )
 from ...model.parts import rules
+from ..tape import dense
 from ..tape.assembler import CHANGES, TICK_NUMBER, Assembler, register
 from ..tape.machine import NETWORK, ONE, SETUP, Op
+from .blocks import Block, sorted_links
 from .clock import Clock
 
 Translate = Callable[[Expr], Expr]
@@ -189,8 +191,12 @@ class NetworkLayout:
         return LinkArrays(self.assembler.hold(NETWORK, [level])[0], targets, ONE, stimulus.scales)
 
     def _links(self, translate: Translate, pooled: bool) -> list[LinkArrays]:
-        offsets, links = self.structure.offsets, []
-        for block in self.structure.links:
+        """If `pooled`, groups of links are summed here, and a link brings each element its sum."""
+        offsets, links, singly = self.structure.offsets, [], self.structure.links
+        if pooled:
+            blocks, self.assembler.blocks, sparse = sorted_links(self.structure)
+            links, singly = [self._multiplied(block, translate) for block in blocks], tuple(sparse)
+        for block in singly:
             (weight,) = self.assembler.hold(NETWORK, [translate(block.weight)])
             sources = self.sent + offsets[block.source] + block.source_indices
             targets = offsets[block.target] + block.target_indices
@@ -211,6 +217,19 @@ class NetworkLayout:
                 i, j = np.nonzero(~np.eye(len(module), dtype=bool))
                 links.append(LinkArrays(self.sent + members[i], members[j], weight, -1.0))
         return links
+
+    def _multiplied(self, block: Block, translate: Translate) -> LinkArrays:
+        """Emit the product of a dense block."""
+        assembler, senders, receivers = self.assembler, len(block.senders), len(block.receivers)
+        sent = self.sent + block.senders.start
+        if not block.weight.is_number(1):
+            (weight,) = assembler.hold(NETWORK, [translate(block.weight)])
+            plain, sent, each = sent, assembler.allocate(senders), np.arange(senders)
+            assembler.emit(NETWORK, Op.MULTIPLY, sent + each, plain + each, weight)
+        sums = assembler.allocate(receivers + dense.PANEL - 1)
+        scratch = assembler.allocate(dense.scratch_for(senders))
+        assembler.emit(NETWORK, Op.DENSE, sums, sent, block.row, scratch)
+        return LinkArrays(sums + np.arange(receivers), np.array(block.receivers), ONE, 1.0)
 
     def _table(self, links: list[LinkArrays], by_source: bool) -> Any:
         """Add the links to the tape, element by element. Return where each element's start."""

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Floats
+from ..simd.alignment import aligned_zeros
 from ..simd.compiling import helper, inlined, kernel
 from ..simd.lanes import (
     LANES,
@@ -145,7 +146,8 @@ def step_until_response(
     """
     own, shared, live = program.own, program.shared, len(times)
     kept, carried = program.kept, program.carried
-    memory, common = np.empty((len(own.initial), width)), np.empty((len(shared.initial), LANES))
+    memory = aligned_zeros((len(own.initial), width))
+    common = aligned_zeros((len(shared.initial), LANES))
     words, test_memory = (
         np.empty((WORDS, width), np.uint32),
         np.empty((len(program.test.initial), LANES)),
@@ -279,7 +281,7 @@ def _watch(
     tape, runs, ticks, feeds = program.own, len(seen), seen.shape[1] - 1, np.empty(FIRST_FEED)
     test_memory = np.empty((len(program.test.initial), LANES))
     reset(program.test, test_memory, rows[:1], 0)  # Runs with accumulators all have one row.
-    memory, words = np.empty((len(tape.initial), LANES)), np.empty((WORDS, LANES), np.uint32)
+    memory, words = aligned_zeros((len(tape.initial), LANES)), np.empty((WORDS, LANES), np.uint32)
     for first in range(0, runs, LANES):
         count, spare, position, smooth_until, moves = min(LANES, runs - first), 0, 0.0, 0.0, 0
         feeds[POSITION], feeds[LENGTH] = -1, 1  # The first values are read at this move's end.

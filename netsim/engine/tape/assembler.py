@@ -36,6 +36,7 @@ PER_TRIAL = DRAW | NOISE | OWN_STATE
 # The ticks before this move, and its length in ticks. They are fractions only in a split tick.
 TICK_NUMBER, TICK_SHARE = (Expr("feed", data=feed, depends=TIME) for feed in (POSITION, LENGTH))
 _ZERO, _ONE = as_expr(0), as_expr(1)
+_NO_BLOCKS: Floats = np.zeros((0, 0))
 _FED = "feed", "feed_normal", "broadcast"  # Their first operand is a feed, not a register.
 
 
@@ -59,6 +60,7 @@ class Assembler:
         self.carried: list[int] = []
         self.feeds: dict[Expr, int] = {}
         self.fan_out: Indices = np.zeros(1, np.int32)
+        self.blocks = _NO_BLOCKS
         self._code: list[list[Any]] = [[] for _ in range(RESPOND + 1)]
         self._links: list[tuple[Any, Any, Any]] = []
         self._link_count = 0
@@ -120,7 +122,8 @@ class Assembler:
             links[part, 0], links[part, 1], scales[part] = far_ends, weights, some_scales
         starts = np.cumsum([0, *map(len, sections)], dtype=np.int32)
         initial = np.array(self.initial)
-        return Tape(np.concatenate(sections), starts, links, scales, self.fan_out, initial)
+        code = np.concatenate(sections)
+        return Tape(code, starts, links, scales, self.blocks, self.fan_out, initial)
 
     def _needs_register(self, root: Expr) -> bool:
         return root.op != "register" and not self._is_fed(root)

@@ -16,6 +16,7 @@ from ..simd import lanes, random
 from ..simd.compiling import helper, inlined
 from ..simd.lanemath import exp, maximum, minimum
 from ..simd.lanes import LANES, Lanes, copies, load, store, where
+from . import dense
 
 Indices = NDArray[np.int32]
 
@@ -32,7 +33,7 @@ QUAD = 4 * LANES  # Trials are stepped in multiples of this, for the sake of `_c
 
 # Adding this rounds a product to a multiple of 2^-44. Sums of such multiples are exact, so net
 # input does not depend on the order of the elements, and symmetric ties stay ties.
-_ROUNDER = 1.5 * 2.0**8
+_ROUNDER = dense.ROUNDER
 
 
 class Op(IntEnum):
@@ -65,6 +66,7 @@ class Op(IntEnum):
     UNIFORM = auto()
     DOT = auto()  # the sum over links a to b
     COMMON_DOT = auto()  # the same, where all lanes have the same weights
+    DENSE = auto()  # registers from a on, times the block at row b, with c on as scratch
     GATHER = auto()  # register a + b[lane]
     SCATTER = auto()  # a, into register target + b[lane]
     SPREAD = auto()  # the change from b to c, sent along the links of element a[lane]
@@ -75,6 +77,7 @@ class Tape(NamedTuple):
     sections: Indices  # Where each section starts in `code`.
     links: Indices  # The register at the far end of each link, and its weight's register.
     scales: Floats
+    blocks: Floats  # The matrices of dense links.
     fan_out: Indices  # Where each element's outgoing links start, for SPREAD.
     initial: Floats  # Each register's value before anything runs.
 
@@ -235,6 +238,8 @@ def run(
         elif op == Op.COMMON_DOT:
             for i in range(lo, hi, QUAD):
                 _common_dot(tape, m, first, second, to, i)
+        elif op == Op.DENSE:
+            dense.multiply(tape.blocks, second, m, first, target, third, lo, hi)
         elif op == Op.GATHER:
             for i in range(lo, hi):
                 m[target, i] = m[np.uintp(first + int(m[second, i])), i]
