@@ -13,7 +13,7 @@ from .tables import Row, attempt, heading
 
 NOTE = """\
 One thread each, warm, best of several runs, in double precision. The dense networks have logistic
-units and random weights, and run for 200 steps. Their peer is the faster of NumPy and JAX (`jit` and
+units and random weights, and run for 200 steps. Their peer is the faster of NumPy and JAX (`jit`,
 `scan`). Accuracy is the mean activation at the end, or for words the largest gap between the two
 sides' chances of naming the last letter."""
 
