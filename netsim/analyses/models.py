@@ -6,7 +6,15 @@ from typing import Any, TypeAlias, TypeVar
 from ..errors import ModelError, unknown
 from ..inference.options import Options, several
 from ..inference.result import Fit, Fits
-from ..inference.spread import NORMAL, UNIFORM, names_a_spread, shapes_of, with_one_spread
+from ..inference.spread import (
+    GAMMA_SHAPE,
+    NAME_BY_KIND,
+    SPREADS,
+    UNIFORM,
+    names_a_spread,
+    shapes_of,
+    with_one_spread,
+)
 from ..model import DEFAULT, Network
 from ..results.checks import ModelLike, checked_model
 
@@ -51,7 +59,9 @@ def numbered(named: Iterable[tuple[str, T]]) -> dict[str, T]:
 
 def shared_out(options: Options, models: Mapping[str, Network]) -> dict[str, Options]:
     """Each model's options, without the parameters that it lacks. Any model can have a spread."""
-    own = {label: [*options.known_to(model), UNIFORM, NORMAL] for label, model in models.items()}
+    own = {
+        label: [*options.known_to(model), *SPREADS, GAMMA_SHAPE] for label, model in models.items()
+    }
     known = dict.fromkeys(name for names in own.values() for name in names)
     for name in options.named:
         if name not in known:
@@ -70,7 +80,7 @@ def with_one_shape(
     taken = {shape for shapes in fitted for shape in shapes}
     if len(taken.union(*(shapes_of(model, o.freed) for model, o in own.values()))) < 2:
         return own
-    name = NORMAL if taken == {"normal"} else UNIFORM
+    name = NAME_BY_KIND.get(*taken, UNIFORM) if len(taken) == 1 else UNIFORM
     for label, (model, options) in candidates.items():
         if not names_a_spread(model, options):
             own[label] = with_one_spread(model, options.replace(free=[*options.free, name]))

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..arrays import Floats, Integers
 from ..model import Condition, Structure
-from .distributions import smoothing
-from .distributions.curves import Curves
-from .distributions.delay import LIMIT, MEAN, NARROW, NARROWEST, SD, WIDE
+from .distributions import gamma
+from .distributions.delay import NARROW, NARROWEST, WIDE
+from .distributions.folding import fold_in_gamma, fold_in_normal
 from .distributions.lattice import Lattice
 from .distributions.solution import Solution
 from .simd.compiling import kernel
@@ -134,7 +134,10 @@ def _assemble(
     """Give each row its curves and its non-decision time. `places` are among the solved rows."""
     curves, (rows, per_row) = decisions.curves, outcome_of.shape
     columns = timing.delay, timing.wide, timing.limit, timing.narrow, timing.sd, timing.scale
-    delays, spacings, soonest = np.array(columns, order="F").T, np.zeros(rows), timing.delay
+    delays = np.array([*columns, timing.gamma_sd, timing.gamma_shape], order="F").T
+    spacings, soonest = np.zeros(rows), timing.least_delay
+    if has_gamma := np.count_nonzero(timing.gamma_sd):
+        gamma.refuse_impossible(timing.gamma_sd, timing.gamma_shape)
     error, start_excess = _by_row(decisions.error, places), _by_row(decisions.start_excess, places)
     if isinstance(curves, Lattice):
         is_possible, steps = curves.masses.any(axis=1), curves.spacings[places * per_row]
@@ -143,17 +146,20 @@ def _assemble(
             delays[:, WIDE] = np.maximum(timing.wide, bins)
             delays[:, NARROW] = np.minimum(timing.wide, bins)
         else:
-            soonest = timing.delay + timing.step * timing.scale
-            spacings = steps * timing.scale * ((timing.wide < NARROWEST) & (timing.sd == 0))
+            soonest = soonest + timing.step * timing.scale
+            spacings = steps * timing.scale * (timing.wide < NARROWEST)
+            spacings *= (timing.sd == 0) & (timing.gamma_sd == 0)
     else:
+        if has_gamma:
+            curves, places = fold_in_gamma(curves, places, per_row, delays)
         if np.count_nonzero(timing.sd):
-            curves, places = _fold_in_normal(curves, places, per_row, delays, solver.tolerance)
+            curves, places = fold_in_normal(curves, places, per_row, delays, solver.tolerance)
         is_possible = _ALL_POSSIBLE
     # Accuracy, with its two outcomes, may pool every curve. Other codings pool at most two.
     most = per_row if outcome_count <= 2 else 2
     ids = np.empty((most, rows, outcome_count), np.intp)
     ids = ids[: _list_curves(places, outcome_of, is_possible, ids)]
-    excess = np.maximum(start_excess, (timing.wide + timing.narrow) / 2 - soonest)
+    excess = np.maximum(start_excess, -soonest)
     method = solver.method + cause
     return Solution(
         solver, method, error, decisions.resolution, excess, spacings, curves, ids, delays
@@ -179,28 +185,3 @@ def _list_curves(places: Integers, outcome_of: Integers, is_possible: Any, ids: 
                     k += 1
                 ids[k, row, outcome], longest = curve, max(longest, k + 1)
     return longest
-
-
-def _fold_in_normal(
-    curves: Curves, places: Integers, per_row: int, delays: Floats, tolerance: float
-) -> tuple[Curves, Integers]:
-    """Move each row's normal from its `delays` into its curves. Return those, and the new places.
-
-    The old curves come after the new ones, if any row has no normal and still needs them.
-    """
-    rows = np.flatnonzero(delays[:, SD])
-    sds = np.maximum(delays[rows, SD], smoothing.LEAST_SD)
-    distinct, new_places = _distinct(list(zip(places[rows].tolist(), sds.tolist(), strict=True)))
-    which = (places[rows[distinct], None] * per_row + np.arange(per_row)).ravel()
-    limits = delays[rows[distinct], LIMIT].repeat(per_row)
-    smoothed = smoothing.with_normal(
-        curves, which, limits, sds[distinct].repeat(per_row), tolerance
-    )
-    delays[rows, MEAN] -= smoothing.MARGIN * sds
-    delays[rows, LIMIT], delays[rows, SD] = np.inf, 0
-    if len(rows) == len(places):
-        return smoothed, new_places
-    places = places + len(distinct)
-    places[rows] = new_places
-    starts = np.append(smoothed.starts[:-1], curves.starts + len(smoothed.knots))
-    return Curves(starts, np.concatenate([smoothed.knots, curves.knots])), places

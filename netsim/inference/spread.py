@@ -7,11 +7,19 @@ distorting its other parameters, and loses to any rival that has it.
 import math
 from collections.abc import Iterable
 
-from ..likelihood.continuous import is_in_use, normal_spread, spreads_of, uniform_spread
+from ..likelihood.continuous import (
+    gamma_spread,
+    is_in_use,
+    normal_spread,
+    spreads_of,
+    uniform_spread,
+)
 from ..model import Expr, Network, normal, substitute, uniform
 from .options import Options
 
-UNIFORM, NORMAL = "s_t", "sd_t"
+UNIFORM, NORMAL, GAMMA = SPREADS = "s_t", "sd_t", "gamma_t"
+GAMMA_SHAPE = "shape_t"
+NAME_BY_KIND = {"uniform": UNIFORM, "normal": NORMAL, "gamma": GAMMA}
 _SDS_IN_A_UNIFORM = math.sqrt(12)
 
 
@@ -24,7 +32,7 @@ def shapes_of(model: Network, estimated: Iterable[str] = ()) -> list[str]:
 
 def names_a_spread(model: Network, options: Options) -> bool:
     own = [_name(model, draw) for draw in spreads_of(model)]
-    return any(name in (UNIFORM, NORMAL, *own) for name in options.named)
+    return any(name in (*SPREADS, GAMMA_SHAPE, *own) for name in options.named)
 
 
 def with_one_spread(
@@ -36,11 +44,13 @@ def with_one_spread(
 
     Args:
         model: In the form that `ns.continuous` gives.
-        options: They may name `s_t` or `sd_t` though the model lacks it.
+        options: They may name `s_t`, `sd_t` or `gamma_t` though the model lacks it.
         unasked: Whether to estimate a spread if the options name none.
     """
+    if GAMMA_SHAPE in options.named and {GAMMA, GAMMA_SHAPE}.isdisjoint(model.declared):
+        options = options.replace(free=[*options.free, *[GAMMA] * (GAMMA not in options.named)])
     own = {name: draw for draw in spreads_of(model) if (name := _name(model, draw))}
-    addable = [name for name in (UNIFORM, NORMAL) if name not in model.declared]
+    addable = [name for name in SPREADS if name not in model.declared]
     estimated = [name for name in options.freed if name in (*own, *addable)]
     held = [name for name in options.fix if name in (*own, *addable)]
     idle = [name for name in held if _is_held_at_zero(model, options, name)]
@@ -65,7 +75,7 @@ def _with_default(
         return model, options  # The user has written a formula for it.
     if model.nondecision.is_number(0):
         return model, options  # It has no non-decision time to spread.
-    constant = [NORMAL if draw.data == "normal" else UNIFORM for draw in in_use]
+    constant = [NAME_BY_KIND.get(draw.data, UNIFORM) for draw in in_use]
     preferred = [name for name in named if name in declared_free] + named + constant
     name = next(iter(preferred + declared_free + list(own)), UNIFORM)
     if name not in own and name in model.declared:
@@ -86,6 +96,8 @@ def _with_only(model: Network, chosen: list[str], own: dict[str, Expr]) -> Netwo
         delay += uniform(uniform_spread(sd * _SDS_IN_A_UNIFORM))
     if NORMAL in chosen and NORMAL not in own:
         delay += normal(normal_spread(sd) if sd else normal_spread())
+    if GAMMA in chosen and GAMMA not in own:
+        delay += gamma_spread(sd) if sd else gamma_spread()
     if delay is not model.nondecision:
         model = model.with_nondecision(delay)
     if UNIFORM in chosen and UNIFORM in own and sd and not is_in_use(model, own[UNIFORM]):
@@ -96,7 +108,7 @@ def _with_only(model: Network, chosen: list[str], own: dict[str, Expr]) -> Netwo
 def _is_held_at_zero(model: Network, options: Options, name: str) -> bool:
     value = options.fix[name]
     if value is None:
-        value = model.values.get(name, normal_spread().default if name == NORMAL else 0)
+        value = model.values.get(name, float(name in (NORMAL, GAMMA)))  # Those start above 0.
     return not isinstance(value, Expr) and value == 0
 
 

@@ -4,7 +4,7 @@ import math
 
 from ..engine import response_of, solver_for
 from ..errors import ModelError
-from ..model import Expr, Network, Param, Passage, definer, find, normal, uniform
+from ..model import Expr, Network, Param, Passage, definer, find, gamma, normal, uniform
 from ..results.checks import ModelLike, checked_model
 
 # For a model that counts flips or iterations. They are only where a fit starts.
@@ -23,6 +23,12 @@ def normal_spread(start: float = 0.03) -> Param:
     clusters of RTs.
     """
     return Param("sd_t", start, (0.005, 1), valid=(0, math.inf), seconds=True)
+
+
+def gamma_spread(start: float = 0.04) -> Expr:
+    """A gamma non-decision time, for a model that declares none. Its shape is held unless freed."""
+    sd = Param("gamma_t", start, (0.005, 0.4), valid=(0, math.inf), seconds=True, widens=True)
+    return gamma(sd, Param("shape_t", 2, (1, 30), free=False, valid=(0.2, 1e6)))
 
 
 def in_seconds(model: Network) -> Network:

@@ -20,7 +20,7 @@ from .expressions.nodes import (
     substitute,
 )
 from .expressions.outcomes import BEHAVIOUR
-from .expressions.symbols import Factor, Param, dt, noise, normal, t, uniform
+from .expressions.symbols import Factor, Param, dt, gamma, noise, normal, t, uniform
 from .expressions.traversal import find, walk
 from .frozen import FrozenModel
 from .network import Network
@@ -83,6 +83,7 @@ __all__ = [
     "finite_array",
     "floor",
     "formulas",
+    "gamma",
     "is_affine",
     "log",
     "maximum",

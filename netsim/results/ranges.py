@@ -18,9 +18,12 @@ from ..model import (
     Runner,
     Structure,
     Value,
+    as_expr,
     declared_in,
     dt,
     find,
+    maximum,
+    sqrt,
     substitute,
     t,
 )
@@ -82,15 +85,19 @@ def _ranges(structure: Structure) -> tuple[list[_Range], Formulas]:
 
 
 def _extremes(formula: Expr) -> Iterator[Expr]:
-    """The formula with its bounded draws at either end and its normal ones at 0, if it is fixed."""
+    """The formula with its draws at either end, or at 0 where they have none, if it is fixed."""
     if formula.depends & ~DRAW:
         return
     draws = find("draw", formula)
     for sides in itertools.product((-0.5, 0.5), repeat=min(len(draws), _MOST_DRAWS_VARIED)):
         ends = zip(draws, itertools.cycle(sides))
-        yield substitute(formula, {draw: side * _width(draw) for draw, side in ends})
+        yield substitute(formula, {draw: _end(draw, side) for draw, side in ends})
 
 
-def _width(draw: Expr) -> Value:
+def _end(draw: Expr, side: float) -> Value:
     spread = draw.args[0]
-    return spread if draw.data == "uniform" else spread > 0 if draw.data == "beta" else 0
+    if draw.data == "gamma" and side < 0:
+        return -spread * as_expr(sqrt(abs(draw.args[2])))
+    if draw.data == "truncated_normal":
+        return as_expr(maximum(draw.args[2], 0))
+    return side * (spread if draw.data == "uniform" else spread > 0 if draw.data == "beta" else 0)

@@ -1,7 +1,7 @@
-"""The non-decision time: a mean, plus two centred uniforms, plus a centred normal.
+"""The non-decision time: a mean, plus two uniforms, a normal and a gamma, all centred.
 
 A network's fit uses both uniforms: one spreads each step's mass over that step, and the other is
-the person's own spread. Any of the three spreads may be 0.
+the person's own spread. Any of the spreads may be 0. `gamma` adds the last.
 """
 
 import math
@@ -14,7 +14,7 @@ from ..simd.lanes import Lanes, absolute, any_lane, copies, where
 
 # The columns of a row of delays. RT is SCALE × decision time + the non-decision time, and there is
 # no response after a decision time of LIMIT. `evaluation.evaluate` reads the first three.
-MEAN, WIDE, LIMIT, NARROW, SD, SCALE = range(6)
+MEAN, WIDE, LIMIT, NARROW, SD, SCALE, GAMMA_SD, GAMMA_SHAPE = range(8)
 
 NORMAL_REACH = 8.5  # In SDs. The normal's tail beyond this is 1e-17.
 

@@ -8,6 +8,7 @@ import numpy as np
 from ...arrays import Floats
 from ...model import Condition
 from ..simd.compiling import kernel
+from ..stepping import draws
 from ..stepping.trials import TrialArrays, generator, in_threads
 from ..tape.machine import Indices
 from .solution import Solution
@@ -31,6 +32,7 @@ def sample(
     pieces = np.column_stack([above, starts + lengths, lengths / np.maximum(masses, 1e-300)])
     pieces[-1, 0] = 2.0  # Above any uniform value: what is left over is no response.
     responses, (*widths, sd) = solution.outcome_count // 2, solution.spreads(row)
+    gamma_sd, shape = solution.gamma(row)
 
     def sample_block(first: int) -> None:
         part, rng = into.part(first, _BLOCK), generator(seed, condition, first + 1)
@@ -40,6 +42,8 @@ def sample(
             part.times[:] += width * (rng.random(len(drawn)) - 0.5)
         if sd:
             part.times[:] += sd * rng.standard_normal(len(drawn))
+        if gamma_sd:
+            part.times[:] += draws.sample("gamma", gamma_sd, 0, shape, len(drawn), 1, rng)
         is_correct = drawn >= responses
         part.fill(drawn - is_correct * np.int32(responses), is_correct, deadline)
 

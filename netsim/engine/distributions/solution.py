@@ -9,9 +9,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...arrays import Floats, Integers
-from . import curves, evaluation, lattice, smoothing
+from . import curves, evaluation, gamma, reading
 from .curves import Curves
-from .delay import LIMIT, MEAN, NARROW, NARROWEST, NORMAL_REACH, SCALE, SD, WIDE
+from .delay import (
+    GAMMA_SD,
+    GAMMA_SHAPE,
+    LIMIT,
+    MEAN,
+    NARROW,
+    NARROWEST,
+    NORMAL_REACH,
+    SCALE,
+    SD,
+    WIDE,
+)
 from .lattice import Lattice
 
 if TYPE_CHECKING:
@@ -19,6 +30,9 @@ if TYPE_CHECKING:
 
 _PIECES_PER_KNOT = 32  # Taking the density as flat within a piece moves a mean by under 0.01 ms.
 _DELAY_CELLS = 2048  # For the part of the non-decision time that fits before a deadline.
+# A ballistic race has so heavy a tail that its SD, and even its mean, may be infinite. So moments
+# end at the seconds where stepping ends, unless more than this share of the responses come later.
+_LONGEST_TRIAL, _MOST_LATE = 1000.0, 0.01
 # A quantile is bracketed to 1 / 32⁵ of the range, and within this many seconds, then interpolated.
 _SECTIONS, _ROUNDS, _WIDEST_BRACKET = 32, 5, 1e-5
 
@@ -76,16 +90,16 @@ class Solution:
             delays = self._delays[None, rows : rows + 1]
         else:
             ids, delays = np.ascontiguousarray(self._ids[:, rows, outcomes]), self._delays[rows]
-        values = self._evaluate(ids[0], delays, starts, times, cumulative)
+        values = reading.read(self._decisions, ids[0], delays, starts, times, cumulative)
         for k in range(1, len(ids)):
-            values += self._evaluate(ids[k], delays, starts, times, cumulative)
+            values += reading.read(self._decisions, ids[k], delays, starts, times, cumulative)
         return values
 
     def read(self, row: int, outcomes: Sequence[int], times: Floats, cumulative: bool) -> Floats:
         """One row's density or CDF at each time, for any of these outcomes."""
         delays, ends = self._delays[None, row : row + 1], np.array([0, len(times)])
         parts = [
-            self._evaluate(np.array([[curve]]), delays, ends, times, cumulative)[0]
+            reading.read(self._decisions, np.array([[curve]]), delays, ends, times, cumulative)[0]
             for curve in self.curves_of(row, outcomes)
         ]
         return sum(parts[1:], parts[0]) if parts else np.zeros(len(times))
@@ -104,6 +118,8 @@ class Solution:
         for curve in self.curves_of(row, [outcome]):
             starts, lengths, masses = self.spans(row, curve, cuts)
             middles = starts + lengths / 2
+            if masses[is_late := starts > _LONGEST_TRIAL].sum() < _MOST_LATE * masses.sum():
+                masses = masses * ~is_late
             kept, first, second = self._delay_moments(row, deadline - middles)
             squares = (middles**2 + lengths**2 / 12) * kept + 2 * middles * first + second
             result += [(masses * kept).sum(), masses @ (middles * kept + first), masses @ squares]
@@ -141,6 +157,11 @@ class Solution:
         wide, narrow, sd = self._delays[row, [WIDE, NARROW, SD]].tolist()
         return wide, narrow, sd
 
+    def gamma(self, row: int) -> tuple[float, float]:
+        """The SD and the shape of the gamma that `spans` leaves out."""
+        sd, shape = self._delays[row, [GAMMA_SD, GAMMA_SHAPE]].tolist()
+        return sd, shape
+
     def spans(
         self, row: int, curve: int, cuts: Floats | None = None
     ) -> tuple[Floats, Floats, Floats]:
@@ -171,32 +192,21 @@ class Solution:
     def _reach(self, row: int) -> float:
         """How far the non-decision time can be from its mean."""
         wide, narrow, sd = self.spreads(row)
-        return (wide + narrow) / 2 + NORMAL_REACH * sd
+        return (wide + narrow) / 2 + NORMAL_REACH * sd + gamma.reach(*self.gamma(row))
 
     def _delay_moments(self, row: int, room: Floats) -> tuple[Any, Any, Any]:
         """The integrals of 1, d and d² over the delays d (from their mean) up to each `room`."""
         (wide, narrow, sd), reach = self.spreads(row), self._reach(row)
         if reach < NARROWEST or room.min() >= reach:
             kept = room >= 0
-            return kept, 0.0, kept * ((wide**2 + narrow**2) / 12 + sd**2)
+            return kept, 0.0, kept * ((wide**2 + narrow**2) / 12 + sd**2 + self.gamma(row)[0] ** 2)
         edges = np.linspace(-reach, reach, _DELAY_CELLS + 1)
         at_zero = Lattice.of_rows(np.ones((1, 1, 1)), np.zeros(1), np.ones(1))
         delays, ends = self._delays[None, [row]], np.array([0, len(edges)])
         delays[..., MEAN] = 0
-        below = lattice.evaluate(at_zero, np.array([[0]]), delays, ends, edges, True)[0]
+        below = reading.read(at_zero, np.array([[0]]), delays, ends, edges, True)[0]
         masses, middles = np.diff(below, prepend=0), edges - reach / _DELAY_CELLS
         kept, first, second = (
             np.interp(room, edges, np.cumsum(masses * middles**k)) for k in range(3)
         )
         return kept, first, second
-
-    def _evaluate(
-        self, ids: Integers, delays: Floats, starts: Integers, times: Floats, cumulative: bool
-    ) -> Floats:
-        arguments = ids, delays, starts, times, cumulative
-        if isinstance(self._decisions, Lattice):
-            return lattice.evaluate(self._decisions, *arguments)
-        values = evaluation.evaluate(self._decisions, *arguments)
-        if np.count_nonzero(delays[..., NARROW]):
-            smoothing.redo_with_two_uniforms(self._decisions, *arguments, values)
-        return values

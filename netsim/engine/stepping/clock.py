@@ -34,6 +34,7 @@ NEVER = 1e30  # Formulas hold only finite numbers.
 _LONGEST_TICK = 0.001  # In seconds. RTs are recorded no more finely. `splitting` goes shorter.
 _DEFAULT_STEPS = 5000  # For a network with no duration.
 _DEFAULT_SECONDS = 1000  # For stepping a bare accumulator with no duration. A solver has no end.
+_MOST_DELAYS = {"uniform": 2, "normal": math.inf, "gamma": 1}  # The draws that solvers can add.
 
 
 class Timing(NamedTuple):
@@ -44,12 +45,20 @@ class Timing(NamedTuple):
     steps: Any  # In a whole trial.
     substeps: Any
     scale: Any  # RT per unit of decision time.
-    delay: Any  # This and the next three are the non-decision time, if it is separable.
+    delay: Any  # This and the next five are the non-decision time, if it is separable.
     wide: Any
     narrow: Any
     sd: Any
+    gamma_sd: Any
+    gamma_shape: Any
     limit: Any  # The decision time after which there is no response.
     least: Any  # Of the values that must be positive.
+
+    @property
+    def least_delay(self) -> Any:
+        """The shortest non-decision time, but for its normal."""
+        skew = self.gamma_sd * np.sqrt(np.abs(self.gamma_shape))
+        return self.delay - (self.wide + self.narrow) / 2 - skew
 
     def of(self, rows: Any) -> "Timing":
         return Timing._make(column[rows] for column in self)
@@ -60,7 +69,8 @@ class Clock:
     """Modules update once a step. Accumulators update once a tick, `substeps` times a step.
 
     The trial starts `lead` seconds before time 0. If the non-decision time is `separable`, it is
-    `delay` plus a `wide` and a `narrow` uniform and a normal of some `sd`, whatever the decision.
+    `delay` plus a `wide` and a `narrow` uniform, a normal of some `sd` and a gamma, whatever the
+    decision.
     """
 
     step: Expr
@@ -107,7 +117,7 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
         lead,
         steps,
         substeps,
-        *([structure.time_scale, *delay] if delay else map(as_expr, (1, 0, 0, 0, 0))),
+        *([structure.time_scale, *delay] if delay else map(as_expr, (1, 0, 0, 0, 0, 0, 1))),
     ]
     timing.append(
         as_expr(NEVER) if duration is None and not structure.modules else steps * step - lead
@@ -124,21 +134,23 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
 
 
 def _separate_delay(structure: Structure) -> list[Expr] | None:
-    """The mean, the two widths and the SD of the non-decision time, if it has that form."""
+    """The non-decision time as `Timing` holds it, if it has that form."""
     delay = structure.nondecision
     draws = find("draw", delay)
     elsewhere = set(find("draw", *formulas(structure.without_nondecision())))
     kinds = [draw.data for draw in draws]
     if delay.depends & ~DRAW or elsewhere.intersection(draws):
         return None
-    is_known = set(kinds) <= {"uniform", "normal"} and kinds.count("uniform") <= 2
+    is_known = all(kinds.count(kind) <= _MOST_DELAYS.get(kind, 0) for kind in kinds)
     if not (is_known and is_affine(delay, is_draw)):
         return None
     mean, spreads = affine_parts(delay, draws)
     widths = [abs(s) for s, kind in zip(spreads, kinds, strict=True) if kind == "uniform"]
     one, other = [*widths, as_expr(0), as_expr(0)][:2]
     variance = sum((s * s for s, kind in zip(spreads, kinds, strict=True) if kind == "normal"), 0)
-    return [mean, maximum(one, other), minimum(one, other), as_expr(sqrt(variance))]
+    gammas = [(s, d.args[2]) for s, d in zip(spreads, draws, strict=True) if d.data == "gamma"]
+    gamma = gammas[0] if gammas else map(as_expr, (0, 1))
+    return [mean, maximum(one, other), minimum(one, other), as_expr(sqrt(variance)), *gamma]
 
 
 def is_draw(node: Expr) -> bool:

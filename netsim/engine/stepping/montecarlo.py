@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import ModelError, unknown
 from ...limits import RECORDED_VALUES, STEPS, check_limit
-from ...model import Condition, Expr, Response, Settling, Structure, find, starting_states
+from ...model import Condition, Expr, Response, Settling, Structure, as_expr, find, starting_states
 from ..distributions.delay import NORMAL_REACH
 from ..simd.lanes import LANES
 from ..tape.formulas import Formulas
@@ -92,11 +92,11 @@ class Simulation:
         self.substeps = int(self.timing.substeps)
         self.ticks = int(self.timing.steps) * self.substeps
         check_limit("ticks in a trial", self.ticks, STEPS)
-        arguments = [arg for draw in draws_of(structure) for arg in (*draw.args, 0)[:3]]
+        arguments = [arg for draw in draws_of(structure) for arg in (*draw.args, as_expr(0))[:3]]
         spreads = structure.cached("spreads", lambda: Formulas(structure.inputs, arguments))
         values = zip(draws_of(structure), spreads(self.row).reshape(-1, 3).tolist(), strict=True)
         # A draw with no spread is left out of the program. The others keep their streams' numbers.
-        self.draws = {d: (k, *own) for k, (d, own) in enumerate(values, 1) if own[0]}
+        self.draws = {d: (k, own) for k, (d, own) in enumerate(values, 1) if own[0]}
         work = (
             structure.size
             + sum(len(block.scales) for block in structure.links) // _LINKS_PER_ELEMENT
@@ -120,7 +120,7 @@ class Simulation:
         )
         width, ticks = _width_for(program, len(into.times)), self.ticks
         if not (runs_on or isinstance(response, Settling)):  # No step after the deadline matters.
-            earliest = timing.delay - (timing.wide + timing.narrow) / 2 - NORMAL_REACH * timing.sd
+            earliest = timing.least_delay - NORMAL_REACH * timing.sd
             last_step = ((deadline - earliest) / timing.scale + timing.lead) / timing.step
             ticks = int(min(ticks, (last_step + 2) * self.substeps))
 
@@ -179,7 +179,7 @@ class Simulation:
         """A block's draws and starting states, its correct responses, and its other columns."""
         structure, condition = self.structure, self.condition
         given = np.empty((len(self.draws) + structure.size * bool(condition.starts), count))
-        for row, (draw, (number, spread, shared, shape)) in enumerate(self.draws.items()):
+        for row, (draw, (number, (spread, shared, shape))) in enumerate(self.draws.items()):
             rng = generator(self.seed, condition, first + 1, number)
             given[row] = draws.sample(draw.data, spread, shared, shape, count, self.passes, rng)
         names = structure.response.names if structure.response else ()

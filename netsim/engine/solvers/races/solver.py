@@ -29,7 +29,7 @@ _LEAST_SD = 1e-6
 # Closed forms are cheap enough to predict densities to 1e-7. A search is held four levels lower,
 # where the CDF is within 2e-5.
 _CLOSED_TOLERANCE, _CLOSED_LEVEL, _LEVELS_SPARED = 2e-8, 5, 4
-_DRIVEN_TOLERANCE, _DRIVEN_LEVEL = 1e-4, 1
+_DRIVEN_LEVEL = 1  # Level 0 would do for the CDF, but this keeps densities right in the tails.
 
 
 class RaceSolver(Solver):
@@ -43,7 +43,7 @@ class RaceSolver(Solver):
         driven = [forms[k].runner for k in self._driven]
         self._courses = CourseReader(structure, condition, driven) if driven else None
         self.is_closed_form = not driven
-        self.tolerance = _DRIVEN_TOLERANCE if driven else _CLOSED_TOLERANCE
+        self.tolerance = 1e-4 if driven else 1e-6
         self.method = "first-passage race solver" if driven else "race formulas"
 
     @classmethod
@@ -55,7 +55,7 @@ class RaceSolver(Solver):
     def solve(self, request: Request) -> Decisions:
         if self._courses:
             return solve_or_refine(self._solve_at, request, _DRIVEN_LEVEL, self.tolerance)
-        found = solve_or_refine(self._solve_at, request, _CLOSED_LEVEL, self.tolerance)
+        found = solve_or_refine(self._solve_at, request, _CLOSED_LEVEL, _CLOSED_TOLERANCE)
         spared = _LEVELS_SPARED if request.resolution is None else 0
         return found._replace(resolution=max(found.resolution - spared, 0))
 
