@@ -23,6 +23,9 @@ from .errors import UnknownNameError as UnknownNameError
 from .inference.calibration import Calibration as Calibration
 from .inference.calibration import calibrate as calibrate
 from .inference.fit import fit as fit
+from .inference.hierarchical.fit import hierarchical as hierarchical
+from .inference.hierarchical.priors import Prior as Prior
+from .inference.hierarchical.result import GroupFit as GroupFit
 from .inference.options import FitOptions as FitOptions
 from .inference.result import Fit as Fit
 from .inference.result import Fits as Fits

@@ -208,6 +208,8 @@ def _from_saved(path: str) -> Network:
             raise DataError(
                 "It holds several subjects' fits. Use ns.load_fit(path)[subject].model."
             )
+        if isinstance(holder, fit_entries.GroupEntry):
+            raise DataError("It holds a hierarchical fit. Use ns.load_fit(path).model_of().")
         return network_of(holder.model, version)
 
 

@@ -8,12 +8,15 @@ The other names serve those three. `sample` draws trials from a `Solution`. `sol
 `Formulas` evaluates formulas for many rows, and `kernel`, `helper` and `summing` compile a loop.
 
 For a model with memory, `step_sequences` simulates trials in order.
+`Formulas` evaluates formulas for many rows, and `kernel`, `helper` and `summing` compile a loop,
+in which `Lanes` and its functions work on eight numbers at a time.
 A `Learner` trains the `Route`s of a layered network by some `Method`.
 """
 
 from .distributions.sampling import sample
 from .distributions.solution import Solution
 from .simd.compiling import helper, kernel, summing
+from .simd.lanes import LANES, Lanes, copies, load, sqrt, store, where
 from .solvers.choice import by_program, solver_for
 from .solvers.quadrature import normal_rule
 from .solving import Coding, solve
@@ -26,9 +29,11 @@ from .tape.formulas import Formulas
 from .training.backpropagation import Learner, Method, Route
 
 __all__ = [
+    "LANES",
     "MOMENT",
     "Coding",
     "Formulas",
+    "Lanes",
     "Learner",
     "Method",
     "Route",
@@ -38,9 +43,11 @@ __all__ = [
     "affine_parts",
     "at_start",
     "by_program",
+    "copies",
     "deciding_inputs",
     "helper",
     "kernel",
+    "load",
     "mean_delays",
     "memory_blew_up",
     "normal_rule",
@@ -50,7 +57,10 @@ __all__ = [
     "sample",
     "solve",
     "solver_for",
+    "sqrt",
     "step",
     "step_sequences",
+    "store",
     "summing",
+    "where",
 ]

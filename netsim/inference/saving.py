@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from typing import TYPE_CHECKING
 
 from ..catalogue import network_of
 from ..errors import DataError, ModelError
@@ -17,6 +18,9 @@ from .misfit import Measure, Misfit
 from .remarks import Remark
 from .result import Fit, Fits
 
+if TYPE_CHECKING:
+    from .hierarchical.result import GroupFit
+
 
 def to_json(fits: Fit | Fits) -> str:
     return files.as_json(_file_of(fits))
@@ -26,8 +30,10 @@ def save(fits: Fit | Fits, path: str | os.PathLike[str], overwrite: bool) -> Non
     files.write(_file_of(fits), path, overwrite)
 
 
-def load_fit(path: str | os.PathLike[str], model: ModelLike | None = None) -> Fit | Fits:
-    """Read the `Fit` or `Fits` that `save` wrote. No code in the file is run.
+def load_fit(
+    path: str | os.PathLike[str], model: ModelLike | None = None
+) -> "Fit | Fits | GroupFit":
+    """Read the `Fit`, `Fits` or `GroupFit` that `save` wrote. No code in the file is run.
 
     Args:
         path: The JSON file.
@@ -41,6 +47,10 @@ def load_fit(path: str | os.PathLike[str], model: ModelLike | None = None) -> Fi
             raise DataError("It holds a model, which ns.load reads.")
         if isinstance(content.result, entries.FitEntry):
             return _fit(content.result, version, original)
+        if isinstance(content.result, entries.GroupEntry):
+            from .hierarchical.saving import group_of
+
+            return group_of(content.result, version)
         return Fits(
             {
                 name: _fit(each, version, original)

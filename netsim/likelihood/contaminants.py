@@ -77,13 +77,17 @@ class Contaminants:
     def _kinds(self, *responding: Floats) -> Floats:
         return np.stack([*responding, *[np.zeros_like(responding[0])] * self.omissions])
 
+    def given_shares(self) -> Floats:
+        """Each kind's share, where they are not estimated."""
+        share = np.asarray(self.share, float)
+        return share if self.span or share.ndim else share * _USUAL_PARTS
+
     def mix(self, model: Floats, other: Floats) -> tuple[Floats, Floats]:
         """Each set's likelihood of every trial, and the shares that it used, as [set, kind]."""
         if self.share is None:
             _find_shares(model, other, shares := np.empty((len(model), len(other))))
         else:
-            parts = 1 if self.span or np.ndim(self.share) else _USUAL_PARTS
-            shares = np.full((len(model), len(other)), self.share * parts)
+            shares = np.full((len(model), len(other)), self.given_shares())
         return model * (1 - shares.sum(axis=1, keepdims=True)) + shares @ other, shares
 
 

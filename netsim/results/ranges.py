@@ -57,6 +57,13 @@ def refuse_impossible(model: Network, conditions: Sequence[Condition], rows: Flo
                 )
 
 
+def are_possible(model: Network, rows: Floats) -> np.ndarray:
+    """For each row of inputs, whether `refuse_impossible` would let it pass."""
+    ranges, evaluate = model.structure.cached("ranges", lambda: _ranges(model.structure))
+    extremes, low, high = evaluate(rows), [r.low for r in ranges], [r.high for r in ranges]
+    return np.asarray(((extremes >= low) & (extremes <= high)).all(axis=1))
+
+
 class _Range(NamedTuple):
     what: str
     formula: Expr

@@ -82,7 +82,7 @@ class Study:
             note(f"Resuming: {len(results):,} of {len(tasks):,} tasks were already done.")
         pending = {index: task for index, task in enumerate(tasks) if index not in results}
         with (
-            closing(self._bar(label, len(results), len(tasks))) as bar,
+            closing(self.bar(label, len(results), len(tasks))) as bar,
             closing(self._run(function, pending)) as outcomes,
         ):
             for index, outcome in outcomes:
@@ -115,7 +115,8 @@ class Study:
 
         return LocalRun(function, tasks, self.jobs).outcomes()
 
-    def _bar(self, label: str, done: int, total: int) -> Any:
+    def bar(self, label: str, done: int = 0, total: int = 0, unit: str = "task") -> Any:
+        """A tqdm progress bar, which shows only where this study's own would."""
         from tqdm import tqdm
 
         watched = sys.stderr.isatty() or "ipykernel" in sys.modules
@@ -123,7 +124,7 @@ class Study:
             desc=label,
             initial=done,
             total=total,
-            unit="task",
+            unit=unit,
             leave=False,
             delay=_BAR_DELAY_SECONDS,
             disable=not (watched and self._speaks),

@@ -74,7 +74,83 @@ class SubjectsEntry(Kind, tag="subjects"):
     subjects: dict[str, FitEntry | FailureEntry]
 
 
+class ArrayEntry(Entry):
+    shape: list[int]
+    type: Literal["<f4", "<f8"]
+    data: str  # The numbers in C order, in base 64.
+
+
+class TaskEntry(Entry):
+    """The model as it was fitted and as the typical person has it, and its choice of parameters."""
+
+    model: ModelEntry
+    typical: ModelEntry
+    free: list[str]
+    fix: list[str]
+    bounds: dict[str, tuple[float, float]]
+    vary: dict[str, list[str]]
+
+
+class PriorEntry(Entry):
+    centre: tuple[float, float] | None
+    spread: float | None
+    effect: float | None
+    contrast: float | None
+    scale: Literal["linear", "log", "probit"] | None
+
+
+class SlotPriorEntry(Entry):
+    scale: Literal["linear", "log", "probit"]
+    ends: tuple[Number, Number]
+    mean: float
+    sd: float
+    spread: float
+    effect: float
+    contrast: float | None
+
+
+class FigureEntry(Entry):
+    names: tuple[str, str]
+    rhat: Number
+    ess: Number
+    draws: ArrayEntry
+
+
+class PersonEntry(Entry):
+    subject: str
+    parameter: str
+    summary: tuple[Number, Number, Number, Number]  # mean, SD, low, high
+
+
+class GroupEntry(Kind, tag="group"):
+    """See `ns.GroupFit`."""
+
+    tasks: dict[str, TaskEntry]
+    contaminants: float | None
+    contaminant_range: tuple[float, float] | None
+    min_rt: float | None
+    max_rt: Number | None
+    deadline: Number | None
+    by_response: bool | dict[str, str]
+    seed: int
+    between: list[str]
+    priors: dict[str, PriorEntry]
+    correlation_df: float
+    slots: dict[str, SlotPriorEntry]
+    subjects: list[str]
+    trials: int
+    data_digest: str
+    is_prior: bool
+    converged: bool
+    iterations: int
+    remarks: list[RemarkEntry]
+    figures: list[FigureEntry]
+    correlations: list[FigureEntry]
+    people: list[PersonEntry]
+    draws: dict[str, ArrayEntry]
+
+
 class FitFile(Entry):
     format: Literal["netsim fit"]
     version: Literal[2]
-    result: FitEntry | SubjectsEntry
+    result: FitEntry | SubjectsEntry | GroupEntry

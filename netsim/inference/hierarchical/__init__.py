@@ -1,0 +1,1 @@
+"""Hierarchical Bayesian fits: every person at once, as draws from one population."""

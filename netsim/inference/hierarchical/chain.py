@@ -1,0 +1,151 @@
+"""One Markov chain. Each iteration has up to four steps, and each keeps the true posterior.
+
+1. Every person walks on their emulator, and the true likelihood accepts or rejects where they end.
+   That is a surrogate transition (Liu, 2001, section 9.4).
+2. The group walks on the emulators and carries the people along. The true likelihood accepts or
+   rejects the whole walk.
+3. The group is drawn given the people, by Gibbs steps. This and the last are interwoven as in Yu
+   and Meng (2011): one mixes well where the data say much, and the other where they say little.
+4. The shares of contaminants are drawn.
+
+A poor emulator therefore makes a chain slow, and never wrong.
+"""
+
+import copy
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...arrays import Floats, Integers
+from .cohort import Cohort, log_densities
+from .gibbs import Gibbs
+from .guide import Guide
+from .population import Draws, Population
+from .shares import next_shares
+from .walker import Walked, Walker
+
+_PERSON_ACCEPTANCE, _GROUP_ACCEPTANCE = 0.35, 0.3  # What the tuning aims at.
+_PERSON_STEPS = 0.02, 3.0  # At the last, nearly every proposal is an independent one.
+_PERSON_MOVES = 12  # In a person's walk, if the emulators are more than quadratics.
+# The group's walk draws each move up to so many times. It then costs about as much as a solution.
+_MOST_SWEEPS, _MOST_QUADRATIC_SWEEPS = 6, 2
+# In a walk of over one sweep, this share of the moves are people's own. They let it round a bend.
+_PEOPLE_AMONG_GROUP = 0.15
+# In one iteration of this many, people take a random step that owes nothing to their emulators. It
+# frees anyone who is where theirs is wrong. The log of its length, in SDs, is uniform.
+_UNAIDED_EVERY, _UNAIDED_LOG_STEPS = 7, (-1.5, 1.5)
+
+
+@dataclass
+class State:
+    """Where a chain is, and how it is tuned."""
+
+    coefficients: Floats
+    precision: Floats
+    people: Floats
+    shares: Floats
+    contamination: Floats
+    rng: np.random.Generator
+    person_steps: Floats
+    group_steps: Floats = field(default_factory=lambda: np.empty(0))
+    length: float = 8.0  # The mean number of moves in the group's walk.
+    iteration: int = 0
+
+
+def advance(
+    cohort: Cohort, population: Population, guide: Guide, state: State, draws: int, thinning: int,
+    adapts: bool,
+) -> tuple[State, Draws]:  # fmt: skip
+    """The state after some more draws, and those draws."""
+    chain, kept = _Chain(cohort, population, guide, state := copy.deepcopy(state)), []
+    if adapts:
+        state.group_steps = guide.steps.copy()
+    for turn in range(draws * thinning):
+        chain.iterate(1 / math.sqrt(turn + 4) if adapts else 0.0)
+        if (turn + 1) % thinning == 0:
+            # People's values are most of the memory, and seven digits are plenty.
+            own = state.people.astype(np.float32), state.shares.astype(np.float32)
+            kept.append((state.coefficients, state.precision, *own, state.contamination.copy()))
+    found = Draws(*map(np.array, zip(*kept, strict=True)))
+    return state, found._replace(covariance=np.asarray(np.linalg.inv(found.covariance)))
+
+
+class _Chain:
+    def __init__(self, cohort: Cohort, population: Population, guide: Guide, state: State) -> None:
+        self.cohort, self.population, self.guide, self.state = cohort, population, guide, state
+        self.rng, self.mixture = state.rng, cohort.mixture(state.shares)
+        self.walker, self.gibbs = Walker(guide, self.rng), Gibbs(population, self.rng)
+        self.densities, self.logliks = self._evaluate(state.people)
+
+    def iterate(self, rate: float) -> None:
+        """`rate` is that of the tuning, by Robbins and Monro's method."""
+        state = self.state
+        state.iteration += 1
+        if state.iteration % _UNAIDED_EVERY:
+            self._walk_people(rate)
+        else:
+            self._step_people()
+        if state.iteration % self.guide.period == 0:
+            self._walk_group(rate)
+        state.precision = self.gibbs.precision(state.people, state.coefficients, state.precision)
+        state.coefficients = self.gibbs.coefficients(state.people, state.precision)
+        if state.contamination.size:
+            known = self.densities, state.shares, state.contamination
+            state.shares = next_shares(self.cohort, self.population, *known, self.rng)
+            self.mixture = self.cohort.mixture(state.shares)
+            self.logliks = self.cohort.by_person(log_densities(self.densities, self.mixture))
+
+    def _evaluate(self, people: Floats) -> tuple[Floats, Floats]:
+        densities = self.cohort.densities(self.population.to_values(people[None]))[0]
+        return densities, self.cohort.by_person(log_densities(densities, self.mixture))
+
+    def _walk(self, order: Integers, rate: float) -> Walked:
+        state = self.state
+        place = state.coefficients, state.precision, state.people
+        return self.walker.walk(*place, order, (state.person_steps, state.group_steps), rate)
+
+    def _walk_people(self, rate: float) -> None:
+        moves = _PERSON_MOVES if self.guide.has_remainder else 1
+        walked = self._walk(np.zeros(moves, np.intp), 0.0)
+        is_taken = self._offer(walked.people, -walked.rises)
+        if rate:
+            change = np.exp(rate * (is_taken * walked.taken / moves - _PERSON_ACCEPTANCE))
+            self.state.person_steps = np.clip(self.state.person_steps * change, *_PERSON_STEPS)
+
+    def _step_people(self) -> None:
+        state, (count, size) = self.state, self.state.people.shape
+        lengths = np.exp(self.rng.uniform(*_UNAIDED_LOG_STEPS, (count, 1))) / math.sqrt(size)
+        steps = lengths * (self.guide.roots @ self.rng.standard_normal((count, size, 1)))[..., 0]
+        halfway = state.people + steps / 2 - self.population.predictors @ state.coefficients
+        self._offer(state.people + steps, -(halfway @ state.precision * steps).sum(axis=1))
+
+    def _offer(self, people: Floats, gains: Floats) -> np.ndarray:
+        """Accept each person or not. `gains` are the rest of the log of the Metropolis ratio."""
+        densities, logliks = self._evaluate(people)
+        is_taken = -self.rng.standard_exponential(len(people)) < logliks - self.logliks + gains
+        self.state.people = np.where(is_taken[:, None], people, self.state.people)
+        self.logliks = np.where(is_taken, logliks, self.logliks)
+        if self.state.contamination.size:
+            own = is_taken[self.cohort.person_of].repeat(self.cohort.sizes)
+            self.densities = np.where(own, densities, self.densities)
+        return np.asarray(is_taken)
+
+    def _walk_group(self, rate: float) -> None:
+        """The moves are drawn independently, so a walk and its reverse are equally likely."""
+        state, guide, rng, sweep = self.state, self.guide, self.rng, len(self.guide.turns)
+        order = guide.turns[
+            rng.integers(sweep, size=math.ceil(state.length * rng.uniform(0.3, 1.7)))
+        ]
+        if guide.has_remainder and state.length > sweep:
+            order[rng.random(len(order)) < _PEOPLE_AMONG_GROUP] = 0
+        walked = self._walk(order, rate / 2)
+        densities, logliks = self._evaluate(walked.people)
+        is_taken = -rng.standard_exponential() < (logliks - self.logliks - walked.rises).sum()
+        if is_taken:
+            state.people, self.densities, self.logliks = walked.people, densities, logliks
+            state.coefficients, state.precision = self.walker.group()
+        if rate:
+            most = sweep * (_MOST_SWEEPS if guide.has_remainder else _MOST_QUADRATIC_SWEEPS)
+            length = state.length * math.exp(rate * (is_taken - _GROUP_ACCEPTANCE))
+            state.length = min(max(length, 1.0), most)

@@ -1,0 +1,96 @@
+"""What the warm-up has learnt: the emulators, a basis for the group, and the moves worth making."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from ...arrays import Floats, Integers
+from .emulation import Emulator, Form, tables_of
+from .placing import Emulators, GroupPrior, bundled
+from .population import Population
+from .walk import PEOPLE, RESIDUAL, SHEAR, SHIFT, STRETCH
+
+# Shares of the variance between people that a person's data leave unknown. Gibbs steps mix worse
+# the larger that share is. Above the first, a direction's mean and spread get moves that carry
+# people along, above the second its correlations do, and above the third in every iteration.
+_SOME, _MUCH, _MOST = 0.1, 0.25, 0.4
+_SELDOM = 6  # Otherwise the group walks in one iteration of this many, in case a spread nears 0.
+
+
+class Guide(NamedTuple):
+    """A point on the slots' scales is `origin + basis @ x`. See `Plan` for the moves."""
+
+    origin: Floats
+    basis: Floats
+    slopes: Floats  # [person, slot], in the basis, as are the curvatures.
+    curvatures: Floats
+    roots: Floats  # [person, slot, slot]: of the covariance of each one's normal, in slots.
+    emulators: Emulators
+    prior: GroupPrior
+    period: int  # The group walks once in so many iterations.
+    moves: Integers
+    vectors: Floats
+    steps: Floats  # Where their adaptation starts.
+    turns: Integers  # The group's moves, each as often as it should be drawn.
+
+    @property
+    def has_remainder(self) -> bool:
+        return bool(len(self.emulators.polynomials))
+
+
+def guide_of(
+    population: Population, emulator: Emulator, forms: Sequence[Form], origin: Floats,
+    covariance: Floats,
+) -> Guide:  # fmt: skip
+    """In its basis the usual `covariance` is the identity, and people's errors are uncorrelated."""
+    errors = np.linalg.inv(emulator.curvatures + np.linalg.inv(covariance))
+    unknown, vectors = scipy.linalg.eigh(errors.mean(axis=0), covariance)
+    from_slots = np.ascontiguousarray(vectors.T)
+    basis = np.linalg.inv(from_slots)
+    slopes = (emulator.slopes - emulator.curvatures @ origin) @ basis
+    curvatures = basis.T @ emulator.curvatures @ basis
+    origins = (emulator.whitening @ (emulator.centres - origin)[..., None])[..., 0]
+    monomials, polynomials = tables_of(forms)
+    emulators = Emulators(
+        bundled(slopes), bundled(curvatures), bundled(emulator.whitening @ basis), bundled(origins),
+        bundled(emulator.reach), monomials, polynomials, bundled(emulator.weights),
+        bundled(emulator.most),
+    )  # fmt: skip
+    mean = population.mean.copy()
+    mean[0] -= origin
+    prior = GroupPrior(
+        bundled(population.predictors), mean @ from_slots.T, basis.T @ population.precision @ basis,
+        from_slots, population.spreads, population.df,
+    )  # fmt: skip
+    period = 1 if unknown[-1] > _MOST else _SELDOM
+    roots, moves = np.asarray(np.linalg.cholesky(errors)), _moves(population, basis, unknown)
+    return Guide(origin, basis, slopes, curvatures, roots, emulators, prior, period, *moves)
+
+
+def _moves(
+    population: Population, basis: Floats, unknown: Floats
+) -> tuple[Integers, Floats, Floats, Integers]:
+    """People's own move, then the group's along the basis, and along the slots themselves."""
+    (people, terms), axes = population.predictors.shape, np.eye(len(basis))
+    moves, vectors, steps, turns = [(PEOPLE, 0, 0)], [axes[[0, 0]]], [1.0], []
+
+    def add(kinds: list[tuple[int, int, int]], pair: Floats, share: float, times: int) -> None:
+        for kind in kinds:
+            turns.extend([len(moves)] * times)
+            moves.append(kind)
+            vectors.append(pair)
+            steps.append(2 / np.sqrt(people * max(1 - share, 0) + len(basis)))
+
+    along = [(SHIFT, term, 0) for term in range(terms)] + [(STRETCH, 0, 0)]
+    for j, share in enumerate(unknown):
+        if share > _SOME or j == len(basis) - 1:
+            add([*along, (RESIDUAL, j, j)], axes[[j, j]], share, 1 + (share > _MUCH))
+        if share > _MUCH:
+            add([(SHEAR, j, k) for k in range(j)], axes[[j, j]], share, 1)
+    for direction, weights in zip(np.linalg.inv(basis).T, basis, strict=True):
+        sd = np.linalg.norm(weights)
+        if (share := weights**2 @ unknown / sd**2) > _SOME:
+            add(along, np.array([direction * sd, weights / sd]), share, 1 + (share > _MUCH))
+    return np.array(moves, np.intp), np.array(vectors), np.array(steps), np.array(turns, np.intp)

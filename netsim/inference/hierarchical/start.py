@@ -1,0 +1,215 @@
+"""Where the chains start: each person's posterior mode, and a normal approximation about it.
+
+All people climb at once, so that each step is one batch for the solver. The group's mean and
+covariance are then found by EM (Huys et al., 2011).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from ...arrays import Floats
+from ...errors import DataError
+from ...likelihood.contaminants import Contaminants
+from ..optimise.search import own_start
+from .chain import State
+from .cohort import Cohort, log_densities
+from .population import LOG_CONCENTRATION
+from .priors import USUAL_SHARE
+from .setup import Setup
+
+_NUDGE = 1e-4  # For differences, as a share of the prior's SD.
+_LONGEST_STEP = 1.5  # In SDs of the prior, over all slots.
+_STEP_SHARES = np.array([4, 1, 0.25])
+_SMALL_GAIN = 0.05  # In log density. A start needs to be in the bulk, not at the peak.
+_MOST_STEPS, _ROUNDS_OF_EM = 50, 3
+# Further starts are drawn for models that may have several optima, as far as this many climbs.
+_CLIMBS, _FEWEST_STARTS, _MOST_STARTS = 96, 2, 6
+_DRAWN = 10  # Candidates from the prior. The first climb starts from the best of all.
+_DELAY = 0.7  # The non-decision time starts at this share of a person's fastest responses.
+_GUESSES = 0.03  # With contaminants, this share of trials may be faster still.
+_DISPERSION = 2.0
+_HOPELESS = 5.0  # A person who would start this far below their mode, per slot, starts there.
+
+
+class Modes(NamedTuple):
+    """On the slots' scales. The log likelihood is near `slopes x - x' curvatures x / 2`."""
+
+    people: Floats
+    slopes: Floats
+    curvatures: Floats
+    coefficients: Floats
+    covariance: Floats
+
+
+def usual_shares(cohort: Cohort) -> Floats:
+    """Each sitting's shares of contaminants, if they are given, and otherwise a first guess."""
+    shapes: Contaminants = cohort.parts[0].block.contaminants[0]
+    shares = USUAL_SHARE[0] if shapes.share is None else shapes.given_shares()
+    return np.full((len(cohort.starts), len(cohort.other)), shares)
+
+
+def find_modes(setup: Setup, rng: np.random.Generator) -> Modes:
+    climber, population = _Climber(setup), setup.population
+    coefficients, covariance = population.mean, population.covariance[0]
+    means, precision = population.predictors @ coefficients, population.precision[0]
+    candidates = _candidates(setup, rng)
+    order = np.argsort(-climber.density(candidates, means, precision), axis=0, kind="stable")
+    starts = list(np.take_along_axis(candidates, order[:1, :, None], axis=0))
+    if not climber.is_closed_form:
+        starts += list(
+            candidates[: np.clip(_CLIMBS // len(means), _FEWEST_STARTS, _MOST_STARTS) - 1]
+        )
+    people = climber.best(starts, means, precision)
+    if (stuck := ~np.isfinite(climber.density(people[None], means, precision)[0])).any():
+        raise DataError(
+            f"No values were found at which every trial of subject {setup.subjects[stuck.argmax()]}"
+            " is possible. Allow for contaminants, or leave out the fastest trials with min_rt=."
+        )
+    for _ in range(_ROUNDS_OF_EM):
+        modes = _with_group(setup, people, *climber.quadratics(people), coefficients, covariance)
+        coefficients, covariance = modes.coefficients, modes.covariance
+        means, precision = population.predictors @ coefficients, scipy.linalg.inv(covariance)
+        # Someone who came to rest on a lesser peak may find the others' from the group's mean.
+        starts = [people] if climber.is_closed_form else [people, means]
+        people = climber.best(starts, means, precision)
+    return _with_group(setup, people, *climber.quadratics(people), coefficients, covariance)
+
+
+def first_state(setup: Setup, modes: Modes, rng: np.random.Generator) -> State:
+    """A group that lies twice as far from the modes as posterior draws do, and people in it.
+
+    R-hat can show that chains have not met only if they began apart.
+    """
+    cohort, population, size = setup.cohort, setup.population, len(modes.covariance)
+    predictors, precision = population.predictors, np.linalg.inv(modes.covariance)
+    known = precision - precision @ np.linalg.inv(modes.curvatures + precision) @ precision
+    information = np.einsum("it,ijk->tjk", predictors**2, known) + population.precision
+    coefficients = modes.coefficients + _DISPERSION * _normals(information, rng)
+    stretch = np.exp(_DISPERSION * rng.standard_normal(size) / np.sqrt(2 * cohort.people))
+    precision = precision * np.outer(stretch, stretch)
+    own = modes.curvatures + precision
+    pulls = modes.slopes + predictors @ coefficients @ precision
+    people = np.linalg.solve(own, pulls[..., None])[..., 0] + _normals(own, rng)
+    drawn, best = _Climber(setup).density(np.array([people, modes.people]), people, 0 * precision)
+    people = np.where((drawn > best - _HOPELESS * size)[:, None], people, modes.people)
+    contamination = np.zeros((0, 0))
+    if setup.request.options.contaminants is None:
+        odds = population.share_priors[:, :1].repeat(len(cohort.other), axis=1)
+        contamination = np.insert(odds, len(cohort.other), LOG_CONCENTRATION[0], axis=1)
+        contamination += rng.standard_normal(contamination.shape)
+    return State(
+        coefficients,
+        precision,
+        people,
+        usual_shares(cohort),
+        contamination,
+        rng,
+        np.ones(cohort.people),
+    )
+
+
+def _normals(precisions: Floats, rng: np.random.Generator) -> Floats:
+    """A draw for each precision."""
+    normals = rng.standard_normal((*precisions.shape[:-1], 1))
+    return np.asarray(np.linalg.solve(np.linalg.cholesky(precisions).mT, normals)[..., 0])
+
+
+def _candidates(setup: Setup, rng: np.random.Generator) -> Floats:
+    """The models' own values, the prior's mean and draws from it, as [set, person, slot]."""
+    cohort, population = setup.cohort, setup.population
+    designs = [task.problem.design for task in setup.tasks]
+    own = np.concatenate([design.slots.to_values(own_start(design)) for design in designs])
+    sds, mean = np.sqrt(np.diag(population.covariance[0])), population.mean[0]
+    first = [scale.to_latent(value) for scale, value in zip(population.scales, own, strict=True)]
+    points = np.vstack([first, mean, mean + 0.7 * sds * rng.standard_normal((_DRAWN, len(own)))])
+    starts = points[:, None].repeat(cohort.people, axis=1)
+    share = _GUESSES * usual_shares(cohort).any()
+    for block, number, columns, _ in cohort.parts:
+        task = setup.tasks[number]
+        rts = np.split(np.where(block.trials.answered, block.trials.rts, 9.0), block.starts[1:])
+        delays = [_DELAY * np.quantile(each, share) for each in rts]
+        for k in task.problem.design.delay_slots():
+            slot, scale = task.slots[k], population.scales[columns.start + k]
+            margin = 0.01 * (slot.high - slot.low)
+            inside = np.clip(delays, slot.low + margin, slot.high - margin)
+            starts[:, block.people, columns.start + k] = list(map(scale.to_latent, inside))
+    return starts
+
+
+class _Climber:
+    """Scoring with the outer product of the trials' scores (Berndt, Hall, Hall & Hausman, 1974)."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.cohort, self.population = setup.cohort, setup.population
+        self._mixture = self.cohort.mixture(usual_shares(self.cohort))
+        self._sds = np.sqrt(np.diag(self.population.covariance[0]))
+        self.is_closed_form = all(t.problem.design.is_closed_form for t in setup.tasks)
+
+    def _logs(self, people: Floats) -> Floats:
+        densities = self.cohort.densities(self.population.to_values(people))
+        return log_densities(densities, self._mixture)
+
+    def density(self, people: Floats, means: Floats, precision: Floats) -> Floats:
+        gaps = people - means
+        return np.asarray(
+            self.cohort.by_person(self._logs(people)) - (gaps @ precision * gaps).sum(axis=-1) / 2
+        )
+
+    def quadratics(self, people: Floats) -> tuple[Floats, Floats]:
+        """Each person's gradient and information."""
+        nudges = _NUDGE * self._sds
+        logs = self._logs(people + np.vstack([0 * nudges, np.diag(nudges)])[:, None])
+        with np.errstate(invalid="ignore"):
+            scores = np.nan_to_num(logs[1:] - logs[0], posinf=0, neginf=0) / nudges[:, None]
+        information = np.zeros((*people.shape, len(nudges)))
+        parts = np.split(scores, self.cohort.starts[1:], axis=1)
+        for person, own in zip(self.cohort.person_of, parts, strict=True):
+            centred = own - own.mean(axis=1, keepdims=True)  # Else a steep slope passes for a peak.
+            information[person] += centred @ centred.T
+        return self.cohort.by_person(scores).T, information
+
+    def best(self, starts: list[Floats], means: Floats, precision: Floats) -> Floats:
+        peaks = [self._climb(start, means, precision) for start in starts]
+        best = np.argmax([density for _, density in peaks], axis=0)
+        return np.array([peaks[k][0][person] for person, k in enumerate(best)])
+
+    def _climb(self, people: Floats, means: Floats, precision: Floats) -> tuple[Floats, Floats]:
+        density, each = self.density(people[None], means, precision)[0], np.arange(len(people))
+        trust = np.full(len(people), _LONGEST_STEP)
+        for _ in range(_MOST_STEPS):
+            gradient, information = self.quadratics(people)
+            gradient -= (people - means) @ precision
+            step = np.linalg.solve(information + precision, gradient[..., None])[..., 0]
+            length = np.linalg.norm(step / self._sds, axis=1) + 1e-12
+            step *= np.minimum(trust / length, 1)[:, None]
+            tried = np.concatenate([people[None], people + _STEP_SHARES[:, None, None] * step])
+            densities = np.vstack([density, self.density(tried[1:], means, precision)])
+            best = densities.argmax(axis=0)
+            trust = np.where(best, _LONGEST_STEP, np.minimum(trust, length) * _STEP_SHARES[-1] / 2)
+            before, people, density = density, tried[best, each], densities[best, each]
+            is_promising = (best == 0) & ((gradient * step).sum(axis=1) > 10 * _SMALL_GAIN)
+            if not (is_promising | (density > before + _SMALL_GAIN)).any():
+                break
+        return people, density
+
+
+def _with_group(
+    setup: Setup, people: Floats, gradient: Floats, information: Floats, coefficients: Floats,
+    covariance: Floats,
+) -> Modes:  # fmt: skip
+    """EM on the quadratics, with the priors' spreads counting as a few more people."""
+    population, steps = setup.population, 10
+    predictors, weight = population.predictors, population.df
+    slopes = gradient + (information @ people[..., None])[..., 0]
+    found = people
+    for _ in range(steps):
+        coefficients = scipy.linalg.lstsq(predictors, found)[0]
+        precision = np.linalg.inv(covariance)
+        errors = np.linalg.inv(information + precision)
+        found = (errors @ (slopes + predictors @ coefficients @ precision)[..., None])[..., 0]
+        gaps = found - predictors @ coefficients
+        scatter = gaps.T @ gaps + errors.sum(axis=0) + weight * np.diag(population.spreads**2)
+        covariance = scatter / (len(people) + weight)
+    return Modes(people, slopes, information, coefficients, covariance)
