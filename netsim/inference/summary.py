@@ -6,6 +6,7 @@ from ..arrays import Floats
 from ..likelihood.observations import meaning_of
 from . import remarks
 from .intervals.allowances import RoomForSpread
+from .intervals.boundary import raise_from_zero
 from .intervals.emulation import emulated_region
 from .intervals.estimates import curvature_limits, estimates_of, profile_region
 from .intervals.quantities import Quantities
@@ -110,6 +111,7 @@ def _limits(maximum: Maximum, quantities: Quantities) -> tuple[Maximum, Floats, 
         best = polished(problem.objective(), slots.to_unit(seen[rises.argmin()]))
         maximum = Maximum(problem, best, seen[:: len(seen) // _MOST_KEPT + 1])
     lows, highs = region.limits()
+    raise_from_zero(region, lows)
     return maximum, *_past_a_spike(maximum, quantities, lows, highs)
 
 
@@ -132,14 +134,12 @@ def _past_a_spike(
 
 
 def _simulated_limits(maximum: Maximum, quantities: Quantities) -> tuple[Floats, Floats]:
-    """The bins' optimum is not quite the trials', so the Wald limits about the latter count too."""
-    objective = maximum.problem.objective()
-    lows, highs = curvature_limits(objective, maximum.best, quantities)
+    """The bins' optimum is not quite the trials', so a limit may have to stretch to the latter."""
+    objective, values = maximum.problem.objective(), maximum.values[None]
     if len(maximum.values) > _MOST_EMULATED_SLOTS:
-        return lows, highs
-    shares = objective(maximum.values[None]).shares[0]
-    below, above = emulated_region(maximum, shares, quantities).limits()
-    return np.minimum(lows, below), np.maximum(highs, above)
+        return curvature_limits(objective, maximum.best, quantities)
+    lows, highs = emulated_region(maximum, objective(values).shares[0], quantities).limits()
+    return np.minimum(lows, quantities(values)[0]), np.maximum(highs, quantities(values)[0])
 
 
 def _simulation_error(problem: Problem, values: Floats) -> float:

@@ -4,6 +4,7 @@ import pytest
 from scipy import stats
 
 import netsim as ns
+from netsim.inference.intervals.boundary import lower_limit
 
 CONFLICT, SERIAL = ["congruent", "incongruent"], ns.Study(jobs=1)
 DROP = stats.chi2.ppf(0.95, 1) / 2
@@ -54,12 +55,31 @@ def test_a_reported_ratio_on_a_ridge_is_profiled_too(flanker):
         assert drop(fit, refit) == pytest.approx(DROP, abs=0.25)
 
 
-def test_an_estimate_at_zero_has_an_interval_from_there(simple):
-    fit = ns.fit("ddm", simple, free="eta", fix="s_t")
+def test_an_estimate_at_zero_has_an_interval_from_there():
+    trials = ns.simulate(ns.load("ddm", v=0.2), 1000, seed=0)
+    fit = ns.fit("ddm", trials, free="eta", fix="s_t")
     eta = fit.estimates["eta"]
-    assert eta.low == 0 < eta.high
-    refit = ns.fit("ddm", simple, fix={"eta": eta.high, "s_t": 0})
+    assert eta.low == eta.value == 0 < eta.high
+    refit = ns.fit("ddm", trials, fix={"eta": eta.high, "s_t": 0})
     assert drop(fit, refit) == pytest.approx(DROP, abs=0.1)
+
+
+@pytest.mark.parametrize(("estimate", "limit"), [(1.7, 0.06), (2, 0.35), (2.5, 0.77), (3, 1.14)])
+def test_lower_limits_near_zero_are_those_of_feldman_and_cousins_table_10(estimate, limit):
+    assert lower_limit(estimate) == pytest.approx(limit, abs=0.01)
+
+
+def test_a_spreads_interval_leaves_zero_when_a_one_sided_test_would():
+    """With a gain of 1.35 to 1.92 over no spread, Wilks's interval would still reach 0."""
+    gains, lows = [], []
+    for seed in range(30):
+        trials = ns.simulate(ns.load("ddm", eta=0.1), 400, seed=seed)
+        fit = ns.fit("ddm", trials, free="eta", fix="s_t", contaminants=0)
+        gains.append(fit.loglik - ns.fit("ddm", trials, fix="s_t", contaminants=0).loglik)
+        lows.append(fit.estimates["eta"].low)
+    gains, critical = np.array(gains), stats.chi2.ppf(0.9, 1) / 2
+    assert ((gains > critical) & (gains < DROP)).any()
+    assert (np.array(lows) > 0).tolist() == (gains > critical).tolist()
 
 
 def test_an_interval_that_the_data_leave_open_says_so():

@@ -2,10 +2,14 @@
 
 The chance of each bin of RTs is smooth in the parameters, and simulation estimates it without bias.
 So the model is simulated at a few hundred points in and around the 95% region, the root of each
-bin's chance is regressed on a quadratic in the parameters (a response surface; Box & Wilson, 1951),
-and the region is climbed on that emulator. Each round places its points by the last one's region,
-so that they follow a ridge as far as it goes.
+bin's chance is regressed on a polynomial in the parameters (a response surface; Box & Wilson,
+1951), and the region is climbed on that emulator. Each round places its points by the last one's
+region, so that they follow a ridge as far as it goes. Once there are points enough, the polynomial
+is a cubic: on the LCA's bent ridge, a quadratic put limits where the loss had risen by 3 to 5.
 """
+
+import math
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -44,14 +48,20 @@ class Emulator:
             units.shape[1]
         )
         self._whiten = np.linalg.cholesky(np.linalg.inv(covariance))
+        count = units.shape[1]
+        degree = 3 if len(units) >= _POINTS_PER_TERM * math.comb(count + 3, 3) else 2
+        self._factors = np.array(list(combinations_with_replacement(range(count + 1), degree))).T
         terms = self._terms(units)
-        gram = (terms.T * weights) @ terms + _SHRINKAGE * np.eye(terms.shape[1])
-        self._coefficients = np.linalg.solve(gram, (terms.T * weights) @ np.sqrt(chances))
+        for _ in range(2):  # Again, with weight also on poor points that the first took for good.
+            gram = (terms.T * weights) @ terms + _SHRINKAGE * np.eye(terms.shape[1])
+            self._coefficients = np.linalg.solve(gram, (terms.T * weights) @ np.sqrt(chances))
+            own = self(design.slots.to_values(units)).loss
+            rises = np.minimum(losses - losses.min(), own - own.min())
+            weights = 1 / (1 + (rises / _HALF_WEIGHT) ** 2)
 
     def _terms(self, units: Floats) -> Floats:
         z = np.column_stack([np.ones(len(units)), (units - self._centre) @ self._whiten])
-        rows, columns = np.triu_indices(z.shape[1])
-        return np.asarray(z[:, rows] * z[:, columns])
+        return np.asarray(z[:, self._factors].prod(axis=1))
 
     def __call__(self, values: Floats) -> Scores:
         roots = self._terms(self.design.slots.to_unit(values)) @ self._coefficients
