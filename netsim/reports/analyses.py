@@ -15,7 +15,7 @@ from ..inference.options import METHODS
 from ..inference.result import Fit, Fits
 from ..inference.saving import to_json
 from ..likelihood.displays import has_distractors
-from ..model import Bounds
+from ..model import Bounds, Passage
 from ..results import ERROR_TYPES
 from ..results.prediction import Prediction
 from ..results.summaries import quantiles
@@ -56,7 +56,7 @@ def _prediction(result: Prediction, trials: None = None) -> Report:
     page.attach("quantiles.csv", lambda: to_csv(quantiles(result)))
     page.attach("model.txt", partial(repr, model))
     add_behaviour(page, result, None, len(result.conditions), add_error_types(page, result))
-    if isinstance(model.response, Bounds):
+    if isinstance(model.response, Passage):
         page.figure("drift", later("drift", model, result.conditions), "Drift over time.")
         page.figure("paths", later("paths", model, result.conditions), "Sample paths.")
     if 0 < model.structure.size <= _LARGEST_DRAWN_NETWORK:
@@ -100,9 +100,14 @@ def _with_fit(page: Report, result: Fit | Fits, first: Fit, trials: pd.DataFrame
     page.attach("fit.json", partial(to_json, result))
     if trials is None:
         return page
-    is_by_bound = isinstance(first.model.response, Bounds) and not has_distractors(first.model)
-    if first.responses is not None and is_by_bound:
-        page.text("Responses were fitted, so in the figures correct means the upper bound.")
+    rule = first.model.response
+    if (
+        first.responses is not None
+        and isinstance(rule, Passage)
+        and not has_distractors(first.model)
+    ):
+        meant = "the upper bound" if isinstance(rule, Bounds) else f"the response {rule.names[0]}"
+        page.text(f"Responses were fitted, so in the figures correct means {meant}.")
     conditions = first.relabel(trials)["condition"].nunique()
     return add_behaviour(page, trials, result, conditions, _splits_errors(first))
 
