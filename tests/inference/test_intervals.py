@@ -108,6 +108,12 @@ def test_many_conditions():
     )
     refit = ns.fit("ddm", trials, fix={"a": fit.estimates["a"].high})
     assert drop(fit, refit) == pytest.approx(DROP, abs=0.25)
+    v, is_held = ns.Param("v", 0.2, (-1, 1)), ns.Factor("is_held")
+    others = trials.assign(is_held=1 * (trials["condition"] == "7"))
+    others["level"] = others["condition"].astype(str).replace("7", "8")
+    model = ns.diffusion(v + is_held * (fit.estimates["v[7]"].low - v))
+    refit = ns.fit(model, others, vary={"v": "level"})
+    assert drop(fit, refit) == pytest.approx(DROP, abs=0.25)
 
 
 def people(seed, count=16, trials=200):

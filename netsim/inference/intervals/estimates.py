@@ -13,8 +13,8 @@ from .exploring import descend_from_afar, explore
 from .profile import Z95, Region
 from .quantities import Quantities
 
-# With more slots than this, most belong to one condition each and their profiles are parabolas.
-# A full climb would cost as much as that many fits, so each limit takes a single step.
+# With more slots than this, most belong to one condition each and hardly move the others. Climbing
+# them all would cost as much as that many fits, so their limits are sought along straight lines.
 _MOST_CLIMBED_SLOTS = 24
 
 
@@ -46,7 +46,9 @@ def profile_region(
     if len(others):
         region.visit(design.slots.to_unit(others))
     if len(values) > _MOST_CLIMBED_SLOTS:
-        region.climb(every, rounds=2)
+        is_level = quantities.is_level
+        region.climb(np.flatnonzero(~is_level).tolist(), rounds=2)
+        region.follow_lines(np.flatnonzero(is_level).tolist())
         return region
     region.climb(every)
     if design.follows_one_path:

@@ -29,6 +29,7 @@ _FRACTIONS = np.array([1, 0.5, 0.2])  # Of a step, tried in turn until the loss 
 _LEEWAY, _LEEWAY_KEPT = 4.0, 0.75
 _DAMPING = 2.0  # Levenberg's, in the unit cube: a step along a flat direction may cross its range.
 _MOST_FAILURES = 5  # Each makes the damping eight times stronger. Large samples need that many.
+_MOST_STRETCH = 3.0  # Of a line at a time, where the loss has hardly risen.
 _NEAR = 0.8, 1.25  # Points whose rise is within these shares of RISE are scaled onto the edge.
 # A step that moves a limit by under this share of its distance is the last. Newton's method
 # converges so fast that what is left is about a tenth of that.
@@ -89,6 +90,8 @@ class Region:
         self, quantities: Sequence[int], *, from_furthest: bool = False, rounds: int = _MOST_ROUNDS
     ) -> None:
         """Push out both limits of each quantity, from the optimum or from where they are."""
+        if not len(quantities):
+            return
         which, sides = np.repeat(quantities, 2), np.tile([-1.0, 1.0], len(quantities))
         if from_furthest:
             units = self.furthest(which, sides)
@@ -106,7 +109,7 @@ class Region:
             )  # fmt: skip
             highest = np.maximum(self.rise + _LEEWAY * _LEEWAY_KEPT**turn, 0.9 * rises)
             moved, new_rises, shares = self._line_search(units, steps, highest)
-            before, after = (self._reach(each, which, sides) for each in (units, moved))
+            before, after = (self._distances(each, which, sides) for each in (units, moved))
             has_arrived = (shares == 1) & (abs(after - before) <= _LAST_STEP * abs(after))
             is_at_wall = (after == before) & (new_rises < self.rise)
             has_arrived &= is_at_wall | (abs(new_rises / self.rise - 1) < 1 - _NEAR[0])
@@ -120,7 +123,31 @@ class Region:
             units, which, sides, failures = (x[going] for x in (moved, which, sides, failures))
             slope = slopes_at(self.objective, units, self._steps)
 
-    def _reach(self, units: Floats, which: Integers, sides: Floats) -> Floats:
+    def follow_lines(self, quantities: Sequence[int]) -> None:
+        """Seek both limits of each quantity along the line on which its first step would lie.
+
+        This needs no gradients. A line that misses the profile's path errs only in second order.
+        """
+        which, sides = np.repeat(quantities, 2), np.tile([-1.0, 1.0], len(quantities))
+        units = np.tile(self.best, (len(which), 1))
+        curvature = self.centre.information[0] + _DAMPING * np.eye(len(self.best))
+        is_free = (self.best > 0) & (self.best < 1)  # What is at a bound stays there.
+        covariance = np.zeros(curvature.shape)
+        covariance[np.ix_(is_free, is_free)] = np.linalg.inv(curvature[np.ix_(is_free, is_free)])
+        covariance[~is_free, ~is_free] = 1 / curvature[~is_free, ~is_free]
+        headings = self._headings(units, which, sides)
+        steps = headings @ covariance
+        variances = np.maximum((steps * headings).sum(axis=1, keepdims=True), 1e-300)
+        steps *= np.sqrt(2 * self.rise / variances)
+        for _ in range(_MOST_FAILURES):
+            if not len(steps):
+                break
+            tried = np.clip(self.best + steps, 0, 1)
+            shares = self.visit(tried) / self.rise
+            is_off = (shares <= _NEAR[0]) | (shares >= _NEAR[1])
+            steps = (steps / np.sqrt(np.clip(shares, 1 / _MOST_STRETCH**2, None))[:, None])[is_off]
+
+    def _distances(self, units: Floats, which: Integers, sides: Floats) -> Floats:
         """How far each climber has taken its quantity."""
         own = self.quantities(units)[np.arange(len(units)), which]
         return np.asarray(sides * (own - self._at_best[which]))

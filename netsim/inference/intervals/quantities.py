@@ -11,7 +11,8 @@ from ...model import Expr, Param, definer, find
 class Quantities:
     """A function from the slots' values to the quantities' values, with a row for each set.
 
-    A reported formula is a quantity at each level by which its parameters vary.
+    A reported formula is a quantity at each level by which its parameters vary. `is_level`
+    marks the quantities that hold at one level only.
     """
 
     def __init__(self, design: Design) -> None:
@@ -32,6 +33,8 @@ class Quantities:
                 if is_known and not value.depends and varying <= own.keys():
                     reported[name + tag] = value
         self.names = [*slots.names, *reported]
+        plain = {*common, *model.reported}
+        self.is_level = np.array([name not in plain for name in self.names])
         self._reported = Formulas(inputs, list(reported.values())) if reported else None
 
     def __call__(self, values: Floats) -> Floats:
