@@ -30,9 +30,11 @@ nav:
   - cookbook.md
   - Guide:
       - networks.md
+      - events.md
       - training.md
       - files.md
       - data.md
+      - sequential.md
       - fitting.md
       - comparing.md
       - power.md
@@ -47,6 +49,10 @@ nav:
       - models/cohen-stroop.md
       - models/botvinick-stroop.md
       - models/eriksen.md
+      - models/conflict-adaptation.md
+      - models/task-switching.md
+      - models/negative-priming.md
+      - models/attentional-blink.md
       - models/task-conflict.md
       - models/word-superiority.md
       - models/lca.md

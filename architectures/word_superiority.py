@@ -16,7 +16,7 @@ import netsim as ns
 
 from .word_display import FONT, GLYPHS, LENGTH, MASK, STROKES, probed_place, strokes_of, word_lists
 
-DISPLAYS = {"word": "worK", "pseudoword": "norK", "letter": "___K", "nonword": "xqzK"}
+DISPLAYS = {"word": "worK", "pseudoword": "berK", "letter": "___K", "nonword": "xqzK"}
 RESTS = -0.02, -0.04  # Of the commoner and the rarer words
 STEP = 0.002
 

@@ -16,7 +16,7 @@ ANSWERS = ["red", "green"]
 # they bring the weights from hidden to output near the published 2.5 (words) and 1.3 (colours).
 FREQUENCIES, EPOCHS = {"colour": 2, "word": 9}, 100
 PUBLISHED = {"colour": (2.2, 1.3), "word": (2.6, 2.5)}  # Input to hidden, and hidden to output
-PRACTICE = [12, 24, 72, 168, 504, 1008, 2520]  # Trials of naming shapes
+PRACTICE = [72, 120, 216, 360, 504, 1008, 1656, 2520]  # Trials of naming shapes
 DAYS = [72, 504, 2520]  # After 1, 5 and 20 days of MacLeod & Dunbar's (1988) experiment
 CYCLE, TER, SETTLING_CYCLES = 0.012, 0.206, 60
 
@@ -104,16 +104,17 @@ def cohen_training(seed: int | None = 0) -> ns.Report:
         row(f"{each.naming}, {each.trials:,} trials", "interference", "ms", each.interference)
         for each in course[course["trials"].isin(DAYS)].itertuples()
     ]
-    practice = course.query("naming == 'shape' and trials >= @DAYS[0]")
+    practice = course.query("naming == 'shape'")
     logs = np.log(practice["trials"]), np.log(practice["rt"] - 1000 * TER)
     law = [
         row("shape", "power_law_exponent", "slope", np.polyfit(*logs, 1)[0]),
         row("shape", "power_law_r2", "proportion", np.corrcoef(*logs)[0, 1] ** 2),
     ]
 
-    def draw(column: str, label: str, **scales: str) -> Any:
+    def draw(column: str, label: str) -> Any:
         ax = ns.plots.curves(course, "trials", column, "naming")
-        ax.set(xlabel="Trials of practice on shapes", ylabel=label, xscale="log", **scales)
+        ax.set(xlabel="Trials of practice on shapes", ylabel=label, xscale="log")
+        ax.set_xticks(DAYS, map(str, DAYS))
         return ax
 
     report = ns.Report("Training the Stroop network of Cohen, Dunbar & McClelland (1990)")
@@ -132,4 +133,4 @@ def cohen_training(seed: int | None = 0) -> ns.Report:
     )
     report.table("cohen-practice", ns.results_table("cohen-training", interference + law))
     report.figure("cohen-reversal", lambda: draw("interference", "Interference (ms)"))
-    return report.figure("cohen-speeding", lambda: draw("rt", "Mean RT alone (ms)", yscale="log"))
+    return report.figure("cohen-speeding", lambda: draw("rt", "Mean RT alone (ms)"))

@@ -37,7 +37,9 @@ def task_conflict() -> ns.Report:
         return ax.axhline(0, color="0.7", linewidth=0.6).axes
 
     def draw_conflict() -> Any:
-        return ns.plots.time_courses(ns.record(model, "conflict", until=0.8))
+        return ns.plots.time_courses(
+            ns.record(model, "conflict", ["incongruent", "neutral"], since=0, until=0.8)
+        )
 
     report = ns.Report("Task conflict in the Stroop task (Kalanthroff et al., 2018)")
     report.text(
@@ -48,5 +50,6 @@ def task_conflict() -> ns.Report:
     )
     report.table("task-conflict", ns.results_table("task-conflict", rows))
     report.figure("task-conflict-effects", draw_effects)
-    report.figure("task-conflict-course", draw_conflict, "Under low control. A step is 1 ms.")
+    caption = "Under low control, at 1 ms a step. A congruent word gives the same conflict."
+    report.figure("task-conflict-course", draw_conflict, caption)
     return report.figure("task-conflict-network", lambda: ns.plots.diagram(model))

@@ -85,7 +85,7 @@ def word_superiority(items: int = 60, seed: int | None = 0) -> ns.Report:
     )
     report.table("word-superiority", results)
     report.figure("word-accuracy", lambda: ns.plots.against_published(results, "accuracy"))
-    caption = "The letter K in worK, norK, ___K and xqzK. The mask comes at 30 ms."
+    caption = "The letter K in worK, berK, ___K and xqzK. The mask comes at 30 ms."
     report.figure("word-letter", lambda: draw(["letter:4 K"]), caption)
     neighbours = [f"word:{word}" for word in ("WORK", "WORD", "FORK", "WEAK")]
     return report.figure("word-words", lambda: draw(neighbours, ["word"]), "Words, given WORK.")

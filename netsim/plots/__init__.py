@@ -18,6 +18,7 @@ from .replication import against_published as against_published
 from .replication import curves as curves
 from .rts import cdfs as cdfs
 from .rts import distributions as distributions
+from .sequences import sequential as sequential
 from .studies import confusion as confusion
 from .studies import criteria as criteria
 from .studies import frequencies as frequencies

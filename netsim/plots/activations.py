@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from ..errors import DataError, unknown
 from .key import condition_colours, legend
-from .style import DASHES, axes, literal
+from .style import DASHES, axes, level_name, literal
 
 _LABELS = ["condition", "trial", "time"]
 _MOST_LINES, _MOST_ROWS_NAMED = 42, 60
@@ -108,16 +108,10 @@ def _means(recording: pd.DataFrame, by: list[str]) -> dict[str, pd.DataFrame]:
     for levels, part in recording.dropna(subset="time").groupby(by, sort=False, observed=True):
         moments = part.drop(columns=labels, errors="ignore").groupby("time")
         is_usual = moments.size() >= moments.size().max() / 2 * _is_response_locked(recording)
-        means[", ".join(map(_level_name, by, levels))] = moments.mean()[is_usual]
+        means[", ".join(map(level_name, by, levels))] = moments.mean()[is_usual]
     if not means:
         raise DataError("No recorded trial has a response.")
     return means
-
-
-def _level_name(column: str, level: object) -> str:
-    if not isinstance(level, bool | np.bool_):
-        return str(level)
-    return column if level else "error" if column == "correct" else f"not {column}"
 
 
 def _is_response_locked(recording: pd.DataFrame) -> bool:

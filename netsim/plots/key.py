@@ -42,7 +42,10 @@ def styled(layers: Sequence[Layer], marked: bool = False) -> list[tuple[Layer, d
 
 
 def legend(
-    ax: Axes, hues: Mapping[Any, Any], styles: Sequence[tuple[Layer | str, dict[str, Any]]] = ()
+    ax: Axes,
+    hues: Mapping[Any, Any],
+    styles: Sequence[tuple[Layer | str, dict[str, Any]]] = (),
+    beside: bool = False,
 ) -> None:
     """Name the colours, and the styles if there are several. A long list goes beside the axes."""
     entries = [
@@ -56,7 +59,7 @@ def legend(
             for owner, style in styles
         ]
     place: dict[str, Any] = {"loc": "best"}
-    if len(entries) > _MOST_ENTRIES_INSIDE or len(hues) > _MOST_COLOURS_INSIDE:
+    if beside or len(entries) > _MOST_ENTRIES_INSIDE or len(hues) > _MOST_COLOURS_INSIDE:
         columns = -(-len(entries) // _ENTRIES_A_COLUMN)
         place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": columns}
     if entries:

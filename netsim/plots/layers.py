@@ -59,15 +59,15 @@ class Predicted:
 
 def layers_of(behaviour: Behaviour, models: Any) -> list[Layer]:
     """The behaviour, then each model in the conditions that the behaviour has."""
-    overlays = list(_labelled(models))
+    overlays = list(labelled(models))
     if _is_model(behaviour) or _is_several_models(behaviour):
-        lowest, *overlays = *_labelled(behaviour), *overlays
+        lowest, *overlays = *labelled(behaviour), *overlays
         first = _model_layer(*lowest, None, Subjects())
         same = {name: name for name in first.conditions}
         layers = [first] + [_model_layer(*each, same, first.subjects) for each in overlays]
     else:
         trials = as_trials(behaviour)
-        tables = [_relabelled(model, trials) for _, model in overlays]
+        tables = [relabelled(model, trials) for _, model in overlays]
         shown = max(tables or [trials], key=lambda table: table["condition"].nunique())
         namings, finest = [table["condition"] for table in tables], shown["condition"]
         subjects = subjects_of(shown)
@@ -87,13 +87,13 @@ def network_of(model: Any) -> Network:
     return network
 
 
-def _by_subject(model: Any) -> Mapping[str, Any]:
+def by_subject(model: Any) -> Mapping[str, Any]:
     """The fits of several subjects come as a mapping. A plain dict holds labels instead."""
     return model if isinstance(model, Mapping) and not isinstance(model, dict) else {"": model}
 
 
 def _is_model(thing: Any) -> bool:
-    parts = _by_subject(thing).values()
+    parts = by_subject(thing).values()
     return bool(parts) and all(
         names_a_model(part)
         or isinstance(part, Network)
@@ -108,10 +108,10 @@ def _is_several_models(thing: Any) -> bool:
 
 
 def _name_of(model: Any) -> str:
-    return network_of(next(iter(_by_subject(model).values()))).name
+    return network_of(next(iter(by_subject(model).values()))).name
 
 
-def _labelled(models: Any) -> Iterator[tuple[str, Any]]:
+def labelled(models: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(models, dict):
         given = list(models.items())
     else:
@@ -124,9 +124,9 @@ def _labelled(models: Any) -> Iterator[tuple[str, Any]]:
         yield _name_of(model) if label is None else str(label), model
 
 
-def _relabelled(model: Any, trials: pd.DataFrame) -> pd.DataFrame:
+def relabelled(model: Any, trials: pd.DataFrame) -> pd.DataFrame:
     """The trials with the model's names for their conditions, and its sense of correct."""
-    for each in (model, *_by_subject(model).values()):
+    for each in (model, *by_subject(model).values()):
         if hasattr(each, "relabel"):
             return each.relabel(trials)
     return trials
@@ -145,7 +145,7 @@ def _model_layer(
     label: str, model: Any, own_names: Mapping[str, str] | None, beneath: Subjects
 ) -> Layer:
     """A fit of several subjects is drawn for those that lie `beneath`, if it has any of them."""
-    parts = {str(subject): part for subject, part in _by_subject(model).items()}
+    parts = {str(subject): part for subject, part in by_subject(model).items()}
     parts = {subject: parts[subject] for subject in beneath if subject in parts} or parts
     subjects = Subjects()
     for subject, part in parts.items():

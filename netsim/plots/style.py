@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 
 import matplotlib.pyplot as plt
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
@@ -52,3 +53,10 @@ def literal(text: object) -> str:
     """A label that matplotlib shows as it is: not as mathematics, nor hidden from a legend."""
     shown = str(text).replace("$", r"\$")
     return f" {shown}" if shown.startswith("_") else shown
+
+
+def level_name(column: str, level: object) -> str:
+    """A column's value in words: "error" for False in `correct`."""
+    if not isinstance(level, bool | np.bool_):
+        return str(level)
+    return column if level else "error" if column == "correct" else f"not {column}"

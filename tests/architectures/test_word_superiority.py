@@ -53,3 +53,7 @@ def test_words_help_most_and_only_by_feedback():
     np.testing.assert_allclose(accuracy[:4], [0.82, 0.80, 0.75, 0.68], atol=0.035)
     assert (np.diff(accuracy[:4]) < -0.01).all()
     assert np.ptp(accuracy[4:]) < 1e-9
+
+
+def test_the_default_displays_are_typical():
+    assert ns.predict("word-superiority").summary()["accuracy"].is_monotonic_decreasing

@@ -134,3 +134,10 @@ def test_hedges_people(shared_data):
         1000 * found.loc[["gratton", "post-error"], "mean_correct_rt":"mean_correct_rt_se"]
     ).round()
     assert ms.to_numpy().tolist() == [[19, 3], [28, 5]]
+
+
+def test_a_report_of_trials_has_the_table_only_for_a_mixed_sequence():
+    trials = experiment()
+    assert ns.report(trials).tables["sequential"].equals(ns.sequential(trials))
+    for other in (trials.drop(columns="trial"), ns.simulate("spotlight", 20)):
+        assert "sequential" not in ns.report(other).tables
