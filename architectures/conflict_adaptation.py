@@ -23,7 +23,7 @@ def conflict_adaptation() -> ns.Network:
     """The flanker network with a memory: conflict narrows attention, and makes for caution."""
     net = eriksen()
     net.name = "conflict-adaptation"
-    net.conditions = {}
+    net.conditions.clear()
     letters, attention, response = (net.modules[x] for x in ("letter", "attention", "response"))
 
     conflict = 6 * ns.maximum(response["H"], 0) * ns.maximum(response["S"], 0)

@@ -18,7 +18,7 @@ def negative_priming() -> ns.Network:
     """SLAM with a memory of what it ignored: name the square's colour, and not the circle's."""
     net = slam(COLOURS)
     net.name = "negative-priming"
-    net.conditions = {}
+    net.conditions.clear()
     strength = ns.Param("lingering_inhibition", 0.006, (0, 0.02), widens=True)
     keep = ns.Param("inhibition_keep", 0, (0, 0.95), free=False, valid=(0, 1))
 
