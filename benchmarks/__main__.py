@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-NAMES = ("peers", "arrays", "scaling", "wide", "search", "confusion", "coverage")
+NAMES = ("peers", "arrays", "training", "scaling", "wide", "search", "confusion", "coverage")
 
 
 @click.command()
@@ -26,12 +26,13 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # They would hold NumPy back.
         os.environ.pop(setting, None)
-    from . import arrays, coverage, peers, scaling, search, wide
+    from . import arrays, coverage, peers, scaling, search, training, wide
     from .timing import timed
 
     runs = {
         "peers": peers.main,
         "arrays": arrays.main,
+        "training": training.main,
         "scaling": scaling.main,
         "wide": wide.main,
         "search": search.main,

@@ -4,14 +4,18 @@ from typing import Any
 
 import pandas as pd
 
+from ..errors import DataError
 from ..results.error_types import error_types, has_error_types
 from ..results.ordering import natural_order
+from ..results.sequential import sequential
 from ..results.summaries import summarise
 from .figures import later
 from .report import Report
 from .tables import to_csv
 
 _MOST_DRAWN_CONDITIONS = 30  # Each gets a panel.
+_MOST_CROSSED_CONDITIONS = 4  # Their table by the trial before has the square of this in rows.
+_FEWEST_IN_A_CELL = 10  # With fewer, the conditions were blocked, or the means say nothing.
 
 
 def add_behaviour(
@@ -38,7 +42,23 @@ def trials_report(trials: pd.DataFrame) -> Report:
     page.table("summary", summary, f"Times in {unit}{pooled}. {trimming}")
     if subjects > 1:
         page.attach("subjects.csv", lambda: to_csv(_summary_by_subject(trials)))
-    return add_behaviour(page, trials, None, len(summary), add_error_types(page, trials))
+    add_behaviour(page, trials, None, len(summary), add_error_types(page, trials))
+    return _add_sequential(page, trials, len(summary))
+
+
+def _add_sequential(page: Report, trials: pd.DataFrame, conditions: int) -> Report:
+    """Add behaviour by the trial before, if the order is known and the conditions are mixed."""
+    if not 1 < conditions <= _MOST_CROSSED_CONDITIONS:
+        return page
+    try:
+        cells = sequential(trials)
+    except DataError:
+        return page
+    if len(cells) < conditions**2 or cells["trials"].min() < _FEWEST_IN_A_CELL:
+        return page
+    caption = "By the trial before, if that was correct and in the same block: means over subjects."
+    page.table("sequential", cells, caption)
+    return page.figure("sequential", later("sequential", trials))
 
 
 def add_error_types(page: Report, behaviour: Any) -> bool:

@@ -214,3 +214,11 @@ def test_divergence_is_reported():
     net = layered(first_weights(), {"rule": clamped})
     with pytest.raises(ns.ModelError, match="Lower the rate"):
         ns.train(net, [ns.Pattern({"in": 1}, {"hidden": 1})], rate=50)
+
+
+def test_links_that_learn_between_trials_keep_their_rule():
+    net = xor_network()
+    source, hidden, out = net.modules.values()
+    net.connect(source, hidden, ns.all_to_all(0.3), learn=lambda w, pre, post: w / 2)
+    trained = ns.train(net, XOR, 5, add=[(hidden, out)]).model
+    assert trained.has_memory and trained.links[0] is net.links[0]

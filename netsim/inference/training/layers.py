@@ -43,6 +43,9 @@ class Layers:
             if route[1] not in self.names:
                 raise ModelError(f"Links to {route[1]} cannot learn, as it leads to no target.")
             self._open(route)[cells] = 1
+        for block in model.links:  # One that learns between trials keeps its start and its rule.
+            if block.learn is not None and block.target in self.names:
+                self.learns[block.source, block.target][_cells(block)] = 0
 
     def hold(self, pairs: Pairs) -> None:
         """Keep the links between these from learning."""
