@@ -19,11 +19,12 @@ def descend_from_afar(region: Region) -> None:
     """Visit the optima below a few points that lie far out, and far from each other."""
     loss, _, information = (each[0] for each in region.centre)
     metric = np.linalg.cholesky(information + LEAST_CURVATURE * np.eye(len(information)))
-    places, chosen = (region.units - region.best) @ metric, []
+    places = (region.units - region.best) @ metric
+    chosen: list[int] = []
     distances = np.linalg.norm(places, axis=1)
     is_left = (distances > _FAR_OUT) & (region.rises < region.rise)
     while is_left.any() and len(chosen) < _MOST_FAR_POINTS:
-        chosen.append(np.where(is_left, region.rises, np.inf).argmin())
+        chosen.append(int(np.where(is_left, region.rises, np.inf).argmin()))
         is_left &= np.linalg.norm(places - places[chosen[-1]], axis=1) > distances[chosen[-1]] / 2
     if chosen:
         known = [Optimum(loss, region.best, True, information)]

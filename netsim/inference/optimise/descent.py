@@ -81,7 +81,7 @@ def descend_from_each(
     for left in reversed(range(_MOST_SIMULATED_STEPS if is_simulated else _MOST_STEPS)):
         has_converged = descents.plan(tolerance)
         is_over = has_converged | (left == 0)
-        for row in np.flatnonzero(is_over):
+        for row in np.flatnonzero(is_over).tolist():
             ended[descents.starts[row]] = descents.optimum(row, bool(has_converged[row]))
         for optimum in (*known, *ended.values()):
             is_same = optimum.is_just_below(descents.slope.loss, descents.units)
