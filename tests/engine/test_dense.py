@@ -88,3 +88,25 @@ def test_sparse_links_are_left_one_by_one():
     units = net.module("units", 300, ns.logistic())
     net.connect(units, units, ns.matrix(np.eye(300)))
     assert not sorted_links(net.structure).blocks
+
+
+@pytest.mark.parametrize("size", [64, 77])
+def test_a_large_module_does_just_what_small_ones_do(size):
+    """Its instructions serve runs of elements. Cut in two, it is stepped an element at a time."""
+    gain, levels = 1 + ns.uniform(1), np.linspace(-1, 1, size)
+
+    def build(parts):
+        net = ns.Network(step=0.01, duration=0.1)
+        pace = net.module("pace", 1, lambda x, net: x + 0.1)["0"]
+
+        def rule(x, net):
+            return x + gain * ns.sin(net + ns.t) * pace - ns.normal_cdf(x) + 0.1 * ns.noise()
+
+        modules = [net.module(f"m{k}", len(own), rule) for k, own in enumerate(parts)]
+        net.condition("on", *map(ns.stimulus, modules, parts))
+        net.respond(ns.threshold({"end": ns.t}, 0.095), 9 + modules[-1][str(len(parts[-1]) - 1)])
+        return net
+
+    whole, halves = build([levels]), build(np.array_split(levels, 2))
+    assert np.array_equal(*(last_states(net, trials=3, seed=1) for net in (whole, halves)))
+    assert np.array_equal(*(ns.simulate(net, 90, seed=1)["rt"] for net in (whole, halves)))

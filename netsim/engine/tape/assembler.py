@@ -14,7 +14,9 @@ import numpy as np
 
 from ...arrays import Floats
 from ...model import DRAW, ELEMENT, NOISE, TIME, Expr, Value, as_expr, walk
+from . import runs
 from .machine import (
+    COLUMNS,
     FIRST_FEED,
     FIRST_INPUT,
     LENGTH,
@@ -66,6 +68,7 @@ class Assembler:
         self._link_count = 0
         self._fixed: dict[Any, int] = {0.0: ZERO, 1.0: ONE}
         self._scratch: list[int] = []
+        self._scratch_runs: list[int] = []
         self._uses: Counter[Expr] = Counter()
 
     def allocate(self, count: int = 1, initial: float | Floats = 0.0, *, keep: int = 0) -> int:
@@ -95,7 +98,7 @@ class Assembler:
 
     def emit(self, section: int, op: Op, *operands: Any) -> None:
         """Append one instruction or, given arrays of operands, one for each entry."""
-        lines = np.zeros((np.size(operands[0]), 5), np.int32)
+        lines = np.zeros((np.size(operands[0]), COLUMNS), np.int32)
         for column, operand in enumerate((op, *operands)):
             lines[:, column] = operand
         self._code[section].append(lines)
@@ -114,7 +117,8 @@ class Assembler:
         self._compile(section, [root], {root: target.data}, repeat)
 
     def finish(self) -> Tape:
-        sections = [np.concatenate([np.zeros((0, 5), np.int32), *code]) for code in self._code]
+        nothing = np.zeros((0, COLUMNS), np.int32)
+        sections = [np.concatenate([nothing, *code]) for code in self._code]
         links, scales = np.empty((self._link_count, 2), np.int32), np.empty(self._link_count)
         at = 0
         for far_ends, weights, some_scales in self._links:
@@ -162,7 +166,7 @@ class Assembler:
     ) -> dict[Expr, tuple[int, int]]:
         """Emit the roots. Return each node's register, and its stride from element to element."""
         found: dict[Expr, tuple[int, int]] = {}
-        body: list[list[tuple[int, int]]] = []
+        body: list[runs.Line] = []
         scratch_used = 0
         self._uses = Counter([*roots, *(arg for node in walk(roots) for arg in node.args)])
         for node in walk(roots, self._children):
@@ -194,11 +198,16 @@ class Assembler:
         for root, target in targets.items():
             if found[root][0] != target:
                 body.append([(Op.COPY, 0), (target, 1), found[root]])
-        if body:
-            table = np.array([line + [(0, 0)] * (5 - len(line)) for line in body], np.int32)
-            elements = np.arange(repeat, dtype=np.int32)[:, None, None]
-            self._code[section].append((table[..., 0] + elements * table[..., 1]).reshape(-1, 5))
+        if body and repeat >= runs.FEWEST_FOR_RUNS:
+            self._code[section].append(runs.in_runs(body, repeat, self._scratch_run))
+        elif body:
+            self._code[section].append(runs.one_by_one(body, repeat))
         return found
+
+    def _scratch_run(self, number: int) -> int:
+        if number == len(self._scratch_runs):
+            self._scratch_runs.append(self.allocate(runs.RUN))
+        return self._scratch_runs[number]
 
     def _feed_of(self, node: Expr) -> int:
         if node.op == "feed":
@@ -214,6 +223,6 @@ class Assembler:
                 self._fixed[key] = self.allocate(1, node.data)
             else:
                 self._fixed[key] = self.allocate(keep=node.depends & DRAW)
-                line = [Op[name.upper()], self._fixed[key], *operands, 0, 0][:5]
+                line = [Op[name.upper()], self._fixed[key], *operands, 0, 0, 0][:COLUMNS]
                 self._code[SETUP].append(np.array([line], np.int32))
         return self._fixed[key]

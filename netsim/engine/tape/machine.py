@@ -28,6 +28,10 @@ SETUP, NETWORK, TICK, RESPOND = range(4)
 # the move starts and how long it is, both in ticks, and whether it starts a step of the network.
 POSITION, LENGTH, STARTS_STEP, FIRST_FEED = range(4)
 
+# An instruction is (op, target, a, b, c, more rows). With more rows, it goes on through that many
+# further registers of the target and of each operand.
+MORE_ROWS, COLUMNS = 5, 6
+
 ZERO, ONE, FIRST_INPUT = range(3)  # The first registers.
 QUAD = 4 * LANES  # Trials are stepped in multiples of this, for the sake of `_common_dot`.
 
@@ -37,7 +41,7 @@ _ROUNDER = dense.ROUNDER
 
 
 class Op(IntEnum):
-    """An instruction is (op, target, a, b, c). The plain ones are named as in `OPERATIONS`."""
+    """What an instruction does. The plain ones are named as in `OPERATIONS`."""
 
     ADD = auto()
     SUBTRACT = auto()
@@ -144,12 +148,13 @@ def run(
 
     Normals come in pairs. `spare` is 1 if the second of a pair is waiting, and is passed on.
     """
-    width, span = m.shape[1], range(lo, hi, LANES)
+    width = m.shape[1]
     for line in range(np.uintp(tape.sections[section]), np.uintp(tape.sections[section + 1])):
         op, target, first = tape.code[line, 0], tape.code[line, 1], tape.code[line, 2]
         if op == Op.BROADCAST and m[np.uintp(target), 0] == feeds[np.uintp(first)]:
             continue  # Most such values seldom change.
         second, third = tape.code[line, 3], tape.code[line, 4]
+        span = range(lo, hi + tape.code[line, MORE_ROWS] * width, LANES)
         to, a, b, c = target * width, first * width, second * width, third * width
         if op == Op.MULTIPLY_ADD:
             for i in span:
