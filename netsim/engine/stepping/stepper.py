@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Integers
 from ..simd.alignment import aligned_zeros
 from ..simd.compiling import helper, inlined, kernel
 from ..simd.lanes import (
@@ -46,6 +46,9 @@ from .splitting import next_move
 # Trials make this many moves between sweeps for finished ones. Fewer would spend the time on
 # copying states in and out of the lanes, and more on stepping trials that have ended.
 _CHUNK = 32
+# Starting a run of the tape costs about as much as this many instructions on eight lanes.
+_LINES_PER_RUN = 150
+_LANE_NUMBERS = np.arange(float(LANES))
 
 
 @helper
@@ -155,7 +158,8 @@ def step_until_response(
     feeds = np.empty((_CHUNK, FIRST_FEED + len(program.feeds)))
     size = pool.shape[1]
     pool_words = np.empty((STATE_WORDS, size), np.uint32)
-    trials, alive = np.empty(size, np.int32), np.empty(size)
+    trials, alive = np.empty(size, np.int32), aligned_zeros((1, size))[0]
+    places = np.empty(width // LANES, np.intp)
     for k in range(size):
         trials[k], alive[k] = k, k < live
     reset(own, memory, row, 0)
@@ -185,7 +189,7 @@ def step_until_response(
             _exchange(kept, memory, words, pool, pool_words, first, count, False)
             left = _advance(
                 program, memory, words, feeds[:length], count, left,
-                alive[first:], trials[first:], responses, times, reads, finals,
+                alive[first:], trials[first:], responses, times, reads, finals, places,
             )  # fmt: skip
             if not left:
                 continue
@@ -209,29 +213,36 @@ def step_until_response(
 def _advance(
     program: Program, memory: Floats, words: Words, feeds: Floats, count: int, left: int,
     alive: Floats, trials: Indices, responses: Indices, times: Floats,
-    reads: Indices, finals: Floats,
+    reads: Indices, finals: Floats, places: Integers,
 ) -> int:  # fmt: skip
-    """Take the lanes through one chunk, noting responses. Return how many trials are left."""
-    spare = 0
+    """Take the lanes through one chunk, noting responses. Return how many trials are left.
+
+    `places` is room to list the sets of lanes in which a trial has ended.
+    """
+    spare, lines = 0, program.own.sections[RESPOND + 1] - program.own.sections[RESPOND]
     for move in range(len(feeds)):
         spare = _move(program.own, memory, count, feeds[move], words, spare)
-        for quad in range(0, count, QUAD):
-            ended = _ended(program, memory, alive, quad)
-            for offset in range(LANES, QUAD, LANES):
-                ended |= _ended(program, memory, alive, quad + offset)
-            for at in range(quad, quad + QUAD * any_lane(ended), LANES):
-                ended = _ended(program, memory, alive, at)
-                if not any_lane(ended):
-                    continue
-                run(program.own, RESPOND, memory, at, at + LANES, feeds[move], words, 0)
-                while any_lane(ended):
-                    k = at + first_lane(ended)
-                    responses[trials[k]] = _choose(program.outputs, memory, k)
-                    times[trials[k]] = memory[program.outputs[0], k]
-                    for read in range(len(reads)):
-                        finals[read, trials[k]] = memory[reads[read], k]
-                    alive[k], left = 0.0, left - 1
-                    ended = _ended(program, memory, alive, at)
+        found = 0
+        for at in range(0, count, LANES):  # With no branch, since endings cannot be predicted
+            places[np.uintp(found)] = at
+            found += any_lane(_ended(program, memory, alive, at))
+        if not found:
+            continue
+        lo, hi = places[0], places[found - 1] + LANES
+        is_together = lines * (hi - lo) <= _LINES_PER_RUN * LANES * found
+        for k in range(1 if is_together else found):
+            end = hi if is_together else places[k] + LANES
+            run(program.own, RESPOND, memory, places[k], end, feeds[move], words, 0)
+        for at in places[:found]:
+            ended = _ended(program, memory, alive, at)
+            while any_lane(ended):
+                k = at + first_lane(ended)
+                responses[trials[k]] = _choose(program.outputs, memory, k)
+                times[trials[k]] = memory[program.outputs[0], k]
+                for read in range(len(reads)):
+                    finals[read, trials[k]] = memory[reads[read], k]
+                alive[k], left = 0.0, left - 1
+                ended &= ~(load(_LANE_NUMBERS, 0) == k - at)
         if not left:
             break
     return left
