@@ -10,21 +10,27 @@ The other names serve those three. `sample` draws trials from a `Solution`. `sol
 For a model with memory, `step_sequences` simulates trials in order.
 `Formulas` evaluates formulas for many rows, and `kernel`, `helper` and `summing` compile a loop,
 in which `Lanes` and its functions work on eight numbers at a time.
+For a model with memory, `step_sequences` simulates trials in order, and `Recall` works out the
+memories on people's trials. `Endings` tells it how those trials may have ended. `Grid` and `blend`
+interpolate between solutions.
 A `Learner` trains the `Route`s of a layered network by some `Method`.
 """
 
 from .distributions.sampling import sample
 from .distributions.solution import Solution
+from .interpolation import Grid, blend, spans
 from .simd.compiling import helper, kernel, summing
 from .simd.lanes import LANES, Lanes, copies, load, sqrt, store, where
 from .solvers.choice import by_program, solver_for
+from .solvers.endings import Endings, followed, has_one_ending, keeps_decisions, simulated
 from .solvers.quadrature import normal_rule
+from .solvers.recall import History, Recall
 from .solving import Coding, solve
 from .stepping.clock import affine_parts, deciding_inputs, mean_delays
 from .stepping.montecarlo import MOMENT, record, response_of, step
 from .stepping.sequences import Schedule, memory_blew_up, step_sequences
 from .stepping.trials import TrialArrays
-from .stepping.updates import at_start, resets_of
+from .stepping.updates import at_start, finals_of, resets_of
 from .tape.formulas import Formulas
 from .training.backpropagation import Learner, Method, Route
 
@@ -32,20 +38,29 @@ __all__ = [
     "LANES",
     "MOMENT",
     "Coding",
+    "Endings",
     "Formulas",
+    "Grid",
+    "History",
     "Lanes",
     "Learner",
     "Method",
+    "Recall",
     "Route",
     "Schedule",
     "Solution",
     "TrialArrays",
     "affine_parts",
     "at_start",
+    "blend",
     "by_program",
     "copies",
     "deciding_inputs",
+    "finals_of",
+    "followed",
+    "has_one_ending",
     "helper",
+    "keeps_decisions",
     "kernel",
     "load",
     "mean_delays",
@@ -55,8 +70,10 @@ __all__ = [
     "resets_of",
     "response_of",
     "sample",
+    "simulated",
     "solve",
     "solver_for",
+    "spans",
     "sqrt",
     "step",
     "step_sequences",

@@ -9,7 +9,7 @@ import scipy
 
 from ..arrays import Floats
 from ..likelihood.limits import HIGH
-from ..likelihood.queries import Queries
+from ..likelihood.queries import evaluated
 from ..likelihood.slots import Range
 from ..likelihood.windows import Windows
 from .optimise.descent import ROUGH, Optimum, descend
@@ -96,7 +96,7 @@ def _abruptness(rts: Floats) -> float:
 def _expected_absent(problem: Problem, cut: Problem, values: Floats) -> float:
     """How many trials the model expects between the limits of `cut` and those of `problem`."""
     solutions, logs = problem.design.solve(values[None])[0], []
-    cdf = partial(Queries.evaluate, solutions=solutions, sets=1, cumulative=True)
+    cdf = partial(evaluated, solutions=solutions, sets=1, cumulative=True)
     for each in (problem, cut):
         windows = Windows(problem.design, each.trials)
         logs.append(windows.sizes @ np.log(windows.masses(cdf).kept[0]))

@@ -69,7 +69,8 @@ def measures(
     grid = np.append(np.geomspace(low / 2, 3 * high, size), np.inf)
     present = np.unique(trials.conditions).tolist()
     bins = [Bins(k, outcome, grid, grid) for k in present for outcome in range(count)]
-    cumulative = Cumulative(design, trials, trials.conditions, bins)
+    typical = design.typical(trials, values)
+    cumulative = Cumulative(design, typical, typical.conditions, bins)
     cdfs = cumulative.of_mixture(values[None], problem.contaminants, shares)
     rows = []
     for k, own in zip(present, cdfs.reshape(len(present), count, -1), strict=True):
@@ -112,7 +113,7 @@ def _errors_by_type(
     problem: Problem, trials: Observations, people: list[Observations], cdfs: Floats
 ) -> Iterator[tuple[str, float, float]]:
     """The shares of responses that follow a conflicting distractor, and that are other errors."""
-    condition, chances = problem.design.conditions[trials.cells[0]], cdfs[:, -1]
+    condition, chances = problem.design.conditions[problem.design.cells_of(trials)[0]], cdfs[:, -1]
     if len(chances) == 2 or condition.distractor in (None, condition.correct):
         return
     for name, outcomes in zip(ERROR_TYPES, np.split(np.arange(1, len(chances)), [1]), strict=True):

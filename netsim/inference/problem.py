@@ -51,8 +51,9 @@ class Problem:
         self.options, (model, free) = options, free_parameters(model, options)
         self.design, self.trials, self.kept, self.conditions = lay_out(
             model, table, free, options.bounds, options.by_response, options.simulations,
-            options.seed,
+            options.seed, options.method != "ml",
         )  # fmt: skip
+        self.design.refuse_slow_search()
         self.labels, self.was_cut = table["condition"].to_numpy(str)[self.kept], False
         if len(rts := self.trials.rts[self.trials.answered]) < _FEWEST_RESPONSES:
             raise DataError(

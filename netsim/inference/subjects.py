@@ -18,9 +18,12 @@ _NOT_TRAITS = {"subject", "condition", "correct", "rt", "response", LOW, HIGH, D
 
 
 def study_table(models: Iterable[Network], source: Source, options: Options) -> pd.DataFrame:
-    """The trials, trimmed as the options say."""
+    """The trials, trimmed as the options say. For a model with memory, no row is dropped."""
+    models = list(models)
     high = None if options.max_rt == np.inf else options.max_rt
-    return trimmed(trials_for(models, source), options.min_rt or None, high)
+    return trimmed(
+        trials_for(models, source), options.min_rt or None, high, any(m.has_memory for m in models)
+    )
 
 
 def with_columns(options: Options, table: pd.DataFrame, is_group: bool = False) -> Options:

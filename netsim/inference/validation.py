@@ -11,12 +11,15 @@ from .optimise.descent import ROUGH
 
 
 def cross_validated(maximum: Maximum, folds: int) -> float:
-    """Each fold's log likelihood under a fit to the others, summed. Folds share out each cell."""
+    """Each fold's log likelihood under a fit to the others, summed. Folds share out each cell.
+
+    A memory is always worked out from the whole sequence, so each trial keeps its true history.
+    """
     problem, trials = maximum.problem, maximum.problem.trials
     if folds > len(trials.rts):
         raise DataError(f"{len(trials.rts)} trials cannot be split into {folds} folds.")
     order = np.random.default_rng(problem.options.seed).permutation(len(trials.rts))
-    order = order[np.argsort(trials.cells[order], kind="stable")]
+    order = order[np.argsort(problem.design.cells_of(trials)[order], kind="stable")]
     fold_of, design, total = np.argsort(order) % folds, problem.scoring_design(), 0.0
     for fold in range(folds):
         rest = trials.take(fold_of != fold)

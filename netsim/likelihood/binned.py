@@ -11,7 +11,7 @@ from .contaminants import Contaminants
 from .design import Design
 from .objective import Scores
 from .observations import Observations
-from .queries import Queries
+from .queries import evaluated
 from .windows import Cdf, Windows
 
 Statistic = Literal["chi2", "g2"]
@@ -57,7 +57,7 @@ class Cumulative:
             [each.outcome for each in bins], [len(each.edges) * len(own) for each, own in pairs]
         )
         times = np.clip(times, windows.low[at], windows.end[at])
-        self._queries = Queries(design, windows.cells[at], self._outcome, times)
+        self._queries = design.queries(windows.cells[at], self._outcome, times)
         shares = windows.sizes / np.bincount(group_of, windows.sizes)[group_of]
         self._weights = shares[at] * windows.is_overt[at, self._outcome]
         self._is_trimmed = bool(trials.low.any() or np.isfinite(trials.high).any())
@@ -65,7 +65,7 @@ class Cumulative:
     def of_model(self, values: Floats) -> tuple[Floats, Floats]:
         """As [set, edge], and each set's penalty."""
         solutions, penalty = self.design.solve(values)
-        cdf = partial(Queries.evaluate, solutions=solutions, sets=len(values), cumulative=True)
+        cdf = partial(evaluated, solutions=solutions, sets=len(values), cumulative=True)
         return self._averaged(cdf), penalty
 
     def of_mixture(self, values: Floats, contaminants: Contaminants, shares: Floats) -> Floats:

@@ -12,8 +12,9 @@ import numpy as np
 from ..arrays import Floats, Integers
 from ..engine import Coding, Solution, by_program, mean_delays, response_of, solve, solver_for
 from ..errors import LimitError, ModelError, UnknownNameError
-from ..model import COMPARISONS, TIME, Condition, Network, find, formulas, walk
-from .observations import by_role, cell_name, number_in
+from ..model import COMPARISONS, TIME, Condition, Network, Structure, find, formulas, walk
+from .observations import Observations, by_role, cell_name, number_in
+from .queries import Queries
 from .slots import Range, Slot, Slots, slot_for
 
 # Times the squared excess of an impossible set: passing a limit by 0.001 costs one log unit.
@@ -50,7 +51,12 @@ class Design:
     Attributes:
         batches: The cells, in sets that the engine solves together.
         resolution: The solvers' level of refinement. A search holds it, to keep the loss smooth.
+        is_trialwise: Whether something differs on every trial. See `TrialDesign`.
+        varying: The inputs that do.
     """
+
+    is_trialwise = False
+    varying: frozenset[str] = frozenset()
 
     def __init__(
         self, model: Network, free: Mapping[str, list[str]], bounds: Mapping[str, Range],
@@ -65,7 +71,7 @@ class Design:
         self.outcome_count = len(choices) or self.outcome_count
         roles = (by_role(choices, each.correct, each.distractor) for each in self.conditions)
         self._responses = np.array([[names.index(name) for name in own] for own in roles], np.intp)
-        self._rows = np.array([model.row(condition) for condition in self.conditions], float)
+        self._rows = np.array([model.row(each, self.varying) for each in self.conditions], float)
         self._slot_of = np.full(self._rows.shape, -1)
         self.slots = self._lay_slots(free, bounds, cells)
         self.batches = [np.array(members) for members in by_program(self.conditions)]
@@ -122,23 +128,50 @@ class Design:
         """A solution for each batch of cells, and each set's penalty for being impossible."""
         rows, solutions, penalty = self.rows(values), [], np.zeros(len(values))
         for members in self.batches:
-            conditions = [self.conditions[cell] for cell in members for _ in range(len(values))]
-            inputs = np.ascontiguousarray(rows[members].reshape(len(conditions), -1))
-            solution = solve(
-                self.model.structure, conditions, inputs, self.coding,
-                self.simulations, self.seed, self._simulated, self.resolution,
-            )  # fmt: skip
-            if solution.solver.is_simulated and not self.is_simulated:
-                raise LimitError(
-                    f"{self.model.name} has no exact likelihood at these values, and would need "
-                    f"{solution.method}. Fix or bound the parameter that leads there."
-                )
-            excess = solution.excess.reshape(len(members), -1).max(axis=0)
-            penalty += _PENALTY * np.maximum(excess, 0) ** 2
-            if self.choices:
-                solution = solution.with_outcomes(self._responses[members].repeat(len(values), 0))
+            solution = self._solve_batch(
+                self.model.structure, self.conditions, members, rows[members], self.resolution
+            )
+            penalty += self.penalty(solution.excess.reshape(len(members), -1).max(axis=0))
             solutions.append(solution)
         return solutions, penalty
+
+    def _solve_batch(
+        self, structure: Structure, conditions: Sequence[Condition], cells: Integers, rows: Floats,
+        resolution: int | None,
+    ) -> Solution:  # fmt: skip
+        """Some cells that share a program, with inputs as [cell, set, input]."""
+        each = [conditions[cell] for cell in cells for _ in range(rows.shape[1])]
+        solution = solve(
+            structure, each, np.ascontiguousarray(rows.reshape(len(each), -1)), self.coding,
+            self.simulations, self.seed, self._simulated, resolution,
+        )  # fmt: skip
+        if solution.solver.is_simulated and not self.is_simulated:
+            raise LimitError(
+                f"{self.model.name} has no exact likelihood at these values, and would need "
+                f"{solution.method}. Fix or bound the parameter that leads there."
+            )
+        if self.choices:
+            return solution.with_outcomes(self._responses[cells].repeat(rows.shape[1], 0))
+        return solution
+
+    @staticmethod
+    def penalty(excess: Floats) -> Floats:
+        return np.asarray(_PENALTY * np.maximum(excess, 0) ** 2)
+
+    def queries(self, cells: Integers, outcomes: Integers, times: Floats) -> Queries:
+        """The way to read what `solve` gives at these times."""
+        return Queries(self, cells, outcomes, times)
+
+    def cells_of(self, trials: Observations) -> Integers:
+        """Each trial's place among `conditions`."""
+        return trials.cells
+
+    def typical(self, trials: Observations, values: Floats) -> Observations:
+        """Trials whose mean prediction in each condition is that of them all."""
+        return trials
+
+    def refuse_slow_search(self) -> None:
+        """Refuse a likelihood that could be evaluated, but would take days to maximise."""
 
     def needed_resolution(self, values: Floats) -> int:
         """The level at which the exact solvers keep their promise of accuracy for these sets."""

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data import Source, as_trials, with_conditions
+from ..engine import Coding
 from ..errors import DataError, ModelError
 from ..model import Network
 from .design import Design
@@ -21,6 +22,7 @@ from .observations import (
     withheld_outcomes,
 )
 from .slots import Range
+from .trial_design import TrialDesign
 
 SIMULATIONS = 4000
 """Trials a cell for a simulated likelihood. They leave an error of about one log unit."""
@@ -56,8 +58,17 @@ def lay_out(
     by_response: bool | Mapping[str, str] = False,
     simulations: int = SIMULATIONS,
     seed: int = 0,
+    is_binned: bool = False,
 ) -> Layout:
-    """The model over the trials' cells, and the trials as arrays. See `Design` for the rest."""
+    """The model over the trials' cells, and the trials as arrays. See `Design` for the rest.
+
+    A likelihood that `is_binned` counts the trials of each cell together.
+    """
+    if is_binned and model.has_memory:
+        raise ModelError(
+            f"{model.name} has a memory, and quantiles lose the order of the trials. "
+            "Fit it by maximum likelihood: leave out method= (--method)."
+        )
     varied = list(dict.fromkeys(["condition", *(c for columns in free.values() for c in columns)]))
     factors = [name for name in model.factors_among(table.columns) if name not in varied]
     if displays := displays_of(model, table, by_response):
@@ -67,29 +78,44 @@ def lay_out(
     *limits, kept = limits_of(table, model.deadline)
     if not kept.any():
         raise DataError("No trial lies within the limits on RT.")
-    if not kept.all():
-        table, limits = table[kept], [each[kept] for each in limits]
-    rts, (low, high, deadlines) = table["rt"].to_numpy(), limits
-    cells, levels = conditions, shown = sort_into_cells(table, varied + factors)
+    covariates = [name for name in factors if table[name][kept].nunique() > _MOST_SHOWN_LEVELS]
+    labels = [name for name in varied + factors if name not in covariates]
+    is_trialwise = model.has_memory or (bool(covariates) and not is_binned)
+    # A trimmed trial has no likelihood, but it did happen, and so it changes a memory.
+    used = np.ones_like(kept) if model.has_memory else kept
+    if not used.all():
+        table, limits = table[used], [each[used] for each in limits]
+    rts, (low, high, deadlines), counted = table["rt"].to_numpy(), limits, kept[used]
+    conditions, shown = sort_into_cells(table if counted.all() else table[counted], labels)
+    own = table.assign(condition=displays.conditions[used]) if displays else table
+    cells, levels = conditions, shown
+    if displays or not counted.all() or (covariates and not is_trialwise):
+        cells, levels = sort_into_cells(own, labels if is_trialwise else varied + factors)
     if displays:
-        outcomes = np.where(rts <= deadlines, displays.outcomes[kept], NO_RESPONSE)
-        own = table.assign(condition=displays.conditions[kept])
-        cells, levels = sort_into_cells(own, varied + factors)
+        outcomes = np.where(rts <= deadlines, displays.outcomes[used], NO_RESPONSE)
     else:
         outcomes = outcomes_of(model, table, rts <= deadlines, by_response)
-    if covariates := [name for name in factors if table[name].nunique() > _MOST_SHOWN_LEVELS]:
-        labels = [name for name in varied + factors if name not in covariates]
-        conditions, shown = sort_into_cells(table, labels)
     people = pd.factorize(table["subject"])[0] if "subject" in table else np.zeros_like(cells)
     withheld = withheld_outcomes(table, cells) if by_response is False else np.full(len(rts), -1)
-    trials = Observations(cells, conditions, people, outcomes, rts, low, high, deadlines, withheld)
-    design = Design(
-        model, free, bounds, levels, "accuracy" if by_response is False else "response",
-        simulations, seed, displays.choices if displays else (),
-    )  # fmt: skip
+    trials = Observations(cells, cells, people, outcomes, rts, low, high, deadlines, withheld)
+    coding: Coding = "accuracy" if by_response is False else "response"
+    plan = (
+        model,
+        free,
+        bounds,
+        levels,
+        coding,
+        simulations,
+        seed,
+        displays.choices if displays else (),
+    )
+    design = (
+        TrialDesign(table, trials, counted, covariates, *plan) if is_trialwise else Design(*plan)
+    )
     if by_response is not False and not displays:
         _refuse_unknown_stimuli(design, trials, table["correct"].to_numpy())
-    return Layout(design, trials, kept, [cell_name(each) for each in shown])
+    trials = design.scored if isinstance(design, TrialDesign) else trials
+    return Layout(design, trials._replace(conditions=conditions), kept, list(map(cell_name, shown)))
 
 
 def _refuse_unknown_stimuli(design: Design, trials: Observations, correct: np.ndarray) -> None:

@@ -23,13 +23,15 @@ class Limits(NamedTuple):
     kept: np.ndarray  # False for a trial that lies beyond its limits.
 
 
-def trimmed(trials: pd.DataFrame, low: float | None, high: float | None) -> pd.DataFrame:
-    """The trials without the responses beyond these times, and marked as trimmed there."""
+def trimmed(
+    trials: pd.DataFrame, low: float | None, high: float | None, keep_rows: bool = False
+) -> pd.DataFrame:
+    """The trials marked as trimmed at these times, by default without the responses beyond them."""
     if low is not None:
-        trials = trials[~(trials["rt"] < low)]
+        trials = trials if keep_rows else trials[~(trials["rt"] < low)]
         trials = trials.assign(**{LOW: np.maximum(_column(trials, LOW, 0), low)})
     if high is not None:
-        trials = trials[~(trials["rt"] > high)]
+        trials = trials if keep_rows else trials[~(trials["rt"] > high)]
         trials = trials.assign(**{HIGH: np.minimum(_column(trials, HIGH, np.inf), high)})
     return trials
 
@@ -46,14 +48,16 @@ def with_deadlines(trials: pd.DataFrame, deadline: float, columns: Sequence[str]
     if not np.isnan(rts).any() or np.isfinite(deadlines).all():
         return trials
     keys = [trials[name].to_numpy() for name in dict.fromkeys(["condition", *columns])]
-    times = pd.Series(rts).groupby(keys, dropna=False)
+    high = _column(trials, HIGH, np.inf)
+    within = pd.Series(np.where((rts < _column(trials, LOW, 0)) | (rts > high), np.nan, rts))
+    times = within.groupby(keys, dropna=False)
     counts = times.transform("count").to_numpy()
     slowest = times.transform("max").where(counts >= _ENOUGH_TO_SHOW_A_DEADLINE)
-    slowest = slowest.fillna(trials["rt"].max()).to_numpy()
-    is_open = (counts < times.transform("size").to_numpy()) & np.isinf(deadlines)
+    slowest = slowest.fillna(within.max()).to_numpy()
+    has_silence = pd.Series(np.isnan(rts)).groupby(keys, dropna=False).transform("any")
+    is_open = has_silence.to_numpy() & np.isinf(deadlines)
     # The deadline may lie beyond a trimming limit, and the responses between the two be gone.
     # Then only the responses up to the slowest can be used.
-    high = _column(trials, HIGH, np.inf)
     is_cut = is_open & np.isfinite(high)
     return trials.assign(
         **{

@@ -16,6 +16,7 @@ from .layout import SIMULATIONS, lay_out, trials_for
 from .trialwise import Densities
 
 _BATCH = 256  # Sets solved at once. More are no faster, and take more memory.
+_TRIALWISE_BATCH = 16  # Each such set is solved at many nodes.
 _LARGEST_PENALTY = 1.0  # A fit at the very edge of what is possible may pass it by this much.
 
 
@@ -56,14 +57,15 @@ def loglik(
     values = np.array([sets[name] for name in design.slots.names]).T if sets else np.empty((1, 0))
     logs = np.full((len(values), len(table)), np.nan)
     checked, rough = (Densities(design.changed(resolution=level), observed) for level in (None, 0))
-    for first in range(0, len(values), _BATCH):
-        densities, is_possible = _densities(checked, rough, values[first : first + _BATCH])
+    size = _TRIALWISE_BATCH if design.is_trialwise else _BATCH
+    for first in range(0, len(values), size):
+        densities, is_possible = _densities(checked, rough, values[first : first + size])
         if params is None and not is_possible[0]:
             raise ModelError(
                 f"In {network.name}, the range of starts passes a bound, or RTs could be negative."
             )
         with np.errstate(divide="ignore"):
-            logs[first : first + _BATCH, kept] = np.log(densities * is_possible[:, None])
+            logs[first : first + size, kept] = np.log(densities * is_possible[:, None])
     return logs[0] if params is None else logs
 
 

@@ -1,12 +1,16 @@
 """Reading many densities or CDFs from a design's solutions at once."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..arrays import Floats, Integers
 from ..engine import Solution
-from .design import Design
+
+if TYPE_CHECKING:
+    from .design import Design
 
 
 class Queries:
@@ -32,12 +36,29 @@ class Queries:
         """Densities or CDFs as [set, time]."""
         if not len(self.times):
             return np.empty((sets, 0))
-        each_set = np.arange(sets)[:, None]
+        return self.read(solutions, sets, np.arange(sets), cumulative)
+
+    def read(
+        self, solutions: list[Solution], sets: int, chosen: Integers, cumulative: bool,
+        shifts: Floats | None = None,
+    ) -> Floats:  # fmt: skip
+        """The same for the `chosen` sets alone, and with any `shifts` taken off the times."""
         parts = [
-            solution.evaluate(places * sets + each_set, outcomes, starts, times, cumulative)
-            for solution, (places, outcomes, starts, times, _) in zip(
+            solution.evaluate(
+                places * sets + chosen[:, None],
+                outcomes,
+                starts,
+                times if shifts is None else times - shifts[own],
+                cumulative,
+            )
+            for solution, (places, outcomes, starts, times, own) in zip(
                 solutions, self._parts, strict=True
             )
             if len(times)
         ]
         return (parts[0] if len(parts) == 1 else np.hstack(parts)).take(self._unsort, axis=1)
+
+
+def evaluated(queries: Queries, solutions: Any, sets: int, cumulative: bool) -> Floats:
+    """`queries.evaluate` as a function, for any kind of design."""
+    return queries.evaluate(solutions, sets, cumulative)

@@ -1,7 +1,7 @@
 """The likelihood of every trial, for a batch of parameter sets."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from .contaminants import Contaminants
 from .design import Design
 from .objective import Scores
 from .observations import Observations
-from .queries import Queries
+from .queries import evaluated
 from .windows import Cdf, Windows
 
 # Keeps the loss finite at an impossible trial, so that a search can compare such points.
@@ -34,16 +34,20 @@ class Densities:
     def __init__(self, design: Design, trials: Observations) -> None:
         self.design, self._answered = design, trials.answered
         answers = trials.take(self._answered)
-        self._answers = Queries(design, answers.cells, answers.outcomes, answers.rts)
+        self._answers = design.queries(answers.cells, answers.outcomes, answers.rts)
         is_whole = self._answered.all() and not trials.low.any() and np.isinf(trials.high).all()
         self._windows = None if is_whole else Windows(design, trials)
 
     def of_model(self, values: Floats) -> ModelDensities:
         """For a row of slot values in each set."""
         solutions, penalty = self.design.solve(values)
-        read = partial(Queries.evaluate, solutions=solutions, sets=len(values))
+        return ModelDensities(*self.of_solutions(solutions, len(values)), penalty)
+
+    def of_solutions(self, solutions: Any, sets: int) -> tuple[Floats, Floats | None]:
+        """The `densities` and `kept` for what the design's `solve` gave."""
+        read = partial(evaluated, solutions=solutions, sets=sets)
         densities = read(self._answers, cumulative=False)
-        return ModelDensities(*self._in_windows(densities, partial(read, cumulative=True)), penalty)
+        return self._in_windows(densities, partial(read, cumulative=True))
 
     def of_contaminants(self, contaminants: Contaminants) -> Floats:
         """As [kind, trial]."""

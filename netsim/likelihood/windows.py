@@ -49,8 +49,7 @@ class Windows:
         self.cells, self.low, self.end = first.cells, first.low, ends[self.firsts]
         self._is_truncated, count = np.isfinite(first.high), design.outcome_count
         self.is_overt = np.arange(count) != first.withheld[:, None]
-        self._edges = Queries(
-            design,
+        self._edges = design.queries(
             np.tile(self.cells.repeat(count), 2),
             np.tile(np.arange(count), 2 * len(self.cells)),
             np.concatenate([self.low, self.end]).repeat(count),

@@ -104,6 +104,22 @@ class Solution:
         ]
         return sum(parts[1:], parts[0]) if parts else np.zeros(len(times))
 
+    def decision_densities(
+        self, rows: Integers, times: Floats, leads: Floats, width: float
+    ) -> Floats:
+        """As [row, outcome, time], with no non-decision time, and with each row's lead added.
+
+        Each mass of a lattice is spread over `width`.
+        """
+        delays, count = np.zeros_like(self._delays), self.outcome_count
+        delays[:, LIMIT], delays[:, SCALE], delays[rows, MEAN] = self._delays[:, LIMIT], 1, leads
+        delays[:, WIDE] = width * isinstance(self._decisions, Lattice)
+        found = replace(self, _delays=delays).evaluate(
+            rows[:, None].repeat(count, axis=1), np.arange(count),
+            np.arange(count + 1) * len(times), np.tile(times, count), False,
+        )  # fmt: skip
+        return found.reshape(len(rows), count, -1)
+
     def masses(self, row: int, outcomes: Sequence[int]) -> tuple[Floats, Floats]:
         """For a row on a lattice, its RTs and the chance of one of these outcomes at each."""
         times = self.spans(row, int(self._ids[0, row].max(initial=0)))[0]

@@ -22,7 +22,7 @@ from ..tape.machine import (
 from .lowering import Program
 from .splitting import next_move
 from .stepper import _blown_register, _choose, _ended, _move
-from .updates import CORRECT, FIRST_FINAL, RESPONSE, RT, Updates, restart, update
+from .updates import CORRECT, FIRST_FINAL, RESPONSE, RT, Updates, move_on, restart
 
 # The facts of a trial: its deadline, the tick and the RT at which it ends if it has no response,
 # and the response that is right. Then come its resets, its varying inputs, and what it is given.
@@ -91,7 +91,8 @@ def step_in_order(
         for place in range(len(plan.reported)):
             for k in range(width):
                 reports[trial, place, k] = between[plan.reported[place], k]
-        update(updates, between, waiting, lanes.words)
+        run(updates.tape, SETUP, between, 0, width, lanes.feeds, lanes.words, 0)
+        move_on(updates, between, waiting)
     return len(facts)
 
 

@@ -60,10 +60,15 @@ def _finals(roots: list[Expr]) -> list[Expr]:
 
 
 def updates_of(structure: Structure) -> Updates:
-    return structure.cached("updates", lambda: _updates(structure))
+    return updates_with(structure, ())[0]
 
 
-def _updates(structure: Structure) -> Updates:
+def updates_with(structure: Structure, watched: tuple[Expr, ...]) -> tuple[Updates, Indices]:
+    """With a tape that also works out some fixed formulas, and their registers."""
+    return structure.cached(("updates", *map(id, watched)), lambda: _updates(structure, watched))
+
+
+def _updates(structure: Structure, watched: tuple[Expr, ...]) -> tuple[Updates, Indices]:
     names = structure.response.names if structure.response else ()
     finals = finals_of(structure)
     count = FIRST_FINAL + len(finals) + 2 * len(structure.further)  # Those only pass through.
@@ -84,16 +89,19 @@ def _updates(structure: Structure) -> Updates:
 
     memories, resets = structure.memories, resets_of(structure)
     nexts = map(rewriter(in_registers), _formulas(structure))
-    starts = (substitute(memory.start, {dt: structure.step}) for memory in memories)
-    formulas = Formulas(structure.inputs, [*nexts, *starts], given)
-    return Updates(
+    fixed = [*(memory.start for memory in memories), *watched]
+    fixed = [substitute(each, {dt: structure.step}) for each in fixed]
+    formulas = Formulas(structure.inputs, [*nexts, *fixed], given)
+    outputs = [each.copy() for each in np.split(formulas.outputs, len(memories) * np.array([1, 2]))]
+    updates = Updates(
         formulas.tape,
         registers_of(structure.inputs, [memory.name for memory in memories]),
-        formulas.outputs[: len(memories)].copy(),
-        formulas.outputs[len(memories) :].copy(),
+        outputs[0],
+        outputs[1],
         np.array([resets.index(memory.reset) for memory in memories], np.int32),
         FIRST_INPUT + len(structure.inputs),
     )
+    return updates, outputs[2]
 
 
 def at_start(structure: Structure, rows: Floats) -> Floats:
@@ -116,9 +124,8 @@ def registers_of(inputs: Sequence[str], names: Sequence[str]) -> Indices:
 
 
 @helper
-def update(updates: Updates, memory: Floats, waiting: Floats, words: Words) -> None:
-    """Give every memory its next value. They wait in a second array, so all change at once."""
-    run(updates.tape, SETUP, memory, 0, memory.shape[1], memory[0], words, 0)
+def move_on(updates: Updates, memory: Floats, waiting: Floats) -> None:
+    """After the tape has run, give every memory its next value. All of them change at once."""
     for m in range(len(updates.values)):
         for k in range(memory.shape[1]):
             waiting[m, k] = memory[updates.nexts[m], k]
