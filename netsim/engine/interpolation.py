@@ -60,7 +60,7 @@ class Grid(NamedTuple):
 
     def points(self) -> Floats:
         """Every combination of nodes, as [cell, set, point, axis]."""
-        places = np.indices(self.counts).reshape(len(self.counts), self.size).T
+        places = np.indices(self.counts.tolist()).reshape(len(self.counts), self.size).T
         return self.nodes[:, :, np.arange(len(self.counts)), places]
 
     def reaches(self, lows: Floats, highs: Floats) -> bool:

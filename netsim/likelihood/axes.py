@@ -40,7 +40,7 @@ class Axes(NamedTuple):
     structure: Structure
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
         return len(self.formulas) - 1
 
     def rows(self, inputs: Floats, points: Floats) -> Floats:

@@ -39,7 +39,7 @@ def history_of(
 def _numbers(table: pd.DataFrame, column: str) -> Floats:
     if blanks := table[column].isna().sum():
         raise DataError(f"The column {column!r} is blank in {blanks:,} trials.")
-    numbers = pd.to_numeric(table[column], errors="coerce").to_numpy(float)
+    numbers: Floats = pd.to_numeric(table[column], errors="coerce").to_numpy(float)
     for value in table[column][~np.isfinite(numbers)]:
         raise DataError(f"The model reads {column!r} as a number, but it holds {str(value)!r}.")
     return numbers

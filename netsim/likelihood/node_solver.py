@@ -43,7 +43,7 @@ class NodeSolver:
         if self._cause:
             raise ModelError(f"{self.design.model.name} cannot run these trials. {self._cause}")
 
-    def fail(self, cells: Integers, which: np.ndarray, cause: str) -> None:
+    def fail(self, cells: Integers, which: np.ndarray | np.bool_, cause: str) -> None:
         """`which` is [cell, set], for those cells."""
         if which.any():
             np.logical_or.at(self.failed, cells, which)
@@ -82,4 +82,8 @@ class NodeSolver:
                     attempt(slice(k, k + 1), slice(s, s + 1))
                 except ModelError as error:
                     self.fail(cells[k : k + 1], np.arange(rows.shape[1])[None] == s, str(error))
-        return attempt(slice(None), slice(None))
+        try:
+            return attempt(slice(None), slice(None))
+        except ModelError:  # The model's own values are no better.
+            self.refuse_failure()
+            raise

@@ -28,7 +28,9 @@ from .queries import Queries
 from .slots import Range
 from .trialwise import Densities
 
-_NODES = 5, 9, 17, 33  # On each axis, at each level. The level after these solves every trial.
+# On each axis, at each level. The later ones are for kinks, as where a unit comes to rest at 0. The
+# level after these solves every trial.
+_NODES = 5, 9, 17, 33, 65, 129
 _MOST_POINTS = 300  # In a cell's grid
 # By the number of axes. A simulation's own error hides that of the interpolation, so it is not
 # refined, and each further node costs a whole simulation.
@@ -38,7 +40,7 @@ _LEVELS_OF_A_SOLVER = 16  # A resolution is the level of the nodes times this, p
 # A fit's densities may differ from those with more nodes by this much, as the root of the summed
 # squares of their relative errors. By the Cauchy-Schwarz inequality, no estimate then moves by more
 # than this share of its standard error.
-_FIT_ERROR = 0.05
+_FIT_ERROR = 0.1
 _CONTAMINANT_DENSITY = 1e-3  # In a fit, errors in smaller densities are lost among contaminants.
 # For `ns.loglik`, the largest relative gap between two levels, of which the finer is far better
 # still. A marching solver's own densities are rough at about the second figure.
@@ -150,17 +152,17 @@ class TrialDesign(Design):
 
     def nodes_at(self, level: int) -> int:
         """How many nodes each axis has, or 0 if each trial is solved for itself."""
-        axes = self.axes.count
+        axes = self.axes.size
         if self.is_simulated:
             return _SIMULATED_NODES[axes] if axes < len(_SIMULATED_NODES) else 0
         trials = len(self.history.cells) / len(self.conditions)
-        most = _MOST_POINTS if self.reads_course else min(_MOST_POINTS, trials)
+        most = _MOST_POINTS if self.reads_course else min(_MOST_POINTS, trials / 2)
         return _NODES[level] if level < len(_NODES) and _NODES[level] ** axes <= most else 0
 
     def refuse_slow_search(self) -> None:
         if self.is_simulated and not self.nodes_at(0):
             raise LimitError(
-                f"{self.model.name} must be simulated, and {self.axes.count} of its values differ "
+                f"{self.model.name} must be simulated, and {self.axes.size} of its values differ "
                 f"from trial to trial. A fit can follow {len(_SIMULATED_NODES) - 1}. ns.loglik "
                 "takes any number, as it can simulate each trial for itself."
             )
@@ -213,7 +215,7 @@ class TrialDesign(Design):
         taken = []
         for condition in np.unique(trials.conditions):
             members = order[trials.conditions[order] == condition]
-            count = min(len(members), _TYPICAL_TRIALS * max(self.axes.count, 1))
+            count = min(len(members), _TYPICAL_TRIALS * max(self.axes.size, 1))
             taken.append(members[((np.arange(count) + 0.5) * len(members) / count).astype(int)])
         return trials.take(np.concatenate(taken))
 

@@ -76,6 +76,7 @@ def has_one_ending(structure: Structure, condition: Condition) -> bool:
         return False
     is_timed = clock_of(structure, condition).separable
     is_timed &= not isinstance(structure.response, Settling)  # It counts changes, not time.
+    is_timed &= not structure.runs_on  # The path after a response depends on when that came.
     return is_timed and is_deterministic(structure, condition)
 
 

@@ -187,14 +187,14 @@ def _expect(
 def _window(timing: Floats, time: float, bins: int, window: Floats) -> tuple[int, int]:
     """The density of the non-decision time that each nearby bin implies, and which bins those are.
 
-    A time beyond the table counts as at its end. The window is a whole number of lanes long, and
-    lies within the table.
+    A time that no bin could give counts as the nearest that one could. The window is a whole
+    number of lanes long, and lies within the table.
     """
     spacing = timing[SPACING]
-    time = (time - timing[ORIGIN]) if time > timing[ORIGIN] else 0.0
-    time = min(time, (bins - 1) * spacing)
     wide, narrow, sd = significant(timing[WIDE], timing[NARROW], timing[SD])
-    reach = (wide + narrow) / 2 + _REACH * sd
+    reach, time = (wide + narrow) / 2 + _REACH * sd, time - timing[ORIGIN]
+    soonest = min(spacing - reach, 0.0)
+    time = min(time, (bins - 1) * spacing) if time > soonest else soonest
     first = int(max((time - reach) / spacing + 1, 0))
     length = min(int((time + reach) / spacing) + 1, bins) - first
     length = (length + LANES - 1) // LANES * LANES
