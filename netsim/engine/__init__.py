@@ -5,11 +5,9 @@ follows them over time. Nothing outside may import from the folders behind this 
 
 The other names serve those three. `sample` draws trials from a `Solution`. `solver_for`,
 `by_program`, `deciding_inputs` and `mean_delays` tell a search what to expect of `solve`.
-`Formulas` evaluates formulas for many rows, and `kernel`, `helper` and `summing` compile a loop.
-
-For a model with memory, `step_sequences` simulates trials in order.
 `Formulas` evaluates formulas for many rows, and `kernel`, `helper` and `summing` compile a loop,
 in which `Lanes` and its functions work on eight numbers at a time.
+
 For a model with memory, `step_sequences` simulates trials in order, and `Recall` works out the
 memories on people's trials. `Endings` tells it how those trials may have ended. `Grid` and `blend`
 interpolate between solutions.

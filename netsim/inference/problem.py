@@ -38,6 +38,8 @@ on. They take the seeds after its own, and the stochastic refinement those after
 class Problem:
     """Building one checks the model and the options against the trials.
 
+    See `lay_out` for `in_cells`.
+
     Attributes:
         design: The model over the trials' cells.
         trials: The trials that count, as arrays.
@@ -47,11 +49,13 @@ class Problem:
         was_cut: Whether the trials were found to be trimmed, though they did not say so.
     """
 
-    def __init__(self, model: Network, table: pd.DataFrame, options: Options) -> None:
+    def __init__(
+        self, model: Network, table: pd.DataFrame, options: Options, in_cells: bool = False
+    ) -> None:
         self.options, (model, free) = options, free_parameters(model, options)
         self.design, self.trials, self.kept, self.conditions = lay_out(
             model, table, free, options.bounds, options.by_response, options.simulations,
-            options.seed, options.method != "ml",
+            options.seed, in_cells or options.method != "ml",
         )  # fmt: skip
         self.design.refuse_slow_search()
         self.labels, self.was_cut = table["condition"].to_numpy(str)[self.kept], False

@@ -58,13 +58,13 @@ def lay_out(
     by_response: bool | Mapping[str, str] = False,
     simulations: int = SIMULATIONS,
     seed: int = 0,
-    is_binned: bool = False,
+    in_cells: bool = False,
 ) -> Layout:
     """The model over the trials' cells, and the trials as arrays. See `Design` for the rest.
 
-    A likelihood that `is_binned` counts the trials of each cell together.
+    With `in_cells`, each value of a covariate makes a cell, as a likelihood of counts needs.
     """
-    if is_binned and model.has_memory:
+    if in_cells and model.has_memory:
         raise ModelError(
             f"{model.name} has a memory, and quantiles lose the order of the trials. "
             "Fit it by maximum likelihood: leave out method= (--method)."
@@ -80,7 +80,7 @@ def lay_out(
         raise DataError("No trial lies within the limits on RT.")
     covariates = [name for name in factors if table[name][kept].nunique() > _MOST_SHOWN_LEVELS]
     labels = [name for name in varied + factors if name not in covariates]
-    is_trialwise = model.has_memory or (bool(covariates) and not is_binned)
+    is_trialwise = model.has_memory or (bool(covariates) and not in_cells)
     # A trimmed trial has no likelihood, but it did happen, and so it changes a memory.
     used = np.ones_like(kept) if model.has_memory else kept
     if not used.all():

@@ -43,7 +43,7 @@ class PairLikelihood:
         # The trials once for each node, in the order of their items.
         copies = trials.iloc[np.tile(by_item, nodes)]
         copies = copies.assign(**{ITEM.name: deviates.repeat(len(trials))})
-        given = Problem(_with_variances(single.design.model), copies, options)
+        given = Problem(_with_variances(single.design.model), copies, options, in_cells=True)
         given = given.cut(single.truncation())
         self.design = given.design.changed(resolution=single.design.resolution)
         self._given_item, self.fastest = (

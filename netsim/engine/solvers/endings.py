@@ -132,12 +132,13 @@ def _path_program(structure: Structure, condition: Condition, parts: int) -> Pro
 def _timing(timing: Timing, spacing: Floats) -> Floats:
     """The spread is widened to cover the bins, so that expectations are smooth in the RT."""
     spacing = spacing * timing.scale
+    sd = np.hypot(timing.sd, timing.gamma_sd)  # For an expectation, a gamma is near enough normal.
     wide, narrow = (
         np.maximum(timing.wide, spacing),
-        np.maximum(timing.narrow, spacing * (timing.sd == 0)),
+        np.maximum(timing.narrow, spacing * (sd == 0)),
     )
     origin = timing.delay - timing.lead * timing.scale
-    return np.column_stack([origin, spacing, wide, narrow, timing.sd])
+    return np.column_stack([origin, spacing, wide, narrow, sd])
 
 
 def simulated(
