@@ -7,6 +7,7 @@ from scipy import stats
 import netsim as ns
 
 P, STEP, STEPS, TER = ns.Param, 0.01, 150, 0.25
+HALVES = np.array([[-STEP / 2], [STEP / 2]])
 LAYOUT = ns.sequence(["congruent", "incongruent"], 150, seed=1)
 
 
@@ -35,7 +36,7 @@ def courses(control, condition, correct, rt):
     hazard = 0.3 * (right**2 + wrong**2)
     alive = np.cumprod(1 - hazard, axis=1) / (1 - hazard)
     gaps = rt - TER - STEP * np.arange(1, STEPS + 1)
-    delay = np.diff(stats.norm.cdf(gaps + [[-STEP / 2], [STEP / 2]], 0, 0.03), axis=0)[0] / STEP
+    delay = np.diff(stats.norm.cdf(gaps + HALVES, 0, 0.03), axis=0)[0] / STEP
     joint = alive * 0.3 * (right if correct else wrong) ** 2 * delay
     return joint, np.cumsum(right * wrong, axis=1) / 5
 
@@ -89,7 +90,7 @@ def test_any_number_of_memories_is_followed_trial_by_trial():
     trials = ns.simulate(net, 15, seed=1)
     assert trials["rt"].nunique() > 3
     gaps = np.random.default_rng(1).normal(0, 0.03, len(trials))
-    expected = np.diff(stats.norm.cdf(gaps + [[-STEP / 2], [STEP / 2]], 0, 0.03), axis=0)[0] / STEP
+    expected = np.diff(stats.norm.cdf(gaps + HALVES, 0, 0.03), axis=0)[0] / STEP
     found = ns.loglik(net.set(sd_t=0.03), trials.assign(rt=trials["rt"] + gaps))
     assert found == pytest.approx(np.log(expected), abs=1e-6)
 
