@@ -79,7 +79,8 @@ def test_a_change_is_the_gradient_by_finite_differences(rule, error):
     np.testing.assert_allclose(3 * training.curve["error"], stepped, rtol=1e-9)
 
 
-def test_backpropagation_with_momentum_is_that_of_plain_numpy():
+@pytest.mark.parametrize("momentum", [0, 0.5])
+def test_backpropagation_is_that_of_plain_numpy(momentum):
     (w, v, skip), (b, c) = first_weights().values(), (np.zeros(9), np.zeros(2))
     changes, x, y = [0] * 5, INPUTS[0], TARGETS[0]
     for _ in range(3 * 20):
@@ -88,10 +89,10 @@ def test_backpropagation_with_momentum_is_that_of_plain_numpy():
         out = (y - a) * a * (1 - a)
         back = v @ out * 1.5 * h * (1 - h)
         steps = np.outer(x, back), np.outer(h, out), np.outer(x, out), back, out
-        changes = [0.3 * new + 0.5 * old for new, old in zip(steps, changes, strict=True)]
+        changes = [0.3 * new + momentum * old for new, old in zip(steps, changes, strict=True)]
         w, v, skip, b, c = (p + d for p, d in zip((w, v, skip, b, c), changes, strict=True))
     thrice = [ns.Pattern({"in": x}, {"out": y}, frequency=3)]
-    training = ns.train(layered(first_weights()), thrice, 20, rate=0.3, momentum=0.5)
+    training = ns.train(layered(first_weights()), thrice, 20, rate=0.3, momentum=momentum)
     for route, expected in zip(SHAPES, (w, v, skip), strict=True):
         np.testing.assert_allclose(training.weights(*route), expected, atol=1e-12)
     assert training.curve["trials"].iloc[-1] == 60

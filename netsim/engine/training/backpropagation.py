@@ -14,7 +14,7 @@ from ...arrays import Floats, Integers
 from ...errors import ModelError
 from ...model import Expr, Module, rewriter
 from ...model.parts.rules import NET, STIMULUS
-from ..simd.compiling import helper, kernel
+from ..simd.compiling import helper, inlined, kernel
 from ..simd.lanes import LANES, copies, lane, load, store
 from ..simd.random import Words
 from ..tape.assembler import OWN_STATE, Assembler, register
@@ -25,7 +25,9 @@ _NET, _STIMULUS = FIRST_INPUT, FIRST_INPUT + 1  # Registers, the same in every l
 
 # The columns of the table of layers. The last four are registers, in the order of `Settled`.
 _FIRST, _SIZE, _IS_TAUGHT, _ACTIVATION, _SENT, _ACTIVATION_SLOPE, _SENT_SLOPE = range(7)
-_SOURCE, _TARGET, _OFFSET, _LEARNS = range(4)  # The columns of the table of routes
+_SOURCE, _TARGET, _OFFSET, _END, _CHANGE = range(5)  # The columns of the table of routes
+# How a route's weights change. Doing so at once, where nothing is masked or summed, halves the time.
+_NEVER, _AT_ONCE, _GATHERED = range(3)
 
 _SMALLEST_CHANCE = 2.0**-53  # The gap below 1 among floats. It keeps cross-entropy finite.
 
@@ -97,7 +99,10 @@ class Learner:
         layers = np.column_stack([firsts[:-1], list(map(len, modules)), is_taught, outputs])
         blocks = [_padded(route.weights) for route in routes]
         offsets = np.cumsum([0, *(block.size for block in blocks)])
-        table = [(r.source, r.target, offsets[k], r.learns.any()) for k, r in enumerate(routes)]
+        table = [
+            (route.source, route.target, offsets[k], offsets[k + 1], _change_of(route, method))
+            for k, route in enumerate(routes)
+        ]
         self._arrays = _Arrays(
             tapes[0]._replace(
                 code=np.concatenate([tape.code for tape in tapes]),
@@ -128,6 +133,12 @@ class Learner:
         """
         curve = np.empty((len(orders), 2))
         return curve[: _learn(self._arrays, orders, shares, self._method, tolerance, curve)]
+
+
+def _change_of(route: Route, method: Method) -> int:
+    if method.each_pattern and not method.momentum and route.learns.all():
+        return _AT_ONCE
+    return _GATHERED if route.learns.any() else _NEVER
 
 
 def _padded(table: Floats) -> Floats:
@@ -220,18 +231,23 @@ def _backward(net: _Arrays, pattern: int, method: Method) -> None:
             source = layers[routes[route, _SOURCE]]
             for i in range(source[_SIZE]):
                 k, row = source[_FIRST] + i, routes[route, _OFFSET] + i * width
-                if routes[route, _LEARNS]:
-                    _add(net.changes, row, memory[source[_SENT], k], deltas, first, width)
                 if method.backpropagates and source[_IS_TAUGHT]:
                     deltas[k] += _dot(net.weights, row, deltas, first, width)
+                sent = memory[source[_SENT], k]
+                if routes[route, _CHANGE] == _AT_ONCE:
+                    _add(net.weights, row, method.rate * sent, deltas, first, width)
+                elif routes[route, _CHANGE] == _GATHERED:
+                    _add(net.changes, row, sent, deltas, first, width)
 
 
 @helper
 def _change_weights(net: _Arrays, method: Method) -> None:
-    for at in range(0, len(net.weights), LANES):
-        change = load(net.changes, at) * load(net.learns, at)
-        store(net.weights, at, load(net.weights, at) + method.rate * change)
-        store(net.changes, at, method.momentum * change)
+    for route in net.routes:
+        if route[_CHANGE] == _GATHERED:
+            for at in range(route[_OFFSET], route[_END], LANES):
+                change = load(net.changes, at) * load(net.learns, at)
+                store(net.weights, at, load(net.weights, at) + method.rate * change)
+                store(net.changes, at, method.momentum * change)
 
 
 @helper
@@ -255,7 +271,7 @@ def _score(net: _Arrays, pattern: int, method: Method) -> tuple[float, float]:
     return error, worst
 
 
-@helper
+@inlined
 def _add(to: Floats, at: int, scale: float, values: Floats, first: int, width: int) -> None:
     if scale:  # Most inputs are off.
         for k in range(0, width, LANES):
