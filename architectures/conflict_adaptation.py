@@ -13,7 +13,7 @@ import netsim as ns
 from .eriksen import FLANKERS, INPUT, PRIMING_CYCLES, eriksen
 
 CONTROL_RANGE = 1, 3  # From attention that is spread evenly, to all of it at the centre
-FADING_CYCLES = 8  # After the input ends. By then conflict is over.
+FADING_CYCLES = 8  # After the input ends. By then little conflict is left.
 
 Param = partial(ns.Param, free=False, widens=True)
 SHARE: dict[str, Any] = {"search": (0, 0.99), "valid": (0, 1)}
@@ -31,10 +31,8 @@ def conflict_adaptation() -> ns.Network:
 
     # Conflict over the whole trial narrows attention. Each memory starts near its usual value.
     control = net.memory("control", start=Param("first_control", 1.8, (1, 3)))
-    gain, keep = (
-        Param("control_gain", 4.41, (0, 20), free=True),
-        Param("control_keep", 0.5, **SHARE),
-    )
+    gain = Param("control_gain", 4.41, (0, 20), free=True)
+    keep = Param("control_keep", 0.5, **SHARE)
     focus = Param("base_control", 1.08, (1, 3)) + gain * ns.summed(conflict)
     net.after_trial(control=ns.clip(keep * control + (1 - keep) * focus, *CONTROL_RANGE))
 

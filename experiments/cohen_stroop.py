@@ -16,7 +16,7 @@ def cohen_stroop() -> ns.Report:
         "Exact predictions. The weights come from public re-implementations. The parameters step, "
         "gain and ter are recalibrated to these six human means (Dunbar & MacLeod, 1984, as quoted "
         "in PsyNeuLink), so the agreement is in-sample. Means say little about the noise: the "
-        "bounds are a stand-in that keeps errors rare. The paper's learning is not modelled."
+        "bounds are a stand-in that keeps errors rare. For learning, run cohen-training."
     )
     report.table("cohen-stroop", main)
     report.figure("cohen-means", lambda: ns.plots.against_published(main))

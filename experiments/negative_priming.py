@@ -22,7 +22,7 @@ def negative_priming(subjects: int = 64, trials: int = 50, seed: int | None = 0)
             "target was named": done["target"] == done["previous_target"],
         }
         done["relation"] = np.select(list(relations.values()), list(relations), "target is new")
-        means = 1000 * done.pivot_table("rt", "subject", "relation")
+        means = 1000 * done.pivot_table("rt", "subject", "relation", observed=True)
         for relation in relations:
             cost = means[relation] - means["target is new"]
             value = {"unit": "ms", "model": cost.mean(), "model_se": cost.sem()}

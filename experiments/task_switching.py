@@ -30,7 +30,9 @@ def task_switching(subjects: int = 200, trials: int = 240, seed: int | None = 0)
     rows = []
     for suffix, table in done.items():
         cells = ns.sequential(table, "task", "task", by_subject=True)
-        cycles = cells.pivot_table("mean_correct_rt", "subject", ["previous_task", "task"])
+        cycles = cells.pivot_table(
+            "mean_correct_rt", "subject", ["previous_task", "task"], observed=True
+        )
         for task, other in permutations(TASKS):
             cost = (cycles[other, task] - cycles[task, task]) / model.params["step"]
             value = {"unit": "cycles", "model": cost.mean(), "model_se": cost.sem()}

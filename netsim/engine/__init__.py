@@ -30,7 +30,8 @@ from .stepping.sequences import Schedule, memory_blew_up, step_sequences
 from .stepping.trials import TrialArrays
 from .stepping.updates import at_start, finals_of, resets_of
 from .tape.formulas import Formulas
-from .training.backpropagation import Learner, Method, Route
+from .training.backpropagation import Method
+from .training.learner import Learner, Route
 
 __all__ = [
     "LANES",

@@ -18,7 +18,6 @@ from .memory_builder import MemoryBuilder
 from .parts import rules
 from .parts.accumulators import Accumulator, Runner, evidence_of
 from .parts.conditions import Condition, Stimulus
-from .parts.events import FurtherResponse
 from .parts.memories import learning_rule, reset_columns
 from .parts.modules import (
     Elements,
@@ -29,9 +28,9 @@ from .parts.modules import (
     name_elements,
     refuse_foreign,
 )
-from .parts.responses import Passage, Response
 from .parts.starts import Probes, StartsFunction
 from .parts.wiring import Wiring, as_inhibition, in_use
+from .response_builder import ResponseBuilder
 from .schema import entries, files, writing
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ SUBCLASSES: dict[str, type[Network]] = {}
 _UPDATES = ("synchronous", "asynchronous")
 
 
-class Network(MemoryBuilder):
+class Network(MemoryBuilder, ResponseBuilder):
     """A model: modules, links and accumulators, a response rule, and conditions.
 
     Args:
@@ -238,38 +237,6 @@ class Network(MemoryBuilder):
             signal = as_expr(formula, name)
             self._change(signal, signals={**self.signals, name: signal})
 
-    def respond(
-        self,
-        rule: Response,
-        nondecision: Value = 0,
-        *,
-        time_scale: Value = 1,
-        run_on: Value | None = None,
-    ) -> None:
-        """Say how the model answers. RT is `time_scale` * decision time + `nondecision`.
-
-        In a sequence, the trial goes on for `run_on` seconds after the decision, and memories read
-        it as it then stands. By default it ends at once or, if the model reads `ns.decision_time`,
-        when its duration is up.
-        """
-        delay, scale = self._delay(rule, nondecision), as_expr(time_scale, "time_scale")
-        if isinstance(rule, Passage) and not scale.is_number(1):
-            raise ModelError("An accumulator or a race runs in seconds, so it takes no time_scale.")
-        more = None if run_on is None else self._time("run_on", run_on)
-        fields = {"response": rule, "nondecision": delay, "time_scale": scale, "run_on": more}
-        self._change(*fields.values(), **fields)
-
-    def also_respond(self, name: str, rule: Response, nondecision: Value = 0) -> None:
-        """Add a further response to each trial, such as the report of a second target.
-
-        Its rule answers once, before or after the main one. Simulated trials gain the columns
-        `name_response`, `name_correct` and `name_rt`. Predictions and fits are of the main one.
-        """
-        if not isinstance(name, str) or name in self.further:
-            raise ModelError(f"A further response needs a name of its own, not {name!r}.")
-        further = FurtherResponse(name, rule, self._delay(rule, nondecision))
-        self._change(further, further={**self.further, name: further})
-
     def condition(
         self,
         name: str,
@@ -357,17 +324,6 @@ class Network(MemoryBuilder):
             )
         entry = writing.entry_of(self._model, self.saved_as)
         files.write(entries.ModelFile("netsim model", 2, entry), path, overwrite)
-
-    def _delay(self, rule: Response, nondecision: Value) -> Expr:
-        if not isinstance(rule, Response):
-            raise ModelError(f"Expected a response rule such as ns.threshold(...), not {rule!r}.")
-        return self._time("nondecision", nondecision)
-
-    def _time(self, name: str, value: Value) -> Expr:
-        formula = as_expr(value, name)
-        if not isinstance(value, Expr):
-            symbols.Param(name, valid=(0, np.inf), seconds=self.unit == "s").checked(value)
-        return formula
 
     def _refuse_repeat(self, name: str) -> None:
         if not isinstance(name, str):

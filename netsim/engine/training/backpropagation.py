@@ -5,40 +5,25 @@ turns its net inputs into resting activations and their slopes. So any rule trai
 """
 
 import math
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats, Integers
-from ...errors import ModelError
-from ...model import Expr, Module, rewriter
-from ...model.parts.rules import NET, STIMULUS
 from ..simd.compiling import helper, inlined, kernel
 from ..simd.lanes import LANES, copies, lane, load, store
 from ..simd.random import Words
-from ..tape.assembler import OWN_STATE, Assembler, register
-from ..tape.machine import FIRST_INPUT, NETWORK, Tape, run
-from .settled import Settled, settled
+from ..tape.machine import FIRST_INPUT, Tape, run
 
-_NET, _STIMULUS = FIRST_INPUT, FIRST_INPUT + 1  # Registers, the same in every layer
+NET_INPUTS, STIMULI = FIRST_INPUT, FIRST_INPUT + 1  # Registers, the same in every layer
 
 # The columns of the table of layers. The last four are registers, in the order of `Settled`.
 _FIRST, _SIZE, _IS_TAUGHT, _ACTIVATION, _SENT, _ACTIVATION_SLOPE, _SENT_SLOPE = range(7)
-_SOURCE, _TARGET, _OFFSET, _END, _CHANGE = range(5)  # The columns of the table of routes
-# How a route's weights change. Doing so at once, where nothing is masked or summed, halves the time.
-_NEVER, _AT_ONCE, _GATHERED = range(3)
+_SOURCE, _TARGET, OFFSET, _END, _CHANGE = range(5)  # The columns of the table of routes
+# How a route's weights change. To do so at once, where nothing is masked or summed, is fastest.
+NEVER, AT_ONCE, GATHERED = range(3)
 
 _SMALLEST_CHANCE = 2.0**-53  # The gap below 1 among floats. It keeps cross-entropy finite.
-
-
-class Route(NamedTuple):
-    """The weights from one layer to a later one, as [source, target], and which of them learn."""
-
-    source: int
-    target: int
-    weights: Floats
-    learns: Floats
 
 
 class Method(NamedTuple):
@@ -51,7 +36,9 @@ class Method(NamedTuple):
     each_pattern: bool  # Whether the weights change after each pattern, or after the epoch
 
 
-class _Arrays(NamedTuple):
+class Arrays(NamedTuple):
+    """A network in training. Each route's rows are padded to whole lanes, and laid end to end."""
+
     tape: Tape
     memory: Floats
     layers: Integers
@@ -64,111 +51,9 @@ class _Arrays(NamedTuple):
     targets: Floats  # NaN where there is none
 
 
-class Learner:
-    """A layered network's weights, as they change.
-
-    Args:
-        modules: The layers, in an order in which all links run forwards. Their formulas read only
-            an element's own state and net input.
-        routes: The links between them.
-        inputs: For each layer, its stimuli as [pattern, element].
-        targets: Likewise the activations that it should reach, or NaN.
-        method: How it learns.
-    """
-
-    def __init__(
-        self, modules: Sequence[Module], routes: Sequence[Route],
-        inputs: Sequence[Floats], targets: Sequence[Floats], method: Method,
-    ) -> None:  # fmt: skip
-        self._routes, self._method = routes, method
-        resting = [settled(module) for module in modules]
-        tapes, memories, outputs = zip(*map(_laid_out, resting, map(len, modules)), strict=True)
-        firsts = np.cumsum([0, *(memory.shape[1] for memory in memories)])
-        memory = np.zeros((max(map(len, memories)), firsts[-1]))
-        for first, own in zip(firsts, memories, strict=False):
-            memory[: len(own), first : first + own.shape[1]] = own
-        is_taught = [False] * len(modules)  # Whether any weight at or below a layer learns
-        for route in sorted(routes, key=lambda route: route.target):
-            is_taught[route.target] |= is_taught[route.source] or bool(route.learns.any())
-        for module, values, needs_slope in zip(modules, resting, is_taught, strict=True):
-            if method.backpropagates and needs_slope and values.activation_slope.is_number(0):
-                raise ModelError(
-                    f"Backpropagation needs a slope, and the activation of {module.name} has none. "
-                    "Give it a smooth rule, or use rule='delta'."
-                )
-        layers = np.column_stack([firsts[:-1], list(map(len, modules)), is_taught, outputs])
-        blocks = [_padded(route.weights) for route in routes]
-        offsets = np.cumsum([0, *(block.size for block in blocks)])
-        table = [
-            (route.source, route.target, offsets[k], offsets[k + 1], _change_of(route, method))
-            for k, route in enumerate(routes)
-        ]
-        self._arrays = _Arrays(
-            tapes[0]._replace(
-                code=np.concatenate([tape.code for tape in tapes]),
-                sections=np.cumsum([0, *(len(tape.code) for tape in tapes)], dtype=np.int32),
-            ),
-            memory,
-            np.array(layers, np.intp, order="C"),
-            np.array(table, np.intp),
-            np.concatenate(blocks, axis=None),
-            np.concatenate([_padded(route.learns) for route in routes], axis=None),
-            np.zeros(offsets[-1]),
-            np.zeros(firsts[-1]),
-            np.hstack([_padded(each) for each in inputs]),
-            np.hstack([_padded(each) for each in targets]),
-        )
-
-    def weights(self) -> list[Floats]:
-        """A copy of each route's weights."""
-        blocks = np.split(self._arrays.weights, self._arrays.routes[1:, _OFFSET])
-        shapes = [route.weights.shape for route in self._routes]
-        return [b.reshape(n, -1)[:, :m].copy() for b, (n, m) in zip(blocks, shapes, strict=True)]
-
-    def learn(self, orders: Integers, shares: Floats, tolerance: float) -> Floats:
-        """Show the patterns of each row of `orders`, until none misses by more than `tolerance`.
-
-        Returns, after each such epoch, the error over patterns weighted by their `shares`, and the
-        largest miss. It also stops at an error that is not finite.
-        """
-        curve = np.empty((len(orders), 2))
-        return curve[: _learn(self._arrays, orders, shares, self._method, tolerance, curve)]
-
-
-def _change_of(route: Route, method: Method) -> int:
-    if method.each_pattern and not method.momentum and route.learns.all():
-        return _AT_ONCE
-    return _GATHERED if route.learns.any() else _NEVER
-
-
-def _padded(table: Floats) -> Floats:
-    """With columns of zeros up to a whole number of lanes."""
-    return np.pad(np.asarray(table, float, order="C"), [(0, 0), (0, -table.shape[1] % LANES)])
-
-
-def _laid_out(resting: Settled, size: int) -> tuple[Tape, Floats, list[int]]:
-    """A layer's instructions, its memory, and the registers that hold its `Settled` values."""
-    assembler, tables = Assembler(()), {}
-    assembler.allocate(2)
-    leaves: dict[Expr, int] = {NET: _NET, STIMULUS: _STIMULUS}
-
-    def in_register(node: Expr) -> Expr | None:
-        if node.op == "per_element":
-            leaves[node] = assembler.allocate()
-            tables[leaves[node]] = node.data
-        return register(leaves[node], OWN_STATE) if node in leaves else None
-
-    outputs = assembler.hold(NETWORK, list(map(rewriter(in_register), resting)))
-    tape = assembler.finish()
-    memory = np.repeat(tape.initial[:, None], size, axis=1)
-    for row, numbers in tables.items():
-        memory[row] = numbers
-    return tape, _padded(memory), outputs
-
-
 @kernel
-def _learn(
-    net: _Arrays, orders: Integers, shares: Floats, method: Method, tolerance: float, curve: Floats
+def run_epochs(
+    net: Arrays, orders: Integers, shares: Floats, method: Method, tolerance: float, curve: Floats
 ) -> int:
     feeds, words = np.empty(0), np.empty((4, 0), np.uint32)  # The tape reads neither.
     for epoch in range(len(orders)):
@@ -189,24 +74,24 @@ def _learn(
 
 
 @helper
-def _forward(net: _Arrays, pattern: int, feeds: Floats, words: Words) -> None:
+def _forward(net: Arrays, pattern: int, feeds: Floats, words: Words) -> None:
     memory, layers, routes = net.memory, net.layers, net.routes
-    nets = memory[_NET]
+    nets = memory[NET_INPUTS]
     for layer in range(len(layers)):
         first, width = layers[layer, _FIRST], _width(layers[layer, _SIZE])
         for k in range(first, first + width):
-            nets[k] = memory[_STIMULUS, k] = net.inputs[pattern, k]
+            nets[k] = memory[STIMULI, k] = net.inputs[pattern, k]
         for route in range(len(routes)):
             if routes[route, _TARGET] == layer:
                 source = layers[routes[route, _SOURCE]]
                 for i in range(source[_SIZE]):
                     sent = memory[source[_SENT], source[_FIRST] + i]
-                    _add(nets, first, sent, net.weights, routes[route, _OFFSET] + i * width, width)
+                    _add(nets, first, sent, net.weights, routes[route, OFFSET] + i * width, width)
         run(net.tape, layer, memory, first, first + width, feeds, words, 0)
 
 
 @helper
-def _backward(net: _Arrays, pattern: int, method: Method) -> None:
+def _backward(net: Arrays, pattern: int, method: Method) -> None:
     """Add this pattern's share to the weights' changes."""
     memory, layers, routes, deltas = net.memory, net.layers, net.routes, net.deltas
     for k in range(len(deltas)):
@@ -230,28 +115,28 @@ def _backward(net: _Arrays, pattern: int, method: Method) -> None:
                 continue
             source = layers[routes[route, _SOURCE]]
             for i in range(source[_SIZE]):
-                k, row = source[_FIRST] + i, routes[route, _OFFSET] + i * width
+                k, row = source[_FIRST] + i, routes[route, OFFSET] + i * width
                 if method.backpropagates and source[_IS_TAUGHT]:
                     deltas[k] += _dot(net.weights, row, deltas, first, width)
                 sent = memory[source[_SENT], k]
-                if routes[route, _CHANGE] == _AT_ONCE:
+                if routes[route, _CHANGE] == AT_ONCE:
                     _add(net.weights, row, method.rate * sent, deltas, first, width)
-                elif routes[route, _CHANGE] == _GATHERED:
+                elif routes[route, _CHANGE] == GATHERED:
                     _add(net.changes, row, sent, deltas, first, width)
 
 
 @helper
-def _change_weights(net: _Arrays, method: Method) -> None:
+def _change_weights(net: Arrays, method: Method) -> None:
     for route in net.routes:
-        if route[_CHANGE] == _GATHERED:
-            for at in range(route[_OFFSET], route[_END], LANES):
+        if route[_CHANGE] == GATHERED:
+            for at in range(route[OFFSET], route[_END], LANES):
                 change = load(net.changes, at) * load(net.learns, at)
                 store(net.weights, at, load(net.weights, at) + method.rate * change)
                 store(net.changes, at, method.momentum * change)
 
 
 @helper
-def _score(net: _Arrays, pattern: int, method: Method) -> tuple[float, float]:
+def _score(net: Arrays, pattern: int, method: Method) -> tuple[float, float]:
     """A pattern's error, and its largest miss."""
     error, worst = 0.0, 0.0
     for own in net.layers:
