@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import itertools
 import math
 from collections.abc import Iterator
@@ -10,9 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..errors import ModelError
 from .expressions.definitions import definer
-from .expressions.nodes import ACCUMULATOR, ACTIVATION, Expr, as_expr, substitute
+from .expressions.nodes import ACCUMULATOR, ACTIVATION, Expr, substitute
 from .expressions.traversal import find, walk
 from .frozen import FrozenModel
 from .parts.part import formulas
@@ -65,7 +63,7 @@ def influences(model: FrozenModel) -> Iterator[tuple[Place, Place]]:
         yield from ((source, Place(name, None)) for source in reads(node))
 
 
-def _values_by_condition(model: FrozenModel, weight: Expr) -> set[float]:
+def values_by_condition(model: FrozenModel, weight: Expr) -> set[float]:
     """NaN stands for a weight that differs between trials or moments."""
     if weight.op == "number":
         return {weight.data}
@@ -76,42 +74,8 @@ def _values_by_condition(model: FrozenModel, weight: Expr) -> set[float]:
 
 def present_weight(model: FrozenModel, weight: Expr) -> float:
     """NaN for a weight that differs between conditions, trials or moments."""
-    values = _values_by_condition(model, weight)
+    values = values_by_condition(model, weight)
     return values.pop() if len(values) == 1 else math.nan
-
-
-def lesioned(model: FrozenModel, source: str, target: str, sign: str | None) -> FrozenModel:
-    """The model without the links of a sign (or of either) from `source` to `target`."""
-    if any((a.part, b.part) == (source, target) for a, b in influences(model)):
-        raise ModelError(
-            f"A formula of {target} reads {source}, and a lesion cuts only links. Write that "
-            "influence with connect, or multiply it by a parameter and set that to 0."
-        )
-
-    def is_cut(weight: Expr, scales: np.ndarray) -> np.ndarray:
-        if sign is None:
-            return np.ones(len(scales), bool)
-        signs = {float(np.sign(value)) for value in _values_by_condition(model, weight)} - {0.0}
-        if len(signs) > 1 or any(map(math.isnan, signs)):
-            raise ModelError(
-                f"The weight {weight} from {source} to {target} has no fixed sign, so it is "
-                f"neither excitatory nor inhibitory. Leave out sign={sign!r}."
-            )
-        return np.asarray(scales * sum(signs) * (1 if sign == "excitatory" else -1) > 0)
-
-    links, module = [], model.modules[source]
-    for block in model.links:
-        if (block.source, block.target) != (source, target):
-            links.append(block)
-        elif (keep := ~is_cut(block.weight, block.scales)).any():
-            arrays = ("source_indices", "target_indices", "scales")
-            links.append(dataclasses.replace(block, **{k: getattr(block, k)[keep] for k in arrays}))
-    is_inhibited = source == target and not module.inhibition.is_number(0)
-    if not is_inhibited and (source, target) not in {(b.source, b.target) for b in model.links}:
-        raise ModelError(f"There are no links from {source} to {target} to remove.")
-    if is_inhibited and is_cut(module.inhibition, -np.ones(1)).all():
-        module = dataclasses.replace(module, inhibition=as_expr(0))
-    return model.replace(links=tuple(links), modules={**model.modules, source: module})
 
 
 def to_networkx(model: FrozenModel) -> networkx.DiGraph:

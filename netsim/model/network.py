@@ -13,7 +13,8 @@ from ..limits import ELEMENTS, LINKS, check_limit
 from .expressions import symbols
 from .expressions.nodes import Expr, Value, as_expr
 from .frozen import FrozenModel
-from .graph import lesioned, to_networkx
+from .graph import to_networkx
+from .lesions import lesioned
 from .memory_builder import MemoryBuilder
 from .parts import rules
 from .parts.accumulators import Accumulator, Runner, evidence_of
@@ -286,21 +287,23 @@ class Network(MemoryBuilder, ResponseBuilder):
 
     def lesion(
         self,
-        source: str | Module,
-        target: str | Module,
+        source: str | Elements,
+        target: str | Elements | None = None,
         sign: Literal["excitatory", "inhibitory"] | None = None,
+        *,
+        share: Value = 1,
     ) -> Self:
-        """A copy without the links from one module to another, or without those of one sign.
+        """A copy without the links from some elements to others, or with some elements silenced.
 
-        Naming one module twice also removes its within-module inhibition. An influence that is
-        written as a formula is no link, and is refused.
+        Args:
+            source: A module or some of its elements, or a name such as "motor" or "motor:red".
+            target: Likewise. Within one module, its inhibition counts as links. An influence that
+                is written as a formula is no link, and is refused. With no target, the source's
+                own activation is lost.
+            sign: Cuts only the links of this sign.
+            share: How much of each weight or activation is lost. A parameter can then be fitted.
         """
-        source, target = (m.name if isinstance(m, Module) else m for m in (source, target))
-        for name in (source, target):
-            refuse_foreign(self.modules, name)
-        if sign not in (None, "excitatory", "inhibitory"):
-            raise unknown("sign", sign, ["excitatory", "inhibitory"])
-        return self._holding(lesioned(self._model, source, target, sign))
+        return self._holding(lesioned(self._model, source, target, sign, share))
 
     def graph(self) -> networkx.DiGraph:
         """The elements and accumulators as a networkx graph, with a `weight` on each link.
