@@ -114,7 +114,7 @@ def costs(weights: Mapping[str, float], factors: Any) -> dict[str, float]:
     for is_stroop, part in cells.groupby(cells["table"] == tables.STROOP_TABLE):
         model = tables.model_for(tables.STROOP_TABLE if is_stroop else 1)
         own = {name: value for name, value in weights.items() if name in model.declared}
-        prediction = ns.predict(model.set(**own))
+        prediction = ns.predict(model.set(**own), quiet=True)
         for cell in part.itertuples():
             value = getattr(prediction, cell.measure)(cell.condition, response=cell.response)
             gaps.append((value - cell.target) / cell.se)

@@ -78,7 +78,7 @@ def outcomes(weights: Mapping[str, float], factors: Any) -> pd.DataFrame:
             for each in model.conditions.values()
             for k, values in enumerate(own)
         ]
-        prediction = ns.predict(model.with_conditions(copies))
+        prediction = ns.predict(model.with_conditions(copies), quiet=True)
         for key in prediction.conditions:
             demand, case, nudge = key.split("/")
             right = prediction.probability(key, True)

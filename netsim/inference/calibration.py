@@ -125,7 +125,9 @@ class _Targets:
 
     def predictions(self, models: list[Network]) -> dict[int, Prediction]:
         return {
-            home: predict(models[home], [row[1] for row in self._rows if row[0] == home])
+            home: predict(
+                models[home], [row[1] for row in self._rows if row[0] == home], quiet=True
+            )
             for home in {row[0] for row in self._rows}
         }
 

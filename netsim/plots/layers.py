@@ -156,7 +156,9 @@ def _model_layer(
             shown = beneath[subject].conditions if subject in beneath else conditions_of(beneath)
             names = {name: own_names[name] for name in shown if own_names[name] in known}
         if names:
-            prediction = part if is_prediction(part) else predict(network, list(names.values()))
+            prediction = (
+                part if is_prediction(part) else predict(network, list(names.values()), quiet=True)
+            )
             subjects[subject] = Predicted(prediction, names)
     if not subjects:
         raise ModelError(

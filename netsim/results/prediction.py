@@ -17,6 +17,7 @@ from ..notes import for_console
 from . import QUANTILES
 from .checks import ModelLike, checked_count, checked_model, checked_seed, latest_time
 from .ranges import refuse_impossible
+from .wrong_answers import note_predicted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,6 +34,7 @@ def predict(
     *,
     trials: int = 20_000,
     seed: int | None = 0,
+    quiet: bool = False,
 ) -> Prediction:
     """The model's distribution of responses and response times.
 
@@ -43,6 +45,7 @@ def predict(
         conditions: Names of its conditions. By default, all of them.
         trials: How many trials a condition to step, if there is no exact method.
         seed: The seed for those trials.
+        quiet: Whether to leave it unsaid if a network mostly gives a wrong answer.
     """
     model = checked_model(model)
     chosen = model.select(conditions)
@@ -57,7 +60,10 @@ def predict(
         solved |= {
             condition.name: (condition, solution, row) for row, condition in enumerate(group)
         }
-    return Prediction(model, {c.name: solved[c.name] for c in chosen}, trials)
+    prediction = Prediction(model, {c.name: solved[c.name] for c in chosen}, trials)
+    if model.modules and not quiet:
+        note_predicted(prediction, trials)
+    return prediction
 
 
 class Prediction:

@@ -23,6 +23,7 @@ from .checks import (
 )
 from .prediction import predict
 from .ranges import checked_row
+from .wrong_answers import note_simulated
 
 _METHODS = ("auto", "steps")
 _USUAL_TRIALS = 1000
@@ -97,7 +98,7 @@ def _independent(
     exact = {}
     if method == "auto" and passes == 1 and not model.further:
         solvable = [c.name for c in chosen if not solver_for(model.structure, c).is_simulated]
-        solved = predict(model, solvable).solved if solvable else {}
+        solved = predict(model, solvable, quiet=True).solved if solvable else {}
         # A solver that cannot reach its accuracy falls back on simulating. Those are stepped.
         exact = {name: each for name, each in solved.items() if not each[1].solver.is_simulated}
     rows = {c: checked_row(model, c) for c in chosen if c.name not in exact}
@@ -118,6 +119,7 @@ def _independent(
             )
             methods.add("stepped")
 
+    note_simulated(model, chosen, names, outcomes.responses)
     codes = np.arange(len(chosen), dtype=np.min_scalar_type(-len(chosen) - 2)).repeat(count)
     columns: dict[str, Any] = {
         "condition": _labelled(codes, tuple(c.name for c in chosen)),
