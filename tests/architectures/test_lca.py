@@ -25,3 +25,14 @@ def test_it_behaves_as_a_plain_loop():
 def test_a_lone_noiseless_unit_crosses_when_its_exponential_does():
     model = ns.load("lca", choices=1, noise=0, ter=0)
     assert ns.predict(model, trials=8).mean_rt() == pytest.approx(-2 * np.log(0.8), abs=0.001)
+
+
+def test_its_stroop_conditions_add_the_ink_and_the_word_to_a_baseline():
+    stroop = ns.load("lca", colours=["red", "green", "blue", "yellow"], word_input=1)
+    plain = ns.load("lca", choices=4, input_1=2.5, input_2=1.5, input_3=0.5, input_4=0.5)
+    ours = ns.predict(stroop, "incongruent", trials=4000).by_response()["probability"]
+    np.testing.assert_allclose(
+        ours, ns.predict(plain, trials=4000).by_response()["probability"], atol=0.03
+    )
+    with pytest.raises(ns.ModelError, match="cannot be 3 choices"):
+        ns.load("lca", choices=3, colours=["red", "green"])
