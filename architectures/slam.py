@@ -4,17 +4,19 @@ The weights are recalibrated to the paper's own simulation tables. They are not 
 ones, which are in an appendix that our copy of the paper lacks.
 """
 
-from collections.abc import Sequence
-from itertools import product
-from math import inf
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import netsim as ns
 
-from .slam_levels import add_mapping, checked, inhibition_share, link_down, link_up, three_levels
+from .slam_levels import checked, three_levels
 from .slam_schemes import Slam
 from .slam_weights import WITHOUT_TOP_DOWN, checked_set, weight_params
+from .slam_words import add_words
 
 COLOURS, FORMS, POSITIONS = ("red", "blue"), ("square", "circle"), ("left", "right")
+_RESERVED = "colour", "form", "position", "word", "motor", "onset", "duration", "strength"
+_SPARE = {FORMS: ("form 1", "form 2"), POSITIONS: ("position 1", "position 2")}
 
 
 def slam(
@@ -22,6 +24,8 @@ def slam(
     forms: Sequence[str] = FORMS,
     positions: Sequence[str] = POSITIONS,
     weights: str = "robust",
+    noise: float = 0.0,
+    dimensions: Mapping[str, Sequence[str]] | None = None,
 ) -> Slam:
     """SLAM for filtering tasks: name the colour of one of two objects (recalibrated weights).
 
@@ -33,9 +37,12 @@ def slam(
         positions: The names of two or more positions.
         weights: "robust", which hold beyond the paper's schemes, or "tables", which are nearer to
             the paper's tables and hold only there.
+        noise: The SD of noise in every element's net input. With any, results are simulated.
+        dimensions: Further dimensions with their features, such as {"size": ["small", "large"]}.
     """
-    features = checked(colour=colours, form=forms, position=positions)
-    net = three_levels("slam", features, weight_params(weights))
+    features = _features(colours, forms, positions, dimensions)
+    net = three_levels("slam", features, weight_params(weights, noise))
+    forms, positions = features["form"], features["position"]
 
     flash = 6 * net.step
     for name, other in (("congruent", colours[0]), ("incongruent", colours[1]), ("single", None)):
@@ -53,6 +60,8 @@ def slam_stroop(
     words: Sequence[str] | None = None,
     top_down_to_words: bool = True,
     weights: str = "robust",
+    noise: float = 0.0,
+    dimensions: Mapping[str, Sequence[str]] | None = None,
 ) -> Slam:
     """SLAM for Stroop tasks: words have a direct link to the colour names (recalibrated weights).
 
@@ -62,43 +71,55 @@ def slam_stroop(
         colours: The names of two or more colours.
         forms: The names of two or more forms.
         positions: The names of two or more positions.
-        words: By default, the colours' names. A word that names no colour is neutral.
+        words: By default, the colours' names. A word may also name a position or a form, and
+            any other is neutral. The conditions are for the first dimension that two words name.
         top_down_to_words: Whether the features send back to the word modules. Without those
             links, filtering is exactly as in `slam`, and the word weights have other defaults.
         weights: "robust" or "tables", as in `slam`.
+        noise: As in `slam`.
+        dimensions: As in `slam`.
     """
-    features = checked(colour=colours, form=forms, position=positions)
-    words = [word.upper() for word in checked(word=colours if words is None else words)["word"]]
-    checked(**features, word=words)
-    named = [colour for colour in colours if colour.upper() in words]
-    if len(named) < 2:
-        raise ns.ModelError(f"At least two words must name one of the colours {list(colours)}.")
+    features = _features(colours, forms, positions, dimensions)
     defaults = {} if top_down_to_words else WITHOUT_TOP_DOWN[checked_set(weights)]
-    w = weight_params(weights, **defaults)
+    w = weight_params(weights, noise, **defaults)
     net = three_levels("slam-stroop", features, w)
+    named = add_words(net, colours if words is None else words, features, w, top_down_to_words)
+    asked = next((dimension for dimension, own in named.items() if len(own) > 1), None)
+    if asked is None:
+        raise ns.ModelError(
+            f"At least two words must name one of the colours {list(colours)}, or two must name "
+            "positions or forms."
+        )
 
-    def names(element: tuple[str, str], colour: str) -> bool | None:
-        return element[0] == colour.upper() if element[0] in map(str.upper, named) else None
-
-    strength = ns.Param("word_strength", 1, (0, 1.5), valid=(0, inf), widens=True)
-    inhibit = w["word_inhibit"] * inhibition_share(named)
-    reading = ns.compatible(strength * w["word_excite"], strength * inhibit, when=names)
-    # Data measure this ratio far better than either link.
-    net.report(word_over_colour=strength * w["word_excite"] / w["motor_excite"])
-    for other, values in features.items():
-        feature, pairs = net.modules[other], list(product(words, values))
-        mapping = add_mapping(net, f"word-{other}", pairs, w["decay"], w["word_rivalry"])
-        link_up(net, mapping, feature, w)
-        if top_down_to_words:
-            link_down(net, feature, mapping, w["word_down_excite"], w["word_down_inhibit"])
-        net.connect(mapping, net.modules["motor"][list(colours)], reading)
-
-    (ink, rival), place, flash = named[:2], positions[0], 4 * net.step
-    for name, word in (("congruent", ink), ("incongruent", rival), ("neutral", None)):
-        scheme = net.scheme(name, ink, distractor=word).name("colour")
-        form = None if word else forms[0]
-        scheme.show(colour=ink, word=word, form=form, position=place, duration=flash)
-    for name, word in (("reading_congruent", ink), ("reading_incongruent", rival)):
-        scheme = net.scheme(name, word, distractor=ink).read()
-        scheme.show(colour=ink, word=word, position=place, duration=flash)
+    # The word has the feature that is asked for and one more. With no word, there is a third.
+    (target, rival), flash = named[asked][:2], 4 * net.step
+    second, third, *_ = (d for d in ("position", "colour", "form") if d != asked)
+    shown: dict[str, Any] = {asked: target, second: features[second][0], "duration": flash}
+    for name, word in (("congruent", target), ("incongruent", rival), ("neutral", None)):
+        last: dict[str, Any] = {"word": word} if word else {third: features[third][0]}
+        net.scheme(name, target, distractor=word).name(asked).show(**shown, **last)
+    for name, word in (("reading_congruent", target), ("reading_incongruent", rival)):
+        scheme = net.scheme(name, word, distractor=target).read(among=features[asked])
+        scheme.show(word=word, **shown)
     return net
+
+
+def _features(
+    colours: Sequence[str],
+    forms: Sequence[str],
+    positions: Sequence[str],
+    added: Mapping[str, Sequence[str]] | None,
+) -> dict[str, Sequence[str]]:
+    """If the "colours" are a flanker task's left and right, the usual positions give way."""
+    taken = set(checked(colour=colours)["colour"])
+    forms, positions = (
+        _SPARE[usual] if given is usual and taken & set(usual) else given
+        for given, usual in ((forms, FORMS), (positions, POSITIONS))
+    )
+    added = {} if added is None else added
+    if not isinstance(added, Mapping) or any(name in _RESERVED for name in added):
+        raise ns.ModelError(
+            f"dimensions must map new names to features, as {{'size': ['small', 'large']}} does, "
+            f"not {added!r}."
+        )
+    return checked(colour=colours, form=forms, position=positions, **added)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence, Sized
-from itertools import product
+from itertools import combinations, product
 from math import inf
 from typing import Any
 
@@ -10,18 +10,26 @@ import netsim as ns
 
 from .slam_schemes import ITERATIONS, PRETRIAL, RESIDUAL, Slam
 
+_PAIRS = ("colour", "position"), ("form", "colour"), ("form", "position")  # As the paper names them
+
 
 def three_levels(
-    name: str, features: Mapping[str, Sequence[str]], w: Mapping[str, ns.Param]
+    name: str, features: Mapping[str, Sequence[str]], w: Mapping[str, ns.Value]
 ) -> Slam:
     """Fig. 3: pairs of features feed single features, which feed back and feed the responses."""
-    step = ns.Param("step", 0.025, (0.004, 0.1), valid=(1e-6, inf), seconds=True, widens=True)
+    # A fit holds the paper's step. Moving the lattice gives the likelihood many peaks.
+    step = ns.Param(
+        "step", 0.025, (0.004, 0.1), free=False, valid=(1e-6, inf), seconds=True, widens=True
+    )
     ter = ns.Param("ter", 0.2, (0, 1), valid=(0, inf), seconds=True, widens=True)
-    net = Slam(name, step=step, duration=ITERATIONS * step)
+    gain = ns.Param("motor_gain", 1, (0.02, 2), valid=(1e-3, inf), widens=True)
+    # Weak responses take longer to be given. This leaves them time, and is the paper's 80 at 1.
+    iterations = ITERATIONS / ns.minimum(gain, 1) ** (1 / 3)
+    net = Slam(name, step=step, duration=iterations * step)
     rule = ns.grossberg(w["decay"])
 
     def held_pretrial(a: ns.Expr, net_input: ns.Expr, stimulus: ns.Expr) -> Any:
-        return ns.where(ns.each({PRETRIAL: 1}) * stimulus > 0, 1, rule(a, net_input))
+        return ns.where(ns.each({PRETRIAL: 1}) * stimulus > 0, 1, rule(a, gain * net_input))
 
     responses = [value for values in features.values() for value in values]
     motor = net.module(
@@ -29,18 +37,25 @@ def three_levels(
         [*responses, PRETRIAL],
         held_pretrial,
         inhibition=w["motor_rivalry"],
+        noise=w["noise"],
         start={PRETRIAL: 1},
         level=2,
     )
     for dimension, values in features.items():
         share = inhibition_share(values)
         module = net.module(
-            dimension, values, rule, inhibition=w["feature_rivalry"] * share, level=1
+            dimension,
+            values,
+            rule,
+            inhibition=w["feature_rivalry"] * share,
+            noise=w["noise"],
+            level=1,
         )
         net.connect(module, motor, ns.compatible(w["motor_excite"], w["motor_inhibit"] * share))
-    for pair in (("colour", "position"), ("form", "colour"), ("form", "position")):
+    added = [pair for pair in combinations(features, 2) if not set(pair) <= {*_PAIRS[0], "form"}]
+    for pair in (*_PAIRS, *added):
         elements = [*product(*(features[dimension] for dimension in pair)), RESIDUAL]
-        mapping = add_mapping(net, "-".join(pair), elements, w["decay"], w["mapping_rivalry"])
+        mapping = add_mapping(net, "-".join(pair), elements, w, w["mapping_rivalry"])
         for dimension in pair:
             link_up(net, mapping, net.modules[dimension], w)
             link_down(net, net.modules[dimension], mapping, w["down_excite"], w["down_inhibit"])
@@ -58,19 +73,20 @@ def inhibition_share(values: Sized) -> float:
 
 
 def add_mapping(
-    net: Slam, name: str, elements: Sequence[object], decay: ns.Value, rivalry: ns.Value
+    net: Slam, name: str, elements: Sequence[object], w: Mapping[str, ns.Value], rivalry: ns.Value
 ) -> ns.Module:
     """A module of the first level, with an element for each pair of features."""
-    return net.module(name, elements, ns.grossberg(decay), inhibition=rivalry, level=0)
+    rule = ns.grossberg(w["decay"])
+    return net.module(name, elements, rule, inhibition=rivalry, noise=w["noise"], level=0)
 
 
-def link_up(net: Slam, mapping: ns.Module, feature: ns.Module, w: Mapping[str, ns.Param]) -> None:
+def link_up(net: Slam, mapping: ns.Module, feature: ns.Module, w: Mapping[str, ns.Value]) -> None:
     """Link a first-level module to one of its dimensions."""
     net.connect(mapping, feature, ns.compatible(w["up_excite"], w["up_inhibit"]))
 
 
 def link_down(
-    net: Slam, feature: ns.Module, mapping: ns.Module, excite: ns.Param, inhibit: ns.Param
+    net: Slam, feature: ns.Module, mapping: ns.Module, excite: ns.Value, inhibit: ns.Value
 ) -> None:
     """Link a dimension back to a first-level module."""
     net.connect(

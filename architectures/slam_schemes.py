@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from math import inf
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import netsim as ns
 
@@ -16,6 +16,12 @@ _DIMENSIONS = {"C": "colour", "F": "form", "P": "position", "W": "word"}
 _STIMULUS = ns.Param("stimulus", 0.4, (0.05, 1), free=False, valid=(0, inf), widens=True)
 _ATTRIBUTE_SET = ns.Param("attribute_set", 0.4, (0, 1), free=False, valid=(0, inf), widens=True)
 _CUE = ns.Param("cue", 0.05, (0, 0.5), valid=(0, inf), widens=True)
+_READINESS = ns.Param("readiness", 0, (0, 1), valid=(0, inf), widens=True)
+
+
+def names(word: str, feature: str) -> bool:
+    """Whether one of the model's words is the name of a feature."""
+    return word.strip('"') == feature.upper()
 
 
 class Slam(ns.Network, saved_as="slam"):
@@ -38,9 +44,10 @@ class Slam(ns.Network, saved_as="slam"):
         if dimension == "word" and "word-colour" in self.modules:
             return list(dict.fromkeys(word for word, _ in self.modules["word-colour"].meanings))
         if dimension not in self.modules or self.modules[dimension].level != 1:
+            known = ", ".join(m.name for m in self.modules.values() if m.level == 1)
             raise ns.ModelError(
-                f"{self.name} has no dimension {dimension!r}. There are colour, form, position "
-                "and, in slam-stroop, word."
+                f"{self.name} has no dimension {dimension!r}. There are {known} and, in "
+                "slam-stroop, word."
             )
         return list(self.modules[dimension].elements)
 
@@ -96,13 +103,17 @@ class Scheme:
         onset: ns.Value = 0,
         duration: ns.Value | None = None,
         strength: ns.Value | None = None,
+        **others: str,
     ) -> Self:
         """Show an object, which drives the first-level element of each pair of its features.
 
         It stays on unless it has a `duration`. Its strength is by default the parameter `stimulus`.
+        `others` are its features on dimensions that you have added.
         """
-        given = {"colour": colour, "form": form, "position": position}
-        given["word"] = word and word.upper()
+        given = {"colour": colour, "form": form, "position": position, **others}
+        if word is not None:
+            known = self._model.features("word")
+            given["word"] = next((each for each in known if names(each, word)), word.upper())
         features = [(dimension, value) for dimension, value in given.items() if value is not None]
         if len(features) < 2:
             raise ns.ModelError("An object needs two features, such as a colour and a position.")
@@ -114,7 +125,7 @@ class Scheme:
 
     def name(
         self,
-        attribute: Literal["colour", "form", "position"],
+        attribute: str,
         *,
         of: str | None = None,
         among: Sequence[str] | None = None,
@@ -122,26 +133,31 @@ class Scheme:
         """Ask for an attribute, as in `name("colour", of="square")`.
 
         Args:
-            attribute: Its elements get the parameter `attribute_set` as input.
+            attribute: "colour", "form" or "position". Its elements get the parameter
+                `attribute_set` as input, and their responses get `readiness`.
             of: The feature that picks the object. It gets the parameter `cue` as input.
             among: The possible answers, if not all of the attribute's values.
         """
-        if attribute == "word":  # type: ignore[comparison-overlap]
+        if attribute == "word":
             raise ns.ModelError("To ask for the word, use .read().")
         answers = self._among(attribute, among)
         inputs = [_Input(attribute, each, _ATTRIBUTE_SET) for each in answers]
+        inputs += [_Input("motor", each, _READINESS) for each in answers]
         if of is not None:
-            levelled = [module for module in self._model.modules.values() if module.level == 1]
-            homes = {feature: m.name for m in levelled for feature in m.elements}
-            if of not in homes:
-                raise ns.UnknownNameError(f"There is no feature {of!r}. Known: {list(homes)}.")
-            inputs.append(_Input(homes[of], of, _CUE))
+            inputs.append(_Input(self._dimension_of(of), of, _CUE))
         return self._add(inputs)
 
     def read(self, *, among: Sequence[str] | None = None) -> Self:
-        """Ask for the word: the colour names, or those `among`, get `attribute_set` as input."""
-        self._model.features("word")
-        answers = self._among("colour", among)
+        """Ask for the word: the possible answers get `attribute_set` as input.
+
+        They are those `among`, or else all the responses of each dimension that a word names.
+        """
+        words, homes = self._model.features("word"), self._dimensions()
+        named = {homes[each] for each in homes if any(names(word, each) for word in words)}
+        answers = [each for each in homes if homes[each] in named] if among is None else among
+        answers = [answers] if isinstance(answers, str) else answers
+        for each in answers:
+            self._dimension_of(each)
         return self._add(_Input("motor", each, _ATTRIBUTE_SET) for each in answers)
 
     def residual_activity(self) -> Self:
@@ -154,6 +170,16 @@ class Scheme:
     ) -> Self:
         """Give input to elements by the paper's codes, such as "C1P1". See `Slam.element`."""
         return self._add(_Input(*self._model.element(c), strength, onset, duration) for c in codes)
+
+    def _dimensions(self) -> dict[str, str]:
+        """Each feature's dimension."""
+        levelled = [module for module in self._model.modules.values() if module.level == 1]
+        return {feature: module.name for module in levelled for feature in module.elements}
+
+    def _dimension_of(self, feature: str) -> str:
+        if feature not in (homes := self._dimensions()):
+            raise ns.UnknownNameError(f"There is no feature {feature!r}. Known: {list(homes)}.")
+        return homes[feature]
 
     def _among(self, dimension: str, values: Sequence[str] | None) -> Sequence[str]:
         known = self._model.features(dimension)

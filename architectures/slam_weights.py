@@ -26,9 +26,6 @@ _WEIGHTS: dict[str, tuple[float, float | str, tuple[float, float]]] = {
     "word_down_inhibit": (0.959, "down_inhibit", (0, 2)),
     "word_rivalry": (1.49, "mapping_rivalry", (0, 4)),
 }
-# What a fit frees. People's errors and long tails need a weak motor level: in six people of Pratte
-# et al. (2010), freeing its rivalry gained more than freeing decay or the features' rivalry.
-_FREE = ("motor_excite", "motor_rivalry")
 # The word's links, recalibrated for a network whose word modules get no top-down links.
 WITHOUT_TOP_DOWN = {
     "robust": {"word_excite": 0.065, "word_inhibit": 0.052},
@@ -42,14 +39,14 @@ def checked_set(name: str) -> str:
     return name
 
 
-def weight_params(chosen: str, **defaults: float) -> dict[str, ns.Param]:
-    """One set of weights as parameters, with other `defaults` for some."""
+def weight_params(chosen: str, noise: float, **defaults: float) -> dict[str, ns.Value]:
+    """One set of weights as parameters, with other `defaults` for some, and the noise."""
     column = SETS.index(checked_set(chosen))
-    params: dict[str, ns.Param] = {}
+    params: dict[str, ns.Value] = {}
     for name, (robust, tables, search) in _WEIGHTS.items():
         value = defaults.get(name, (robust, tables)[column])
         default = params[value] if isinstance(value, str) else value
-        params[name] = ns.Param(
-            name, default, search, free=name in _FREE, valid=(0, inf), widens=True
-        )
-    return params
+        params[name] = ns.Param(name, default, search, free=False, valid=(0, inf), widens=True)
+    # With no noise there is no such parameter, so that the network is still solved exactly.
+    level = ns.Param("noise", noise, (0, 0.2), free=False, valid=(0, inf), widens=True)
+    return params | {"noise": level if noise else 0}

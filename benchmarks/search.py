@@ -42,6 +42,11 @@ RANGES = {
     },
     "ddm": {"drift_scale": (0.5, 1.8), "eta": (0.02, 0.2), "s_z": (0, 0.06), "s_t": (0.03, 0.25)},
 }
+_SLAM = {"ter": (0.1, 0.35), "motor_gain": (0.05, 1), "readiness": (0, 0.4), "sd_t": (0.015, 0.08)}
+SLAM_RANGES = {
+    "slam": _SLAM | {"cue": (0.03, 0.15)},
+    "slam-stroop": _SLAM | {"word_strength": (0.1, 1.5)},
+}
 _WITHOUT_SPREAD = "spotlight", "dual-process", "dstp"  # As published. Half the subjects get one.
 CONFUSED = ["ddm", "spotlight", "slam-stroop"]
 SPREADS = 0.08, 0.2  # About the range of `s_t` in the spotlight's fits to people.
@@ -55,7 +60,7 @@ def main(quick: bool) -> None:
     )
     columns = "Model", f"Within {CLOSE_ENOUGH}", "Worst shortfall", "Failed", "Median time"
     heading("Finding the optimum", note, *columns)
-    for name in (*CONFLICT_MODELS, "ddm"):
+    for name in (*CONFLICT_MODELS, "ddm", *SLAM_RANGES):
         attempt(name, functools.partial(reliability, name, quick))
 
 
@@ -74,10 +79,12 @@ def reliability(name: str, quick: bool) -> Iterator[Row]:
 def shortfall(name: str, seed: int, quick: bool) -> tuple[float, float]:
     """How far the default fit of one subject falls below the long search, and its time."""
     rng = np.random.default_rng(seed)
-    truth = {param: rng.uniform(*ends) for param, ends in (_COMMON | RANGES[name]).items()}
+    ranges = SLAM_RANGES.get(name) or _COMMON | RANGES[name]
+    truth = {param: rng.uniform(*ends) for param, ends in ranges.items()}
     if seed % 2 and name in _WITHOUT_SPREAD:
         truth["s_t"] = rng.uniform(*SPREADS)
-    trials = simulated(full_ddm(**truth) if name == "ddm" else ns.load(name, **truth), seed)
+    model = full_ddm(**truth) if name == "ddm" else ns.continuous(name).set(**truth)
+    trials = simulated(model, seed)
     # A fit that took the data for trimmed would have another likelihood, and seem better.
     options = {"free": list(VARIABILITY) if name == "ddm" else [], "max_rt": math.inf}
     best = best_loglik(name, trials, quick, **options)

@@ -37,11 +37,17 @@ def realistic(trials: int | None = None, seed: int | None = None) -> ns.Report:
 
 
 def filtering(trials: int | None = None, seed: int | None = None) -> ns.Report:
-    """SLAM, Table 5: name the colour of the cued form."""
+    """SLAM, Table 5 and Fig. 9: name the colour of the cued form."""
     report = _rerun("filtering", 5, "filtering by a verbal cue", trials, seed)
     report.text(
         "People: van der Heijden (1981), Experiment IV. They make far more errors in the "
         "incongruent condition than either version of the model."
+    )
+    report.figure(
+        "slam-fig-9",
+        _congruency,
+        "As Fig. 9, which sketches which elements are active. In conflict, rivals are active at "
+        "both levels. With congruent objects they are at the first only, and both feed one colour.",
     )
     return _portrait(report, "slam", "Fig. 3")
 
@@ -83,11 +89,18 @@ def soa(trials: int | None = None, seed: int | None = None) -> ns.Report:
 
 
 def stroop(trials: int | None = None, seed: int | None = None) -> ns.Report:
-    """SLAM, Table 14: colour naming and word reading with integral Stroop stimuli."""
+    """SLAM, Tables 14 and 15: colour naming and word reading with integral Stroop stimuli."""
     report = _rerun("stroop", 14, "the Stroop task", trials, seed)
     report.text(
         "People: Dunbar & MacLeod (1984), as quoted in PsyNeuLink. The paper does not use these "
         "means, and they are 150 to 210 ms slower than the model."
+    )
+    report.table(
+        "table-15",
+        _other_studies(report.tables["table-14"]),
+        "Colour naming in ms, in the studies of the paper's Table 15, many of which had four "
+        "colours. Our copy ends inside the fifth of its eight rows, and has its columns jumbled: "
+        "the means are matched to the studies by their order.",
     )
     return _portrait(report, "slam-stroop", "Fig. 12")
 
@@ -106,8 +119,41 @@ def agreement(trials: int | None = None, seed: int | None = None) -> ns.Report:
             "paper says that the word modules leave filtering unchanged, which holds here only "
             "with top_down_to_words=False."
         )
-        .table("people", _with_people(trials, seed), "Mean RTs' correlation with people's.")
+        .table(
+            "people",
+            _with_people(trials, seed),
+            "Mean RTs' correlation with people's, over Tables 5, 7, 9 and 11. The paper's own "
+            "total is in the part that our copy lacks. For Fig. 10 it gives r = 0.9.",
+        )
     )
+
+
+def _congruency() -> Any:
+    """The colour-position module below the colour module, in each condition of Table 4."""
+    from matplotlib import pyplot as plt
+
+    model, names = ns.load("slam", weights="tables"), ("incongruent", "congruent", "single")
+    figure, grid = plt.subplots(2, 3, figsize=(11, 6), sharex=True, layout="constrained")
+    pairs = model.modules["colour-position"]
+    for row, group in zip(grid, (model.modules["colour"], pairs[pairs.elements[:-1]]), strict=True):
+        for ax, name in zip(row, names, strict=True):
+            watched = {element.name: element for element in group}
+            ns.plots.time_courses(ns.record(model, watched, name, until=0.4), ax=ax)
+            ax.set(title=name, ylim=(-0.02, 0.8))
+    return figure
+
+
+def _other_studies(stroop: pd.DataFrame) -> pd.DataFrame:
+    times = stroop.query("measure == 'mean_correct_rt'").set_index("condition")
+    sources = {"SLAM, paper": "published", "SLAM, tables": "model", "SLAM, default": "default"}
+    ours = [
+        (name, *times.loc[["naming_incongruent", "naming_control"], column].round())
+        for name, column in sources.items()
+    ]
+    people = tables.read("table_15")
+    table = pd.concat([people, pd.DataFrame(ours, columns=people.columns)], ignore_index=True)
+    table = table.astype({"incongruent": "Int64", "control": "Int64"})
+    return table.assign(interference=table["incongruent"] - table["control"])
 
 
 def _with_people(trials: int | None, seed: int | None) -> pd.DataFrame:

@@ -71,6 +71,25 @@ def stroop_soa(trials: int | None = None, seed: int | None = None) -> ns.Report:
     return report.figure("stroop-soa-accuracy", lambda: curves("accuracy", "accuracy"), "Accuracy.")
 
 
+def position_words(trials: int | None = None, seed: int | None = None) -> ns.Report:
+    """SLAM, our own schemes: name where LEFT or RIGHT is, and the ink of a word with a form."""
+    places = ns.load("slam-stroop", words=["left", "right"])
+    formed: Any = ns.load("slam-stroop")
+    for name, word in _DISTRACTORS.items():
+        scheme = formed.scheme(f"form_{name}", "red", word).name("colour")
+        scheme.show(word=word, colour="red", form="square", position="left", duration=0.1)
+    rows = [
+        row | {"condition": f"position_{row['condition']}"}
+        for row in _rows(places, list(places.conditions), trials, _next(seed, 0))
+    ]
+    rows += _rows(formed, [f"form_{name}" for name in _DISTRACTORS], trials, _next(seed, 1))
+    return _report("position-words", "position words, and words with a form", rows).text(
+        "The paper notes that position words interfere with naming positions, but not the reverse. "
+        "Its dimensions are all alike, so the model gives the times of the colour task. A word "
+        "that also has a form is held by all three word modules."
+    )
+
+
 def variants(trials: int | None = None, seed: int | None = None) -> ns.Report:
     """SLAM, our own schemes: a third colour, neutral reading, four-choice Stroop and a lesion."""
     asked = ["red", "blue"]

@@ -27,10 +27,14 @@ _RAREST_LISTED = 0.001
 Row = dict[str, Any]
 
 
+def read(name: str) -> pd.DataFrame:
+    return pd.read_csv(Path(__file__).with_name("published") / f"slam_{name}.csv")
+
+
 @functools.cache
 def published(name: str) -> pd.DataFrame:
     """The "schemes" or the "published" results. A `key` tells like-named conditions apart."""
-    table = pd.read_csv(Path(__file__).with_name("published") / f"slam_{name}.csv")
+    table = read(name)
     return table.assign(key=table["table"].astype(str) + " " + table["condition"])
 
 

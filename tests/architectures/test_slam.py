@@ -1,10 +1,13 @@
 import pickle
 import random
+import re
+from functools import partial
 
 import numpy as np
 import pytest
 from netsim.experiments.slam_robustness import WEIGHTS
 from netsim.experiments.slam_tables import model_for
+from scipy.optimize import least_squares
 
 import netsim as ns
 
@@ -100,7 +103,7 @@ def test_step_and_ter_only_rescale_time():
 def test_every_parameter_has_a_range_and_few_are_free(name, free):
     declared = ns.load(name).declared
     assert all(param.search for param in declared.values())
-    shared = {"step", "ter", "motor_excite", "motor_rivalry"}
+    shared = {"ter", "motor_gain", "readiness"}
     assert {name for name, param in declared.items() if param.free} == shared | free
 
 
@@ -164,10 +167,89 @@ def test_word_strength_scales_the_stroop_effect_down_to_none():
     assert effects[-1] > 0.15
 
 
-def test_the_free_parameters_reach_peoples_errors():
-    weak = ns.load("slam-stroop", motor_excite=0.04, motor_rivalry=0.015, word_strength=0.07)
-    congruent, incongruent = ns.predict(weak, ["congruent", "incongruent"]).summary()["accuracy"]
-    assert 0.9 < incongruent < congruent < 0.99
+@pytest.mark.parametrize("effect", [0.02, 0.08, 0.15])
+@pytest.mark.parametrize("errors", [0.02, 0.1])
+def test_the_free_parameters_reach_peoples_effects_and_errors(effect, errors):
+    model = ns.load("slam-stroop", colours=COLOURS[:3], motor_gain=0.08)
+
+    def gaps(values):
+        chosen = model.set(word_strength=values[0], readiness=values[1])
+        found = ns.predict(chosen, ["congruent", "incongruent"], quiet=True).summary()
+        return np.diff(found["mean_correct_rt"])[0] - effect, 1 - found["accuracy"][1] - errors
+
+    best = least_squares(gaps, [6 * effect, 0.25], bounds=([0, 0], [2, 1]))
+    assert np.abs(best.fun).max() < 1e-3
+
+
+def test_the_gain_scales_every_input_to_the_responses():
+    model, gain = ns.load("slam-stroop"), 0.6
+    names = "motor_excite", "motor_inhibit", "motor_rivalry", "word_excite", "word_inhibit"
+    by_hand = model.set(readiness=0.2 * gain, **{k: gain * model.params[k] for k in names})
+    gained = model.set(readiness=0.2, motor_gain=gain)
+    assert_same(behaviour(gained, "incongruent"), behaviour(by_hand, "incongruent"), 1e-5)
+
+
+@pytest.mark.parametrize("words", [["left", "right"], ["square", "circle"]])
+def test_words_for_any_dimension_give_the_times_of_the_colour_task(words):
+    model = ns.load("slam-stroop", words=words)
+    ours, colours = (ns.predict(each).summary() for each in (model, "slam-stroop"))
+    np.testing.assert_allclose(ours["mean_correct_rt"], colours["mean_correct_rt"])
+    assert model.conditions["incongruent"].distractor == words[1]
+
+
+def test_position_words_and_colour_words_each_disturb_their_own_task():
+    model = ns.load("slam-stroop", words=["red", "blue", "left", "right", "table"])
+    for task, answer in (("colour", "red"), ("position", "left")):
+        for word in ("blue", "right", "table"):
+            scheme = model.scheme(f"{task} {word}", answer).name(task)
+            scheme.show(word=word, colour="red", position="left", duration=0.1)
+    model.scheme("read", "right").read().show(word="right", colour="red", position="left")
+    prediction = ns.predict(model)
+    rt = prediction.summary().set_index("condition")["mean_correct_rt"]
+    assert rt["colour blue"] > rt["colour table"] + 0.02
+    assert rt["position right"] > rt["position table"] + 0.02
+    assert prediction.probability("read", True) > 0.8
+
+
+@pytest.mark.parametrize("names", [["1", "2", "3"], ["RED", "BLUE", "X"], ["left", "right", "up"]])
+def test_colours_may_have_any_names(names):
+    odd, usual = (ns.predict(ns.load("slam-stroop", colours=c)) for c in (names, COLOURS[:3]))
+    np.testing.assert_allclose(odd.summary()["mean_rt"], usual.summary()["mean_rt"])
+
+
+def test_an_added_dimension_selects_like_the_papers():
+    model = ns.load("slam", dimensions={"size": ["small", "large"]})
+    scheme = model.scheme("by size", "red").name("colour", of="small")
+    scheme.show(colour="red", size="small", position="left", duration=0.15)
+    scheme.show(colour="blue", size="large", position="right", duration=0.15)
+    assert ns.predict(model, "by size").mean_rt() == pytest.approx(
+        ns.predict(model, "incongruent").mean_rt()
+    )
+
+
+def test_noise_breaks_a_tie_and_little_of_it_changes_little():
+    exact, noisy = (with_ties(ns.load("slam", noise=level)) for level in (0, 0.001))
+    assert "noise" not in exact.params
+    tie, broken = (ns.predict(model, ["no_cue", "single"], trials=2000) for model in (exact, noisy))
+    assert broken.is_simulated
+    assert broken.mean_rt("single") == pytest.approx(tie.mean_rt("single"), abs=0.01)
+    assert broken.mean_rt("no_cue") < tie.mean_rt("no_cue") - 0.05
+    assert broken.probability("no_cue", response="red") == pytest.approx(0.5, abs=0.04)
+
+
+@pytest.mark.parametrize("run", [ns.predict, ns.simulate, partial(ns.simulate, method="steps")])
+def test_a_scheme_that_mostly_gives_a_wrong_answer_says_so(run, capsys):
+    model = with_ties(ns.load("slam-stroop", weights="tables"))
+    model.scheme("tie", "red").name("colour").show(form="square", position="left")
+    del model.conditions["barmarker"]
+    run(model)
+    assert "wrong answer" not in capsys.readouterr().err
+    scheme = model.scheme("longer", "red").name("colour")
+    scheme.show(word="blue", colour="red", position="left", duration=0.105)
+    run(model)
+    assert re.search(
+        r"in 'longer', 9\d% of its responses are 'blue' and not 'red'", capsys.readouterr().err
+    )
 
 
 def test_a_neutral_word_has_no_link_to_a_response():
@@ -219,6 +301,8 @@ def test_a_bad_scheme_is_explained(write, message):
     [
         ({"colours": "red"}, "two or more names"),
         ({"weights": "published"}, "robust"),
+        ({"dimensions": {"motor": ["a", "b"]}}, "new names"),
+        ({"noise": -1}, "at least 0"),
         ({"forms": 3}, "two or more names"),
         ({"words": 3}, "two or more names"),
         ({"forms": ["red", "star"]}, "'red' is taken"),

@@ -107,14 +107,20 @@ def test_a_separated_word_interferes_less(report):
     assert rts["congruent"] < rts["control"] < rts["incongruent"] < rts["control"] + 30
 
 
+def test_the_legible_rows_of_table_15_stand_beside_the_model(report):
+    interference = report.tables["table-15"].set_index("study")["interference"].dropna()
+    assert interference.tolist() == [23, 145, 90, 105, 189, 169, 62]
+
+
 def test_every_variant_does_its_task(report):
     assert report.tables["variants"].query("measure == 'accuracy'")["model"].min() > 0.9
 
 
 def test_the_report_is_written_with_its_caveat(tmp_path):
-    page = ns.run("slam.competing").extend(ns.run("slam.soa")).write(tmp_path).read_text()
+    page = ns.run("slam.competing").extend(ns.run("slam.soa"))
+    page = page.extend(ns.run("slam.filtering")).write(tmp_path).read_text()
     assert "recalibrated" in page
-    assert all((tmp_path / f"slam-fig-{number}.png").exists() for number in (6, 7, 8, 10))
+    assert all((tmp_path / f"slam-fig-{number}.png").exists() for number in (6, 7, 8, 9, 10))
 
 
 def test_the_calibration_targets_are_the_printed_numbers():
