@@ -32,7 +32,7 @@ def lba(
     v_error = ns.Param("v_error", 1, (-10, 10), widens=True)
     v_distractor = ns.Param("v_distractor", 1, (-4, 8), widens=True)
     start_range = ns.Param("A", 1, (0, 5), valid=NOT_NEGATIVE, widens=True)
-    gap = ns.Param("B", 0.8, (0.05, 5), valid=POSITIVE, widens=True)
+    gap = ns.Param("B", 0.8, (0, 5), valid=NOT_NEGATIVE, widens=True)
     sv = ns.Param("sv", 1, (0.1, 3), free=False, valid=POSITIVE, widens=True)
     sv_error = ns.Param("sv_error", 2, (0.3, 8), valid=POSITIVE, widens=True)
     net = ns.Network("lba")
