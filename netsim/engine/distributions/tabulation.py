@@ -86,7 +86,10 @@ def _tabulate(samples: Samples, curves: Curves) -> None:
         for channel in range(channels):
             own = knots[starts[first + channel] : starts[first + channel + 1]]
             times, origins = samples.times[row, :count], samples.origins[row, :count]
-            _fit_curve(own, times, origins, samples.logs[row, channel, :count], work)
+            if channel and _repeats(samples.logs[row], channel, count):
+                _copy(knots[starts[first + channel - 1] :], own)
+            else:
+                _fit_curve(own, times, origins, samples.logs[row, channel, :count], work)
             mass += own[0, ABOVE]
         samples.errors[row] += abs(samples.totals[row] - mass)
         factor = min(max(samples.totals[row] / mass, 1e-300), _MOST_RESCALING)
@@ -94,6 +97,22 @@ def _tabulate(samples: Samples, curves: Curves) -> None:
         if samples.totals[row] <= 0:  # Then no span of time has any mass at all.
             for k in range(starts[first], starts[first + channels]):
                 knots[k, REACH] = knots[k, BELOW] = knots[k, ABOVE] = 0.0
+
+
+@inlined
+def _repeats(logs: Floats, channel: int, count: int) -> bool:
+    """Whether a channel is the same as the one before, as a race's wrong responses often are."""
+    k = 0
+    while k < count and logs[channel, k] == logs[channel - 1, k]:
+        k += 1
+    return k == count
+
+
+@inlined
+def _copy(source: Floats, target: Floats) -> None:
+    for k in range(len(target)):
+        for column in range(target.shape[1]):
+            target[k, column] = source[k, column]
 
 
 @helper

@@ -8,23 +8,23 @@ from ....arrays import Floats, Integers
 from ...distributions.tabulation import Samples
 from ...simd.compiling import helper, inlined, kernel
 from ...simd.lanemath import log, maximum
-from ...simd.lanes import LANES, Lanes, copies, load, sqrt, store
+from ...simd.lanes import LANES, Lanes, any_lane, copies, lane, load, sqrt, store
 from .closed_forms import Scaled, ballistic, diffusing_flux, diffusing_survival, lognormal
-from .kinds import BALLISTIC, CUT, DRIVEN, FAR, LOGNORMAL, MEAN, NEAR, SD
+from .kinds import BALLISTIC, CONSTANTS, CUT, DRIVEN, FAR, LOGNORMAL, MEAN, NEAR, SD
 from .knots import (
     LAST_TIME,
     SHRINKAGE_PER_LEVEL,
     first_time,
     is_spent,
     least_pace,
+    side_by_side,
     steady_pace,
-    twin_of,
 )
 
 # The first knot is when a runner is this many SDs from its threshold, at level 0. Finer levels
 # start earlier, up to where a float can no longer hold the density.
 _FIRST_SDS, _SDS_GROWTH, _MOST_SDS = 7.0, 1.8, 37.0
-_EARLIEST = 1e-30  # In seconds. Only a lognormal runner with an absurd spread starts before it.
+_EARLIEST, _LATEST_START = 1e-30, 1e5  # In seconds. Only absurd runners start outside these.
 _LEAST_FACTOR = 1e-300  # Rounding can leave a negligible factor at 0 or below.
 _FEWEST_KNOTS = 6
 
@@ -32,16 +32,25 @@ _FEWEST_KNOTS = 6
 @kernel
 def lay_steady_knots(kinds: Integers, constants: Floats, levels: Floats, out: Samples) -> bool:
     """Fill in each run's times, from its `constants[run, runner]`. False if they do not fit."""
-    for run in range(len(constants)):
-        own, scale = constants[run], SHRINKAGE_PER_LEVEL ** -levels[run]
-        sds = min(_FIRST_SDS * _SDS_GROWTH ** levels[run], _MOST_SDS)
-        time, count = max(first_time(kinds, own, sds), _EARLIEST), 0
-        while time < LAST_TIME or count < _FEWEST_KNOTS:
+    packed, (starts, scales) = np.empty((len(kinds), CONSTANTS, LANES)), np.empty((2, LANES))
+    for first in range(0, len(constants), LANES):
+        runs, count = min(LANES, len(constants) - first), 0
+        side_by_side(constants, first, first + runs - 1, packed)
+        for k in range(LANES):
+            run = first + min(k, runs - 1)
+            sds = min(_FIRST_SDS * _SDS_GROWTH ** levels[run], _MOST_SDS)
+            starts[k] = min(max(first_time(kinds, constants[run], sds), _EARLIEST), _LATEST_START)
+            scales[k] = SHRINKAGE_PER_LEVEL ** -levels[run]
+        time, scale = load(starts, 0), load(scales, 0)
+        while any_lane(time < LAST_TIME):
             if count == out.times.shape[1]:
                 return False
-            out.times[run, count], out.origins[run, count], count = time, 0.0, count + 1
-            time *= 1 + scale / max(least_pace(time), steady_pace(kinds, own, time))
-        out.counts[run] = count
+            for k in range(runs):
+                out.times[first + k, count], out.origins[first + k, count] = lane(time, k), 0.0
+                if lane(time, k) < LAST_TIME:
+                    out.counts[first + k] = count + 1
+            time *= 1 + scale / maximum(least_pace(time), steady_pace(kinds, packed, time))
+            count += 1
     return True
 
 
@@ -73,25 +82,41 @@ def run_races(kinds: Integers, constants: Floats, survivals: Floats, out: Sample
     A driven runner's own log density is in `out.logs` already, and its log survival in
     `survivals`, which has the same shape.
     """
+    twins = np.empty(len(kinds), np.intp)
     for run in range(len(constants)):
-        times, logs, alive = out.times[run], out.logs[run], survivals[run]
-        count, room = out.counts[run], len(times)
+        times, logs, alive, count = out.times[run], out.logs[run], survivals[run], out.counts[run]
         for k in range(len(kinds)):
-            twin = twin_of(kinds, constants[run], k)
+            twins[k] = twin = _twin_of(kinds, constants[run], logs, count, k)
             for at in range(0, count if kinds[k] != DRIVEN else 0, LANES):
                 if twin < k:
-                    density, survival = load(logs, twin * room + at), load(alive, twin * room + at)
+                    density, survival = load(logs[twin], at), load(alive[twin], at)
                 else:
                     density, survival = solve_steady(kinds[k], constants[run, k], load(times, at))
-                store(logs, k * room + at, density)
-                store(alive, k * room + at, survival)
+                store(logs[k], at, density)
+                store(alive[k], at, survival)
         for at in range(0, count, LANES):
             _add_rivals(logs, alive, at)
+            for k in range(len(kinds)):  # Equal to the last digit, twins are tabulated once.
+                store(logs[k], at, load(logs[twins[k]], at))
         out.counts[run] = count = _useful_knots(times, logs, count)
         unfinished = 0.0
         for k in range(len(kinds)):
             unfinished += alive[k, count - 1]
         out.totals[run] = max(-math.expm1(unfinished), 0.0)
+
+
+@inlined
+def _twin_of(kinds: Integers, constants: Floats, logs: Floats, count: int, k: int) -> int:
+    """The first runner that is the same as runner k. Most wrong responses are alike."""
+    for other in range(k):
+        is_same = kinds[other] == kinds[k]
+        for column in range(CONSTANTS):
+            is_same &= constants[other, column] == constants[k, column]
+        for knot in range(count if is_same and kinds[k] == DRIVEN else 0):
+            is_same &= logs[other, knot] == logs[k, knot]
+        if is_same:
+            return other
+    return k
 
 
 @inlined

@@ -9,14 +9,16 @@ import math
 
 from ....arrays import Floats, Integers
 from ...simd.compiling import helper, inlined
-from .kinds import BALLISTIC, DIFFUSING, DRIVEN, FAR, LOGNORMAL, MEAN, NEAR, SD
+from ...simd.lanemath import log, maximum, minimum
+from ...simd.lanes import LANES, Lanes, absolute, copies, load, sqrt, where
+from .kinds import BALLISTIC, CONSTANTS, DIFFUSING, DRIVEN, FAR, LOGNORMAL, MEAN, NEAR, SD
 
 # A ballistic runner's tail falls only as 1 / t. By this many seconds, 1e-9 of it is left.
 LAST_TIME = 1e9
 SHRINKAGE_PER_LEVEL = 1.35  # A quintic then errs a sixth as much.
 
 # With these, the CDF at level 0 is within about 1e-5.
-_SDS_APART = 0.45  # Near the threshold.
+_SDS_APART, _CALM = 0.45, 1.7  # Near the threshold. Past _CALM SDs, that grows with the distance.
 _GROWTH = 0.24  # The most from one knot to the next, as a share of the time.
 _LATE, _MOST_GROWTH = (
     20.0,
@@ -29,34 +31,45 @@ _LONGEST_RT, _LEAST_LOG_MASS = 100.0, -28.0  # After these seconds, knots end on
 
 
 @inlined
-def pace(z: float, slope: float) -> float:
+def pace(z: Lanes, slope: Lanes) -> Lanes:
     """The knots that a runner needs per unit of log time, if z changes at this slope in it."""
-    room = math.sqrt(1 + z * z / 3) + (z * slope > 0) * (z / _FAR_BEHIND) ** 2
-    return abs(slope) / (_SDS_APART * room)
+    room = sqrt(1 + z * z * (1 / _CALM**2)) + where(
+        z * slope > 0.0, z * z * (1 / _FAR_BEHIND**2), 0.0
+    )
+    return absolute(slope) / (_SDS_APART * room)
 
 
 @inlined
-def least_pace(time: float) -> float:
-    return 1 / min(_GROWTH * (1 + math.sqrt(time / _LATE)), _MOST_GROWTH)
+def least_pace(time: Lanes) -> Lanes:
+    return 1 / minimum(_GROWTH * (1 + sqrt(time * (1 / _LATE))), _MOST_GROWTH)
 
 
 @helper
-def steady_pace(kinds: Integers, constants: Floats, time: float) -> float:
-    """The most that any steady runner needs."""
-    most, root = 0.0, math.sqrt(time)
+def side_by_side(constants: Floats, first: int, last: int, into: Floats) -> None:
+    """Lay the constants of the runs from `first` in lanes, as [runner, constant, lane]."""
+    for k in range(LANES):
+        own = constants[min(first + k, last)]
+        for runner in range(len(into)):
+            for column in range(CONSTANTS):
+                into[runner, column, k] = own[runner, column]
+
+
+@helper
+def steady_pace(kinds: Integers, constants: Floats, time: Lanes) -> Lanes:
+    """The most that any steady runner needs. The `constants` are `side_by_side`."""
+    most, root = copies(0.0), sqrt(time)
     for k in range(len(kinds)):
         own = constants[k]
-        if kinds[k] == DRIVEN or twin_of(kinds, constants, k) < k:
-            continue
+        mean, sd = load(own[MEAN], 0), load(own[SD], 0)
         if kinds[k] == LOGNORMAL:
-            most = max(most, pace((own[MEAN] - math.log(time)) / own[SD], -1 / own[SD]))
-            continue
-        per_sd = 1 / (own[SD] * (time if kinds[k] == BALLISTIC else root))
-        gain = own[MEAN] * time * per_sd
-        for end in (NEAR, FAR):
-            way = own[end] * per_sd
-            slope = -way if kinds[k] == BALLISTIC else -(way + gain) / 2
-            most = max(most, pace(way - gain, slope))
+            most = maximum(most, pace((mean - log(time)) / sd, -1 / sd))
+        elif kinds[k] != DRIVEN:
+            per_sd = 1 / (sd * (time if kinds[k] == BALLISTIC else root))
+            gain = mean * time * per_sd
+            for end in (NEAR, FAR):
+                way = load(own[end], 0) * per_sd
+                slope = 0 - way if kinds[k] == BALLISTIC else (way + gain) * -0.5
+                most = maximum(most, pace(way - gain, slope))
     return most
 
 
@@ -81,15 +94,3 @@ def is_spent(time: float, log_density: float) -> bool:
     """Whether a knot in the tail, with this highest density, would add nothing."""
     is_late = time > _LONGEST_RT and log_density + math.log(time) < _LEAST_LOG_MASS
     return is_late or log_density < _LEAST_LOG
-
-
-@inlined
-def twin_of(kinds: Integers, constants: Floats, k: int) -> int:
-    """The first runner with the same kind and constants. Most wrong responses are alike."""
-    for other in range(k):
-        is_same = kinds[other] == kinds[k]
-        for column in range(constants.shape[1]):
-            is_same &= constants[other, column] == constants[k, column]
-        if is_same:
-            return other
-    return k

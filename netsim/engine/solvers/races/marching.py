@@ -14,8 +14,8 @@ from ...tape.machine import SETUP, reset, run
 from ..faults import NOT_FINITE, OUT_OF_KNOTS
 from .courses import CLOCK, GAIN, RATE, SPEED, STATES, Courses, advance, next_break
 from .densities import solve_steady
-from .kinds import DRIVEN, FAR, NEAR, SD
-from .knots import first_time, least_pace, pace, steady_pace
+from .kinds import CONSTANTS, DRIVEN, FAR, NEAR, SD
+from .knots import first_time, least_pace, pace, side_by_side, steady_pace
 from .volterra import HISTORIES, LOG_DENSITY, solve_knot, weigh
 
 _SHRINKAGE_PER_LEVEL = 1.5  # The error is then about a fifth.
@@ -48,6 +48,7 @@ class _Workspace(NamedTuple):
     weights: Floats
     twins: Integers  # For each, the first whose course has been the same so far.
     first_speeds: Floats  # NaN once the speed has changed.
+    constants: Floats  # The run's, in every lane.
 
 
 @kernel
@@ -60,12 +61,13 @@ def march(
     work = _Workspace(
         np.empty((len(courses.tape.initial), LANES)), np.empty((4, 0), np.uint32),
         np.empty((count, STATES)), np.zeros((count, HISTORIES, room)), np.zeros(room),
-        np.empty(count, np.intp), np.empty(count),
+        np.empty(count, np.intp), np.empty(count), np.empty((len(kinds), CONSTANTS, LANES)),
     )  # fmt: skip
     for number in range(len(constants)):
         row = number % len(courses.rows)
         reset(courses.tape, work.memory, courses.rows[row : row + 1], 0)
         run(courses.tape, SETUP, work.memory, 0, LANES, work.weights, work.no_words, 0)
+        side_by_side(constants, number, number, work.constants)
         scale = _SHRINKAGE_PER_LEVEL ** -levels[number]
         faults[number] = _march_run(
             courses, row, kinds, driven, constants[number], scale, work, survivals, out, number
@@ -109,14 +111,18 @@ def _march_run(
                 return 0
         if is_there:
             origin, first = time, max(count - 1, 0)
-        haste = min(1 + (max(nearest - _CALM_SDS, 0.0) / 3) ** 2, _MOST_HASTE)
-        own = math.hypot(_EXTRA_PACE * least_pace(time), _EXTRA_PACE * needed)
-        step = (
-            scale * time / max(max(own, _LEAST_PACE) / haste, steady_pace(kinds, constants, time))
-        )
+        step = scale * time / _pace(kinds, work.constants, time, nearest, needed)
         step *= _easing(time - origin if origin else np.inf, step, time)
         step *= _easing(next_break(courses, work.memory, time) - time, step, time)
     return OUT_OF_KNOTS
+
+
+@inlined
+def _pace(kinds: Integers, constants: Floats, time: float, nearest: float, needed: float) -> float:
+    """The knots per unit of log time, for all the runners."""
+    haste = min(1 + (max(nearest - _CALM_SDS, 0.0) / (_FIRST_SDS - _CALM_SDS)) ** 2, _MOST_HASTE)
+    own = max(_EXTRA_PACE * math.hypot(lane(least_pace(copies(time)), 0), needed), _LEAST_PACE)
+    return float(max(own / haste, lane(steady_pace(kinds, constants, copies(time)), 0)))
 
 
 @inlined
@@ -150,10 +156,10 @@ def _survey(
             z = (constants[driven[k], end] - states[k, GAIN]) / root
             slope = -time * states[k, RATE] * (states[k, SPEED] / root + z / (2 * clock))
             decay = time * states[k, RATE] * (constants[driven[k], end] / clock) ** 2 / 2
-            memory = (
-                decay / _DECAY_A_KNOT / (1 + (z / _MASS_SDS) ** 4) / (1 + (decay / _FORGETFUL) ** 2)
-            )
-            nearest, needed = min(nearest, z), needed + pace(z, slope) ** 4 + memory**4
+            relevance = 1 / ((1 + (z / _MASS_SDS) ** 4) * (1 + (decay / _FORGETFUL) ** 2))
+            needed += lane(pace(copies(z), copies(slope)), 0) ** 4
+            needed += (relevance * decay / _DECAY_A_KNOT) ** 4
+            nearest = min(nearest, z)
     return nearest, math.sqrt(math.sqrt(needed / 2))
 
 
@@ -190,11 +196,9 @@ def _solve_runners(
             density, survival = logs[twin, knot], alive[twin, knot]
         else:
             # Under a steady course the tangent is the course, and the integrals are 0.
-            earlier = knot if math.isnan(work.first_speeds[k]) else 0
+            state, earlier = work.states[k], knot if math.isnan(work.first_speeds[k]) else 0
             near, far = constants[runner, NEAR], constants[runner, FAR]
-            density, survival = solve_knot(
-                work.states[k], near, far, history, work.weights, earlier
-            )
+            density, survival = solve_knot(state, near, far, history, work.weights, earlier)
         history[CLOCK, knot], history[GAIN, knot] = work.states[k, CLOCK], work.states[k, GAIN]
         history[LOG_DENSITY, knot] = logs[runner, knot] = density
         alive[runner, knot], unfinished = survival, unfinished + survival
