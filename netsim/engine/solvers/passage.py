@@ -19,7 +19,7 @@ from ..stepping.montecarlo import response_of
 from .faults import OUT_OF_KNOTS, error_for
 from .protocol import Decisions, Request, Solver
 from .quadrature import Members, Quadrature
-from .refinement import KNOWN_SAFETY, Solved, refine
+from .refinement import KNOWN_SAFETY, Solved, solve_or_refine
 from .solvability import is_solvable
 
 # The room for each member's knots, tried in turn, and the number of members for which each is worth
@@ -98,15 +98,12 @@ class PassageSolver(Solver):
         return Batch(rows, timing, _NO_TRAJECTORIES)
 
     def solve(self, request: Request) -> Decisions:
-        batch, level = self.batch(request.rows, request.timing), request.resolution
-        if level is not None:
-            solved = self.solve_at(batch, (level,))
-            return Decisions(solved.curves, solved.errors, level, solved.start_excess)
+        batch = self.batch(request.rows, request.timing)
 
         def solve_some(which: Integers | None, levels: tuple[float, ...]) -> Solved:
             return self.solve_at(batch if which is None else batch.of(which), levels)
 
-        return refine(solve_some, self.first_level, self.tolerance)
+        return solve_or_refine(solve_some, request.resolution, self.first_level, self.tolerance)
 
     def solve_at(self, batch: Batch, levels: tuple[float, ...]) -> Solved:
         """Solve every row at each of the levels. Several levels mean that a check will follow."""

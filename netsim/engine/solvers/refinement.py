@@ -25,9 +25,8 @@ from ..distributions.curves import (
     mass_within,
 )
 from ..simd.compiling import helper, kernel
-from ..stepping.clock import Timing
 from .faults import error_for
-from .protocol import Decisions, Request, Unresolved
+from .protocol import Decisions, Unresolved
 
 FINEST_LEVEL = 8  # Its steps are 26 times shorter than those of level 0.
 # Refinement stops early if this gain in each remaining level would not be enough.
@@ -68,25 +67,15 @@ Solve = Callable[[Integers | None, tuple[float, ...]], Solved]
 """Solves the rows with the given numbers, or all for None, at each of the levels."""
 
 
-def solve_or_refine(
-    solve_at: Callable[[Floats, Timing, tuple[float, ...]], Solved],
-    request: Request, first_level: int, tolerance: float,
-) -> Decisions:  # fmt: skip
-    """Solve at the level that the request holds, or else refine."""
-    rows, timing, level = request.rows, request.timing, request.resolution
-    if level is not None:
-        solved = solve_at(rows, timing, (level,))
-        return Decisions(solved.curves, solved.errors, level, solved.start_excess)
-
-    def solve_some(which: Integers | None, levels: tuple[float, ...]) -> Solved:
-        if which is None:
-            return solve_at(rows, timing, levels)
-        return solve_at(rows[which], timing.of(which), levels)
-
-    return refine(solve_some, first_level, tolerance)
+def solve_or_refine(solve: Solve, held: int | None, first: int, tolerance: float) -> Decisions:
+    """Solve at a level that is `held`, with no check, or else refine from the `first`."""
+    if held is None:
+        return _refine(solve, first, tolerance)
+    solved = solve(None, (held,))
+    return Decisions(solved.curves, solved.errors, held, solved.start_excess)
 
 
-def refine(solve: Solve, level: int, tolerance: float) -> Decisions:
+def _refine(solve: Solve, level: int, tolerance: float) -> Decisions:
     """Solve each row at the lowest level, from `level` on, that is surely within `tolerance`.
 
     The resolution that is returned can be lower: it is the level that proved to be enough.

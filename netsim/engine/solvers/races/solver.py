@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from ....arrays import Floats
+from ....arrays import Floats, Integers
 from ....errors import ModelError
 from ....model import Condition, Race, Structure
 from ...distributions.tabulation import Samples, tabulate
@@ -17,10 +17,9 @@ from ..refinement import Solved, solve_or_refine
 from .courses import CourseReader
 from .densities import lay_steady_knots, run_races
 from .kinds import CONSTANTS, CUT, DRIVEN, FAR, NEAR, SD, Form, forms_of
-from .knots import SHRINKAGE_PER_LEVEL
 from .marching import march
 
-_CAPACITIES = 128, 512, 2048, 8192  # The room for each run's knots, tried in turn.
+_CAPACITIES = 256, 1024, 4096  # The room for each run's knots, tried in turn.
 _CLOSEST_START = 1e-8  # To the threshold, as a share of the farthest.
 _ROUNDED_CUT = 1e-12  # In SDs. A cut that is meant to be at 0 may be this far above it.
 # Knots could follow a narrower spread of drifts or times, but rounding would spoil the formulas.
@@ -53,24 +52,28 @@ class RaceSolver(Solver):
         return cls(structure, condition, forms) if forms else None
 
     def solve(self, request: Request) -> Decisions:
+        rows, timing, held = request.rows, request.timing, request.resolution
+
+        def solve_some(which: Integers | None, levels: tuple[float, ...]) -> Solved:
+            if which is None:
+                return self._solve_at(rows, timing, levels)
+            return self._solve_at(rows[which], timing.of(which), levels)
+
         if self._courses:
-            return solve_or_refine(self._solve_at, request, _DRIVEN_LEVEL, self.tolerance)
-        found = solve_or_refine(self._solve_at, request, _CLOSED_LEVEL, _CLOSED_TOLERANCE)
-        spared = _LEVELS_SPARED if request.resolution is None else 0
-        return found._replace(resolution=max(found.resolution - spared, 0))
+            return solve_or_refine(solve_some, held, _DRIVEN_LEVEL, self.tolerance)
+        found = solve_or_refine(solve_some, held, _CLOSED_LEVEL, _CLOSED_TOLERANCE)
+        if held is None:
+            return found._replace(resolution=max(found.resolution - _LEVELS_SPARED, 0))
+        return found
 
     def _solve_at(self, rows: Floats, timing: Timing, levels: tuple[float, ...]) -> Solved:
         constants, start_excess = self._checked_constants(rows)
         if len(levels) > 1:
             constants = np.tile(constants, (len(levels), 1, 1))
         kinds, level_of = self._kinds, np.array(levels, float).repeat(len(rows))
-        courses, faults = (
-            self._courses and self._courses(rows, timing),
-            np.zeros(len(level_of), np.intp),
-        )
+        courses = self._courses(rows, timing) if self._courses else None
+        faults = np.zeros(len(level_of), np.intp)
         for capacity in _CAPACITIES:
-            if capacity < _CAPACITIES[0] * SHRINKAGE_PER_LEVEL ** (levels[0] - 2):
-                continue
             samples = Samples.blank(len(constants), len(kinds), capacity)
             survivals = np.empty_like(samples.logs)
             if courses:
