@@ -124,13 +124,8 @@ def _describe_code(value: Any) -> tuple[object, ...] | None:
             return value.__qualname__, value.__code__, defaults, value.__closure__, context
         case CodeType():
             signature = value.co_argcount, value.co_kwonlyargcount, value.co_varnames
-            return (
-                signature,
-                value.co_code,
-                value.co_exceptiontable,
-                value.co_consts,
-                value.co_names,
-            )
+            names = value.co_consts, value.co_names
+            return signature, names, value.co_code, value.co_exceptiontable
         case functools.cached_property():
             return "cached property", value.func
         case _ if isinstance(value, _CACHED_FUNCTION) or hasattr(type(value), "inspect_llvm"):

@@ -2,9 +2,9 @@
 
 import functools
 import hashlib
-import importlib.util
 import sys
 import threading
+from importlib import resources
 from pathlib import Path
 
 import cloudpickle
@@ -39,14 +39,7 @@ def users_modules(imported: tuple[str, ...]) -> set[str]:
 @functools.cache
 def source_digest() -> str:
     """A digest of netsim's source, which changes with any edit, released or not."""
-    digest = hashlib.sha256()
-    for package in _PACKAGES:
-        spec = importlib.util.find_spec(package)
-        assert spec is not None and spec.origin is not None
-        folder = Path(spec.origin).parent
-        files = {path.relative_to(folder).parts: path for path in folder.rglob("*.py")}
-        for parts, path in sorted(files.items()):
-            # A wheel nests the three packages, and a checkout does not.
-            if f"{package}.{parts[0]}" not in _PACKAGES:
-                digest.update(repr((parts, path.read_text(encoding="utf-8"))).encode())
-    return digest.hexdigest()
+    # A set, since a wheel nests the three packages and a checkout does not.
+    files = {path for name in _PACKAGES for path in Path(str(resources.files(name))).rglob("*.py")}
+    sources = sorted((path.name, path.read_text(encoding="utf-8")) for path in files)
+    return hashlib.sha256(repr(sources).encode()).hexdigest()

@@ -1,7 +1,6 @@
 """Sharing tasks between this process and loky's worker processes.
 
-`joblib.Parallel` would do for most of it, but it fails every task when one worker crashes, and
-this process would stand idle while the workers load.
+`joblib.Parallel` fails every task when one worker crashes, and would leave this process idle.
 """
 
 import contextlib
@@ -13,7 +12,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from typing import Any
 
@@ -21,23 +20,18 @@ from joblib.externals.loky import ProcessPoolExecutor, cpu_count
 
 from ..errors import NetsimError
 from .code import pack, users_modules
-from .tasks import Arguments, Failure, Outcomes, attempt, attempt_packed
+from .tasks import Done, Failure, Tasks, attempt, attempt_packed
 
 # All in seconds.
 _IDLE_LIFE = 300  # As in joblib: long enough to outlast a pause in a notebook.
 _POLL_INTERVAL = 0.05
 _LOADING_KERNELS = 5.0  # A first task may take this long only because kernels load.
 _WORTH_SENDING = 0.01  # A quicker task costs about as much to pickle and send as to run.
-# The waiting work that pays for a worker. A new one takes a second or two to load. The last only
-# replaces this process, and slows the others while it loads, so its figure is for all cores.
-_WORTH_A_SPARE_WORKER, _WORTH_A_NEW_WORKER, _WORTH_THE_LAST_WORKER = 0.2, 4.0, 16.0
+_WORTH_A_SPARE, _WORTH_A_NEW = 0.2, 4.0  # Of waiting work. A new worker takes one or two to load.
 
-_ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
+_THREADS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
 _CRASHED = "The worker process crashed or was killed, perhaps for lack of memory."
-_CANNOT_BE_PICKLED = object()
-_spare_workers: list[ProcessPoolExecutor] = []
+_spares: list[ProcessPoolExecutor] = []
 
 
 def waiting_seconds(starts: Sequence[float], now: float, waiting: int) -> float:
@@ -48,98 +42,71 @@ def waiting_seconds(starts: Sequence[float], now: float, waiting: int) -> float:
     return each * waiting if each > _WORTH_SENDING else 0.0
 
 
-class LocalRun:
-    """Tasks in one queue, from which a thread for each worker takes the next.
+def run_locally(function: Callable[..., Any], tasks: Tasks, done: Done, jobs: int | None) -> None:
+    """A thread feeds each worker. With no number of `jobs`, this process counts as one of them."""
+    waiting, starts, workers = deque(tasks), list[float](), list[ProcessPoolExecutor]()
+    returned: queue.SimpleQueue[int | None] = queue.SimpleQueue()  # None, or a task to run here
 
-    With no number of `jobs`, this process works through the queue too. Workers join it one by
-    one as they become worth starting, and it stops once the last of them has finished a task.
-    """
-
-    def __init__(
-        self, function: Callable[..., Any], tasks: Mapping[int, Arguments], jobs: int | None
-    ) -> None:
-        self._function, self._tasks = function, tasks
-        self._size = min(jobs or cpu_count(), len(tasks))
-        self._works_here = jobs is None
-        self._waiting = deque(tasks)
-        self._finished: queue.SimpleQueue[tuple[int, Any]] = queue.SimpleQueue()
-        self._workers: list[ProcessPoolExecutor] = []
-        self._starts: list[float] = []
-
-    def outcomes(self) -> Outcomes:
-        """Each task's index and outcome, as it finishes."""
-        threading.Thread(target=self._add_workers, daemon=True).start()
-        try:
-            for _ in self._tasks:
-                here = next(self._take(), None) if self._works_here else None
-                index, outcome = self._finished.get() if here is None else (here, None)
-                if here is not None or outcome is _CANNOT_BE_PICKLED:
-                    self._starts.append(time.perf_counter())
-                    outcome = attempt(self._function, self._tasks[index])
-                yield index, outcome
-        except BaseException:
-            self._waiting.clear()
-            for worker in self._workers:
-                worker.shutdown(kill_workers=True)
-            raise
-        _spare_workers.extend(self._workers)
-
-    def _take(self) -> Iterator[int]:
+    def take() -> Iterator[int]:
         with contextlib.suppress(IndexError):
             while True:
-                yield self._waiting.popleft()
+                yield waiting.popleft()
 
-    def _add_workers(self) -> None:
-        while self._waiting and (number := len(self._workers)) < self._size:
-            if self._works_here and not self._another_pays():
+    def add_workers() -> None:
+        while waiting and len(workers) < min(jobs or cpu_count(), len(tasks)) - (not jobs):
+            seconds = waiting_seconds(starts, time.perf_counter(), len(waiting))
+            if jobs or seconds > (_WORTH_A_SPARE if _spares else _WORTH_A_NEW):
+                workers.append(_spares.pop() if _spares else _new_worker())
+                threading.Thread(target=feed, args=(len(workers) - 1,), daemon=True).start()
+            else:
                 time.sleep(_POLL_INTERVAL)
-                continue
-            self._workers.append(_spare_workers.pop() if _spare_workers else _new_worker())
-            threading.Thread(target=self._feed, args=(number,), daemon=True).start()
 
-    def _another_pays(self) -> bool:
-        last = _WORTH_THE_LAST_WORKER / self._size if len(self._workers) == self._size - 1 else 0
-        enough = _WORTH_A_SPARE_WORKER if _spare_workers else max(_WORTH_A_NEW_WORKER, last)
-        seconds = waiting_seconds(self._starts, time.perf_counter(), len(self._waiting))
-        return self._size > 1 and seconds > enough
-
-    def _feed(self, number: int) -> None:
-        with contextlib.suppress(Exception):  # A lasting fault shows again in the first task.
-            self._call(number, _prepare, os.getcwd(), sys.path, pack(self._function))
-        for index in self._take():
-            try:
-                task = pack((self._function, self._tasks[index]))
-                outcome = pickle.loads(self._call(number, attempt_packed, task))
-            except BrokenExecutor:
-                outcome = Failure(NetsimError(_CRASHED))
-            except BaseException:
-                outcome = _CANNOT_BE_PICKLED
-            self._finished.put((index, outcome))
-            if number == self._size - 1:
-                self._works_here = False
-
-    def _call(self, number: int, function: Callable[..., Any], *arguments: object) -> Any:
+    def call(number: int, job: Callable[..., bytes], *arguments: object) -> Any:
         try:
-            return self._workers[number].submit(function, *arguments).result()
+            return pickle.loads(workers[number].submit(job, *arguments).result())
         except BrokenExecutor:
-            self._workers[number] = _new_worker()
-            raise
+            workers[number] = _new_worker()
+            return Failure(NetsimError(_CRASHED))
+
+    def feed(number: int) -> None:
+        with contextlib.suppress(Exception):  # A lasting fault shows again in the first task.
+            call(number, _prepare, os.getcwd(), sys.path, pack(function))
+        for index in take():
+            try:
+                done(index, call(number, attempt_packed, pack((function, tasks[index]))))
+                returned.put(None)
+            except BaseException:  # The task or its value cannot be pickled.
+                returned.put(index)
+
+    threading.Thread(target=add_workers, daemon=True).start()
+    try:
+        for index in () if jobs else take():
+            starts.append(time.perf_counter())
+            done(index, attempt(function, tasks[index]))
+        for _ in range(len(tasks) - len(starts)):
+            if (refused := returned.get()) is not None:
+                done(refused, attempt(function, tasks[refused]))
+    except BaseException:
+        waiting.clear()
+        for worker in workers:
+            worker.shutdown(kill_workers=True)
+        raise
+    _spares.extend(workers)
 
 
 def _new_worker() -> ProcessPoolExecutor:
     """A pool of one process, so that a crash costs one task. It starts on first use."""
-    return ProcessPoolExecutor(
-        1, timeout=_IDLE_LIFE, initializer=_follow_parent, initargs=(os.getpid(),), env=_ONE_THREAD
-    )
+    options = {"timeout": _IDLE_LIFE, "env": dict.fromkeys(_THREADS, "1")}
+    return ProcessPoolExecutor(1, initializer=_follow_parent, initargs=(os.getpid(),), **options)
 
 
-def _prepare(folder: str, import_path: list[str], function: bytes) -> None:
+def _prepare(folder: str, import_path: list[str], function: bytes) -> bytes:
     """Share the parent's folder, forget files that may have been edited, and import the rest."""
     for name in users_modules(tuple(sys.modules)) - {"__main__"}:
         del sys.modules[name]
     os.chdir(folder)
     sys.path[:] = import_path
-    pickle.loads(function)
+    return pickle.dumps(callable(pickle.loads(function)))
 
 
 def _follow_parent(parent: int) -> None:

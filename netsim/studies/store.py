@@ -4,6 +4,7 @@ Loading a pickle can run code. So each file is signed with a secret that stays i
 home folder, and a file that anyone else made or changed is never loaded.
 """
 
+import contextlib
 import hmac
 import importlib.metadata
 import os
@@ -53,9 +54,8 @@ class Store:
     """The saved values of a list of tasks, each in a file named by its key."""
 
     def __init__(self, out: Path, keys: Sequence[str]) -> None:
-        self._folder = out / ".netsim" / "tasks"
-        self._keys = keys
-        self._warned = False
+        self._folder = out.expanduser().absolute() / ".netsim" / "tasks"
+        self._keys, self._warned = keys, False
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -67,10 +67,11 @@ class Store:
         found = {n: key for n, key in enumerate(self._keys) if (self._folder / key).is_file()}
         values = {}
         for index, key in found.items():
-            try:
-                values[index] = self._read(key)
-            except Exception:  # whatever is wrong with the file, the task can run again
-                continue
+            with contextlib.suppress(Exception):  # Whatever is wrong, the task can run again.
+                saved = (self._folder / key).read_bytes()
+                signature, content = saved[:_SIGNATURE_BYTES], saved[_SIGNATURE_BYTES:]
+                if hmac.compare_digest(signature, self._sign(key, content)):
+                    values[index] = pickle.loads(content)
         if unusable := len(found) - len(values):
             note(f"Redoing {unusable:,} saved tasks that are damaged or from another account.")
         return values
@@ -85,13 +86,6 @@ class Store:
             if not self._warned:
                 note(f"Some finished work could not be saved, and will not resume: {error}")
             self._warned = True
-
-    def _read(self, key: str) -> Any:
-        saved = (self._folder / key).read_bytes()
-        signature, content = saved[:_SIGNATURE_BYTES], saved[_SIGNATURE_BYTES:]
-        if not hmac.compare_digest(signature, self._sign(key, content)):
-            raise DataError(f"The signature of {key} is wrong.")
-        return pickle.loads(content)
 
     def _sign(self, key: str, content: bytes) -> bytes:
         return hmac.digest(self._secret, key.encode() + content, "sha256")

@@ -3,20 +3,21 @@
 import numbers
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tqdm import tqdm
+
 from ..errors import ModelError
 from ..notes import note
-from .tasks import Arguments, Failure, Outcomes, T, attempt, inside_task
+from .cluster import run_on_cluster
+from .store import Store, task_keys
+from .tasks import Arguments, Done, Failure, T, Tasks, attempt, inside_task
 
 if TYPE_CHECKING:
     from distributed import Client
-
-    from .store import Store
 
 _BAR_DELAY_SECONDS = 0.5  # A bar for quicker work would only flicker.
 
@@ -76,56 +77,31 @@ class Study:
                     f"Each task must be a tuple of arguments, not a {type(task).__name__}. "
                     "Write a single argument as (value,)."
                 )
-        store = self._store(function, tasks)
-        results = store.load() if store else {}
-        if results and self._speaks:
+        store = None if self.out is None else Store(Path(self.out), task_keys(function, tasks))
+        results, speaks = store.load() if store else {}, self.progress and not inside_task.get()
+        if results and speaks:
             note(f"Resuming: {len(results):,} of {len(tasks):,} tasks were already done.")
-        pending = {index: task for index, task in enumerate(tasks) if index not in results}
-        with (
-            closing(self.bar(label, len(results), len(tasks))) as bar,
-            closing(self._run(function, pending)) as outcomes,
-        ):
-            for index, outcome in outcomes:
-                results[index] = outcome
-                if store and not isinstance(outcome, Failure):
-                    store.save(index, outcome)
-                bar.update()
+        is_watched = speaks and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+        looks = {"unit": "task", "leave": False, "delay": _BAR_DELAY_SECONDS, "desc": label}
+
+        def done(index: int, outcome: Any) -> None:
+            results[index] = outcome
+            if store and not isinstance(outcome, Failure):
+                store.save(index, outcome)
+            bar.update()
+
+        with tqdm(initial=len(results), total=len(tasks), disable=not is_watched, **looks) as bar:
+            self._run(function, {k: task for k, task in enumerate(tasks) if k not in results}, done)
         return [results[index] for index in range(len(tasks))]
 
-    @property
-    def _speaks(self) -> bool:
-        return self.progress and not inside_task.get()
-
-    def _store(self, function: Callable[..., Any], tasks: list[Arguments]) -> "Store | None":
-        if self.out is None:
-            return None
-        from .store import Store, task_keys
-
-        return Store(Path(self.out).expanduser().absolute(), task_keys(function, tasks))
-
-    def _run(self, function: Callable[..., Any], tasks: Mapping[int, Arguments]) -> Outcomes:
+    def _run(self, function: Callable[..., Any], tasks: Tasks, done: Done) -> None:
         serial = self.jobs == 1 or (self.jobs is None and len(tasks) == 1)
         if not tasks or inside_task.get() or (serial and self.scheduler is None):
-            return ((index, attempt(function, task)) for index, task in tasks.items())
-        if self.scheduler is not None:
-            from .cluster import run_on_cluster
+            for index, task in tasks.items():
+                done(index, attempt(function, task))
+        elif self.scheduler is not None:
+            run_on_cluster(function, tasks, done, self.scheduler)
+        else:
+            from .local import run_locally  # joblib is slow to import.
 
-            return run_on_cluster(function, tasks, self.scheduler)
-        from .local import LocalRun
-
-        return LocalRun(function, tasks, self.jobs).outcomes()
-
-    def bar(self, label: str, done: int = 0, total: int = 0, unit: str = "task") -> Any:
-        """A tqdm progress bar, which shows only where this study's own would."""
-        from tqdm import tqdm
-
-        watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-        return tqdm(
-            desc=label,
-            initial=done,
-            total=total,
-            unit=unit,
-            leave=False,
-            delay=_BAR_DELAY_SECONDS,
-            disable=not (watched and self._speaks),
-        )
+            run_locally(function, tasks, done, self.jobs)

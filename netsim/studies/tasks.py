@@ -3,7 +3,7 @@
 import os
 import pickle
 import traceback
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -14,7 +14,8 @@ from ..errors import NetsimError
 
 T = TypeVar("T")
 Arguments = tuple[Any, ...]
-Outcomes = Generator[tuple[int, Any], None, None]
+Tasks = Mapping[int, Arguments]
+Done = Callable[[int, Any], None]  # Takes a task's index and outcome, from any thread.
 
 inside_task = ContextVar("inside_task", default=False)
 
