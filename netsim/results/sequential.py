@@ -49,6 +49,8 @@ def sequential(
     previous, by = ([each] if isinstance(each, str) else list(each) for each in (previous, by))
     if not previous:
         raise ModelError("previous must name a column, such as 'condition' or 'correct'.")
+    if "subject" in by:
+        raise ModelError("For each subject's rows, pass by_subject=True.")
     table = _scored(trials, previous, min_rt, max_rt, within)
     keys = [f"previous_{name}" if name in table else _previous(table, name) for name in previous]
     if not (after_errors or "previous_correct" in keys):

@@ -175,6 +175,7 @@ def test_an_element_without_a_target_is_free():
     [
         ({"rule": "backprop"}, "Did you mean 'backpropagation'"),
         ({"rate": 0}, "above 0"),
+        ({"biases": "hidden"}, "True or False"),
         ({"momentum": 1}, "below 1"),
         ({"snapshots": [11]}, "no snapshot at epoch 11"),
         ({"fixed": ("in", "hidden")}, "list of pairs"),

@@ -113,6 +113,8 @@ def train(
     model.freeze().check()
     method = _method(rate, momentum, rule=rule, error=error, update=update)
     epochs, rng = checked_count("epochs", epochs), np.random.default_rng(checked_seed(seed))
+    if not isinstance(biases, bool | np.bool_):
+        raise ModelError(f"biases must be True or False, not {biases!r}.")
     jitter = _amount("jitter", jitter)
     good_enough = -1.0 if tolerance is None else _amount("tolerance", tolerance)
     frequencies = np.array([pattern.frequency for pattern in patterns])
