@@ -30,7 +30,9 @@ def cohen_stroop(colours: Sequence[str] = COLOURS) -> ns.Network:
     step = ns.Param(
         "step", 0.0262, (0.005, 0.2), free=not is_race, valid=(1e-4, inf), seconds=True, widens=True
     )
-    rate = ns.Param("rate", 0.25, (_SLOWEST, 1) if is_race else None, valid=(1e-3, 1))
+    rate = ns.Param(
+        "rate", 0.25, (_SLOWEST, 1) if is_race else None, valid=(1e-3, 1), widens=is_race
+    )
     gain = ns.Param("gain", 0.817, (0.1, 6), widens=True)
     colour_in = ns.Param("colour_in", 2.2, (0.5, 6), free=False, widens=True)
     word_in = ns.Param("word_in", 2.6, (0, 6), free=False, widens=True)
