@@ -37,6 +37,7 @@ nav:
       - sequential.md
       - fitting.md
       - comparing.md
+      - stimuli.md
       - power.md
       - double-pass.md
       - plots.md

@@ -46,8 +46,9 @@ def filtering(trials: int | None = None, seed: int | None = None) -> ns.Report:
     report.figure(
         "slam-fig-9",
         _congruency,
-        "As Fig. 9, which sketches which elements are active. In conflict, rivals are active at "
-        "both levels. With congruent objects they are at the first only, and both feed one colour.",
+        "As Fig. 9: the colour module above the colour-position module. The target is C1P1. In "
+        "conflict, rivals compete at both levels. Congruent objects compete at the first only, "
+        "and both feed one colour.",
     )
     return _portrait(report, "slam", "Fig. 3")
 
@@ -132,12 +133,13 @@ def _congruency() -> Any:
     """The colour-position module below the colour module, in each condition of Table 4."""
     from matplotlib import pyplot as plt
 
-    model, names = ns.load("slam", weights="tables"), ("incongruent", "congruent", "single")
+    model: Any = ns.load("slam", weights="tables")
+    names = "incongruent", "congruent", "single"
     figure, grid = plt.subplots(2, 3, figsize=(11, 6), sharex=True, layout="constrained")
-    pairs = model.modules["colour-position"]
-    for row, group in zip(grid, (model.modules["colour"], pairs[pairs.elements[:-1]]), strict=True):
+    for row, codes in zip(grid, ("C1 C2", "C1P1 C1P2 C2P2"), strict=True):
+        places = {code: model.element(code) for code in codes.split()}
+        watched = {code: model.modules[module][name] for code, (module, name) in places.items()}
         for ax, name in zip(row, names, strict=True):
-            watched = {element.name: element for element in group}
             ns.plots.time_courses(ns.record(model, watched, name, until=0.4), ax=ax)
             ax.set(title=name, ylim=(-0.02, 0.8))
     return figure

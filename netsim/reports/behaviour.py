@@ -26,7 +26,7 @@ def add_behaviour(
         return page.text(f"With {conditions:,} conditions, there are too many to draw.")
     page.figure("overview", later("overview", behaviour, models), "RT quantiles and accuracy.")
     if draws_errors:
-        caption = "Each bar is marked with the share of its errors that follow the distractor."
+        caption = "Each bar has the share that follow the distractor. A fit's omits contaminants."
         page.figure("errors", later("error_types", behaviour, models), caption)
     caption = "RT distributions: correct responses upwards, errors downwards."
     return page.figure("distributions", later("distributions", behaviour, models), caption)

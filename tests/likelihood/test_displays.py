@@ -2,13 +2,16 @@
 
 import itertools
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from scipy.special import ndtr
 
 import netsim as ns
+from netsim.cli import main
 from netsim.model import response_classes
 
 COLOURS = ["blue", "green", "red", "yellow"]
@@ -258,3 +261,14 @@ def test_peoples_errors_name_the_word(shared_data):
     assert ns.report(trials).tables["error-types"]["distractor_share"][0] == pytest.approx(
         0.71, abs=0.005
     )
+
+
+def test_the_command_compares_networks_and_races_on_peoples_three_colours(shared_data):
+    models = ["slam-stroop", "cohen-stroop", "lba", "racing-conflict"]
+    data = ["--data", str(shared_data / "stroop_pratte2010_exp1.csv"), "--where", "subject=3"]
+    quick = ["--starts", "1", "--folds", "0", "--jobs", "1"]
+    result = CliRunner().invoke(main, ["compare", *models, *data, "--by-response", *quick])
+    printed = " ".join(result.stdout.split())
+    shares = re.search(r"follow the distractor is (.*?)\.", printed)[1].split(", ")
+    assert [each.split()[1] for each in shares] == ["observed", *models]
+    assert all(50 < int(each.partition("%")[0]) <= 100 for each in shares)
