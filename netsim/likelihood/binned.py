@@ -57,7 +57,11 @@ class Cumulative:
             [each.outcome for each in bins], [len(each.edges) * len(own) for each, own in pairs]
         )
         times = np.clip(times, windows.low[at], windows.end[at])
-        self._queries = design.queries(windows.cells[at], self._outcome, times)
+        # Where each trial has its own deadline, most of those queries are the same.
+        keys = windows.cells[at] * design.outcome_count + self._outcome
+        keys = keys * len(times) + np.unique(times, return_inverse=True)[1]
+        _, asked, self._query = np.unique(keys, return_index=True, return_inverse=True)
+        self._queries = design.queries(windows.cells[at[asked]], self._outcome[asked], times[asked])
         shares = windows.sizes / np.bincount(group_of, windows.sizes)[group_of]
         self._weights = shares[at] * windows.is_overt[at, self._outcome]
         self._is_trimmed = bool(trials.low.any() or np.isfinite(trials.high).any())
@@ -77,7 +81,7 @@ class Cumulative:
         return np.asarray(model * (1 - shares.sum()) + shares @ other)
 
     def _averaged(self, cdf: Cdf) -> Floats:
-        values = cdf(self._queries)
+        values = cdf(self._queries).take(self._query, axis=1)
         if self._is_trimmed:
             before, kept, _ = self._windows.masses(cdf)
             values = (values - before[:, self._window, self._outcome]) / kept[:, self._window]

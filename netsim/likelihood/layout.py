@@ -19,7 +19,7 @@ from .observations import (
     cell_name,
     outcomes_of,
     sort_into_cells,
-    withheld_outcomes,
+    with_withholds,
 )
 from .slots import Range
 from .trial_design import TrialDesign
@@ -96,7 +96,9 @@ def lay_out(
     else:
         outcomes = outcomes_of(model, table, rts <= deadlines, by_response)
     people = pd.factorize(table["subject"])[0] if "subject" in table else np.zeros_like(cells)
-    withheld = withheld_outcomes(table, cells) if by_response is False else np.full(len(rts), -1)
+    withheld = np.full(len(rts), -1)
+    if not displays:
+        outcomes, withheld = with_withholds(model, table, cells, outcomes, by_response is not False)
     trials = Observations(cells, cells, people, outcomes, rts, low, high, deadlines, withheld)
     coding: Coding = "accuracy" if by_response is False else "response"
     plan = (

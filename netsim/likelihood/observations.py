@@ -121,18 +121,33 @@ def outcomes_of(
     return outcomes
 
 
-def withheld_outcomes(trials: pd.DataFrame, cells: Integers) -> Integers:
-    """In go/no-go data, whether withholding is right (1) or an error (0) on each trial.
+def with_withholds(
+    model: Network, trials: pd.DataFrame, cells: Integers, outcomes: Integers, is_by_response: bool
+) -> tuple[Integers, Integers]:
+    """The outcomes, and for each trial of go/no-go data the outcome that makes no response.
 
-    One bound of the model then makes no response (Gomez, Ratcliff & Perea, 2007). Where every
-    outcome is a response, as in any table with no correct withhold, this is -1.
+    One bound or runner of the model is then silent (Gomez, Ratcliff & Perea, 2007). Where every
+    outcome is a response, as in any table with no correct withhold, that outcome is -1.
     """
     correct, silent = trials["correct"].to_numpy(), np.isnan(trials["rt"].to_numpy())
+    none = np.full(len(cells), -1)
     if not (correct & silent).any():
-        return np.full(len(cells), -1)
+        return outcomes, none
+    names = response_of(model.structure).names
+    if is_by_response:
+        unseen = np.setdiff1d(np.arange(len(names)), outcomes)
+        if len(unseen) > 1:
+            raise ModelError(
+                f"Some trials are correct with no response, as in a go/no-go task. One response of "
+                f"{model.name} may stand for withholding, but the data lack several: "
+                f"{', '.join(names[k] for k in unseen)}. Fit accuracy, or give it fewer responses."
+            )
+        return outcomes, np.full(len(cells), unseen[0]) if len(unseen) else none
+    if len(names) == 1:  # A lone runner withholds by not finishing. Every response is its own.
+        return np.where(outcomes == NO_RESPONSE, NO_RESPONSE, 1), none
 
     def in_cell(kind: np.ndarray) -> np.ndarray:
         return np.asarray(np.bincount(cells, kind)[cells] > 0)
 
     is_choice = in_cell(correct & ~silent) & in_cell(~correct & ~silent)
-    return np.where(is_choice & ~in_cell(correct & silent), -1, correct == silent)
+    return outcomes, np.where(is_choice & ~in_cell(correct & silent), -1, correct == silent)

@@ -36,7 +36,9 @@ class Densities:
         answers = trials.take(self._answered)
         self._answers = design.queries(answers.cells, answers.outcomes, answers.rts)
         is_whole = self._answered.all() and not trials.low.any() and np.isinf(trials.high).all()
-        self._windows = None if is_whole else Windows(design, trials)
+        # A response that beat its deadline is as likely with none, so such trials share a window.
+        deadlines = np.where(self._answered, np.inf, trials.deadlines)
+        self._windows = None if is_whole else Windows(design, trials._replace(deadlines=deadlines))
 
     def of_model(self, values: Floats) -> ModelDensities:
         """For a row of slot values in each set."""
