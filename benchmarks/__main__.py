@@ -10,7 +10,17 @@ from pathlib import Path
 
 import click
 
-NAMES = ("peers", "arrays", "training", "scaling", "wide", "search", "confusion", "coverage")
+NAMES = (
+    "peers",
+    "arrays",
+    "training",
+    "races",
+    "scaling",
+    "wide",
+    "search",
+    "confusion",
+    "coverage",
+)
 
 
 @click.command()
@@ -26,13 +36,14 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # They would hold NumPy back.
         os.environ.pop(setting, None)
-    from . import arrays, coverage, peers, scaling, search, training, wide
+    from . import arrays, coverage, peers, races, scaling, search, training, wide
     from .timing import timed
 
     runs = {
         "peers": peers.main,
         "arrays": arrays.main,
         "training": training.main,
+        "races": races.main,
         "scaling": scaling.main,
         "wide": wide.main,
         "search": search.main,

@@ -47,7 +47,18 @@ SLAM_RANGES = {
     "slam": _SLAM | {"cue": (0.03, 0.15)},
     "slam-stroop": _SLAM | {"word_strength": (0.1, 1.5)},
 }
-_WITHOUT_SPREAD = "spotlight", "dual-process", "dstp"  # As published. Half the subjects get one.
+_RACE = {"ter": (0.15, 0.35)}
+_DIFFUSING = _RACE | {"v": (2, 6), "v_error": (-1, 1), "B": (0.6, 1.6)}
+RACE_RANGES = {
+    "lba": _RACE
+    | {"v": (3, 6), "v_error": (-2, 1.5), "A": (0.2, 2), "B": (0.4, 1.5), "sv_error": (1, 3)},
+    "racing-diffusion": _DIFFUSING,
+    "lognormal-race": _RACE
+    | {"m": (-1.8, -0.7), "m_error": (0, 1), "s": (0.3, 0.7), "s_error": (0.6, 1.5)},
+    "racing-conflict": _DIFFUSING | {"amplitude": (0.1, 0.5), "tau": (0.04, 0.3)},
+}
+# As published. Half the subjects get one.
+_WITHOUT_SPREAD = "spotlight", "dual-process", "dstp", *RACE_RANGES
 CONFUSED = ["ddm", "spotlight", "slam-stroop"]
 SPREADS = 0.08, 0.2  # About the range of `s_t` in the spotlight's fits to people.
 
@@ -60,7 +71,7 @@ def main(quick: bool) -> None:
     )
     columns = "Model", f"Within {CLOSE_ENOUGH}", "Worst shortfall", "Failed", "Median time"
     heading("Finding the optimum", note, *columns)
-    for name in (*CONFLICT_MODELS, "ddm", *SLAM_RANGES):
+    for name in (*CONFLICT_MODELS, "ddm", *SLAM_RANGES, *RACE_RANGES):
         attempt(name, functools.partial(reliability, name, quick))
 
 
@@ -79,7 +90,7 @@ def reliability(name: str, quick: bool) -> Iterator[Row]:
 def shortfall(name: str, seed: int, quick: bool) -> tuple[float, float]:
     """How far the default fit of one subject falls below the long search, and its time."""
     rng = np.random.default_rng(seed)
-    ranges = SLAM_RANGES.get(name) or _COMMON | RANGES[name]
+    ranges = (SLAM_RANGES | RACE_RANGES).get(name) or _COMMON | RANGES[name]
     truth = {param: rng.uniform(*ends) for param, ends in ranges.items()}
     if seed % 2 and name in _WITHOUT_SPREAD:
         truth["s_t"] = rng.uniform(*SPREADS)

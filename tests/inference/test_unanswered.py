@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import netsim as ns
 
@@ -50,7 +51,14 @@ def go_no_go(go, no_go, key):
 def test_go_no_go_by_accuracy(name):
     truth = ns.load(name, s_t=0.1)
     trials = go_no_go(truth, truth, dict(zip(["go", "nogo"], truth.response.names, strict=True)))
-    assert_recovers(ns.fit(name, trials, deadline=DEADLINE), truth.params)
+    exact, is_go = ns.predict(truth), trials.condition == "go"
+    densities = np.where(is_go, *(exact.pdf(trials.rt, correct=c) for c in (True, False)))
+    pressed = np.where(is_go, *(exact.cdf(DEADLINE, correct=c) for c in (True, False)))
+    expected = np.log(np.where(trials.rt.isna(), 1 - pressed, densities))
+    assert ns.loglik(truth.set(deadline=DEADLINE), trials) == pytest.approx(expected, abs=1e-5)
+    # A race's estimates lie on a bent ridge, so the truth is judged by the likelihood ratio.
+    fit = ns.fit(name, trials, deadline=DEADLINE)
+    assert 0 < 2 * (fit.loglik - expected.sum()) < stats.chi2.isf(0.005, len(fit.estimates))
 
 
 def test_by_response_the_response_that_is_never_seen_is_the_silent_one():
