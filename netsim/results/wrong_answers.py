@@ -18,7 +18,7 @@ _STANDARD_ERRORS = 3  # By which a majority of simulated trials must pass a half
 
 def note_predicted(prediction: "Prediction", trials: int) -> None:
     """`trials` is how many a condition were stepped, if any were."""
-    found = []
+    found: list[str] = []
     for condition in _scored(prediction.model, [each for each, *_ in prediction.solved.values()]):
         name = condition.name
         if prediction.probability(name, correct=False) > prediction.probability(name, correct=True):
@@ -32,7 +32,8 @@ def note_simulated(
     model: Network, conditions: Sequence[Condition], names: Sequence[str], responses: np.ndarray
 ) -> None:
     """`responses` are numbered, or -1 for none, with equally many for each condition in turn."""
-    found, each = [], dict(zip(conditions, responses.reshape(len(conditions), -1), strict=True))
+    found: list[str] = []
+    each = dict(zip(conditions, responses.reshape(len(conditions), -1), strict=True))
     for condition in _scored(model, conditions):
         counts = np.bincount(each[condition] + 1, minlength=len(names) + 1)[1:]
         found += _majority(condition, names, counts, counts.sum())
