@@ -115,7 +115,10 @@ def with_choices(model: Network, choices: list[str]) -> Network:
     if all(each.distractor is None for each in rebuilt.conditions.values()):
         return model
     rebuilt.name = model.name
-    return rebuilt.set(**settings).set(**changes)
+    try:
+        return rebuilt.set(**settings).set(**changes)
+    except UnknownNameError as error:
+        raise UnknownNameError(f"For the trials' {option}, {name} is built anew. {error}") from None
 
 
 def names_a_model(value: object) -> bool:

@@ -114,7 +114,9 @@ def outcomes_of(
     for name in (name for name in given if name not in names):
         raise ModelError(
             f"The data have the response {name!r}, but {model.name} answers {', '.join(names)}. "
-            f"Match them with by_response={{{name!r}: {names[0]!r}, ...}}, or --match."
+            f"Match them with by_response={{{name!r}: {names[0]!r}, ...}}, or --match. "
+            "In a conflict task, give the trials the columns ink and word (or target and "
+            "distractor) and the model's conditions a distractor, or else fit accuracy."
         )
     outcomes = np.full(len(trials), NO_RESPONSE)
     outcomes[answered] = np.array([names.index(name) for name in given])[codes]
