@@ -145,7 +145,10 @@ class _Population:
         self, model: Network, options: Options, conditions: list[str], ranges: Mapping[str, Range]
     ) -> None:
         cells = [{"condition": name} for name in conditions]
-        self._design = Design(*free_parameters(model, options), {}, cells, "accuracy", 1, 0)
+        self._design = Design(
+            *free_parameters(model, options), {}, cells, "accuracy", 1, 0,
+            varying=model.structure.remembered,
+        )  # fmt: skip
         self._ranges, bounds = [], {}
         for slot in self._design.slots.slots:
             if slot.param not in ranges:

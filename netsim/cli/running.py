@@ -77,6 +77,8 @@ def predict(model: str, settings: dict[str, Any], output: Output, **options: Any
 @click.option("--trials", type=int, help="Trials for each condition. By default, 1000.")
 @click.option("--method", type=click.Choice(["auto", "steps"]), help="steps never samples.")
 @click.option("--passes", type=int, help="Show each item this many times.")
+@click.option("--sequence", metavar="FILE", help="A CSV file of trials to run in order.")
+@click.option("--subjects", type=int, help="How many simulated people do the trials.")
 @seed_option
 @output_options()
 def simulate(model: str, settings: dict[str, Any], output: Output, **options: Any) -> None:

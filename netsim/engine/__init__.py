@@ -10,7 +10,7 @@ in which `Lanes` and its functions work on eight numbers at a time.
 
 For a model with memory, `step_sequences` simulates trials in order, and `Recall` works out the
 memories on people's trials. `Endings` tells it how those trials may have ended. `Grid` and `blend`
-interpolate between solutions.
+interpolate between solutions, and `solution_from` counts simulated trials into one.
 A `Learner` trains the `Route`s of a layered network by some `Method`.
 """
 
@@ -21,6 +21,7 @@ from .simd.compiling import helper, kernel, summing
 from .simd.lanes import LANES, Lanes, copies, load, sqrt, store, where
 from .solvers.choice import by_program, solver_for
 from .solvers.endings import Endings, followed, has_one_ending, keeps_decisions, simulated
+from .solvers.histograms import solution_from
 from .solvers.quadrature import normal_rule
 from .solvers.recall import History, Recall
 from .solving import Coding, solve
@@ -70,6 +71,7 @@ __all__ = [
     "response_of",
     "sample",
     "simulated",
+    "solution_from",
     "solve",
     "solver_for",
     "spans",

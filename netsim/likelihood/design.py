@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -47,21 +47,20 @@ class Design:
         seed: Their seed. It is the same for every set of parameters.
         choices: If given, an outcome is the place of one of these responses `by_role` in its cell.
             Any other response counts as none.
+        varying: Inputs that the cells leave open. Then only a `TrialDesign` can solve them.
 
     Attributes:
         batches: The cells, in sets that the engine solves together.
         resolution: The solvers' level of refinement. A search holds it, to keep the loss smooth.
         is_trialwise: Whether something differs on every trial. See `TrialDesign`.
-        varying: The inputs that do.
     """
 
     is_trialwise = False
-    varying: frozenset[str] = frozenset()
 
     def __init__(
         self, model: Network, free: Mapping[str, list[str]], bounds: Mapping[str, Range],
         cells: list[dict[str, str]], coding: Coding, simulations: int, seed: int,
-        choices: Sequence[str] = (),
+        choices: Sequence[str] = (), varying: Iterable[str] = (),
     ) -> None:  # fmt: skip
         self.model, self.coding, self.simulations, self.seed = model, coding, simulations, seed
         self.columns, structure = list(cells[0]), model.structure
@@ -71,7 +70,7 @@ class Design:
         self.outcome_count = len(choices) or self.outcome_count
         roles = (by_role(choices, each.correct, each.distractor) for each in self.conditions)
         self._responses = np.array([[names.index(name) for name in own] for own in roles], np.intp)
-        self._rows = np.array([model.row(each, self.varying) for each in self.conditions], float)
+        self._rows = np.array([model.row(each, varying) for each in self.conditions], float)
         self._slot_of = np.full(self._rows.shape, -1)
         self.slots = self._lay_slots(free, bounds, cells)
         self.batches = [np.array(members) for members in by_program(self.conditions)]

@@ -73,10 +73,10 @@ class TrialDesign(Design):
         bounds: Mapping[str, Range], *args: Any,
     ) -> None:  # fmt: skip
         self.covariates, structure = list(covariates), model.structure
-        self.varying = frozenset([*covariates, *(memory.name for memory in structure.memories)])
-        super().__init__(model, free, bounds, *args)
-        self.history, places = history_of(self, table, trials, covariates)
-        self.scored = trials._replace(cells=places).take(counted)
+        self.varying = frozenset([*covariates, *structure.remembered])
+        super().__init__(model, free, bounds, *args, varying=self.varying)
+        self.history, self._places = history_of(self, table, trials, covariates)
+        self.scored = trials._replace(cells=self._places).take(counted)
         self._levels, times = args[0], self.history.times
         self.horizon = min(times.max(), _LONGEST_IN_MEDIANS * float(np.median(times)))
         self.known_endings: dict[Any, tuple[Floats, Floats]] = {}
@@ -227,12 +227,24 @@ class TrialDesign(Design):
         cells, conditions = kinds[:, 0].astype(np.intp), []
         for cell, numbers in zip(cells.tolist(), kinds[:, 1:].tolist(), strict=True):
             base, given = self.conditions[cell], dict(zip(self.covariates, numbers, strict=True))
-            name = cell_name(self._levels[cell] | {k: label(x) for k, x in given.items()})
+            name = self._name(cell, numbers)
             conditions.append(dataclasses.replace(base, name=name, values=base.values | given))
         each = self.changed(
             conditions=conditions, _rows=self._rows[cells], _slot_of=self._slot_of[cells]
         )
         return Design.model_at(each, values)
+
+    def condition_names(self, rows: Integers) -> list[str]:
+        """For some rows of the table, their conditions in the model that `model_at` gives."""
+        cells, numbers = (
+            x[self._places[rows]] for x in (self.history.cells, self.history.covariates)
+        )
+        return list(map(self._name, cells.tolist(), numbers.tolist()))
+
+    def _name(self, cell: int, numbers: list[float]) -> str:
+        return cell_name(
+            self._levels[cell] | dict(zip(self.covariates, map(label, numbers), strict=True))
+        )
 
 
 def _undelayed(structure: Structure) -> Structure:

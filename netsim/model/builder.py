@@ -195,7 +195,7 @@ class Builder:
         """The factors that these columns give. They must give all that nothing else does."""
         structure, columns = self.structure, list(columns)
         given = {name for condition in structure.conditions for name in condition.values}
-        given |= {memory.name for memory in structure.memories}
+        given.update(structure.remembered)
         factors = [name for name in structure.inputs if name not in given and self.is_factor(name)]
         for name in factors:
             if name not in columns and name not in self.values:

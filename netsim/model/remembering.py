@@ -105,6 +105,6 @@ def _with_noise_drawn_once(memories: list[Memory]) -> Iterator[Memory]:
 def refuse_single_trial(model: str, memory: str) -> NoReturn:
     raise ModelError(
         f"{model} has a memory ({memory}), so each trial depends on those before it. Run whole "
-        "sequences with ns.simulate(model, sequence=...), or hold the memory at its start with "
-        "model.without_memory()."
+        "sequences with ns.simulate (netsim simulate) or ns.predict(model, sequence=...), "
+        "or hold the memory at its start with model.without_memory()."
     )

@@ -94,6 +94,11 @@ class Structure(Part):
     def without_nondecision(self) -> Structure:
         return dataclasses.replace(self, nondecision=as_expr(0), time_scale=as_expr(1))
 
+    @property
+    def remembered(self) -> list[str]:
+        """The inputs that are memories."""
+        return [memory.name for memory in self.memories]
+
     @cached_property
     def one_trial(self) -> Structure:
         """Without the updates between trials. It reads the same rows, memories included."""
@@ -149,7 +154,7 @@ class Structure(Part):
         self.refuse_foreign(walk(formulas(self.memories)), is_after_trial=True)
         self._refuse_wrong_kinds()
         self._refuse_wrong_events()
-        remembered = {memory.name for memory in self.memories}
+        remembered = set(self.remembered)
         for memory in self.memories:
             if memory.start.depends or remembered & names_read([memory.start], {}):
                 raise ModelError(

@@ -72,8 +72,9 @@ def layers_of(behaviour: Behaviour, models: Any) -> list[Layer]:
         namings, finest = [table["condition"] for table in tables], shown["condition"]
         subjects = subjects_of(shown)
         layers = [Layer("data", subjects, trials.attrs.get("unit", "s"), is_data=True)]
-        for (label, model), own in zip(overlays, namings, strict=True):
-            layers.append(_model_layer(label, model, _own_names(label, finest, own), subjects))
+        for (label, model), own, table in zip(overlays, namings, tables, strict=True):
+            names = _own_names(label, finest, own)
+            layers.append(_model_layer(label, model, names, subjects, table))
     if len(units := {layer.unit for layer in layers}) > 1:
         raise ModelError(f"Times in {' and in '.join(sorted(units))} cannot share an axis.")
     return layers
@@ -141,10 +142,25 @@ def _own_names(label: str, shown: pd.Series, own: pd.Series) -> dict[str, str]:
     return dict(zip(pairs["shown"], pairs["own"], strict=True))
 
 
+def _order_for(subject: str, trials: pd.DataFrame | None) -> pd.DataFrame | None:
+    """That subject's trials, or everyone's for a model that is no one's in particular."""
+    if trials is None or "subject" not in trials:
+        return trials
+    is_own = trials["subject"].astype(str) == subject
+    return trials[is_own] if is_own.any() else trials
+
+
 def _model_layer(
-    label: str, model: Any, own_names: Mapping[str, str] | None, beneath: Subjects
+    label: str,
+    model: Any,
+    own_names: Mapping[str, str] | None,
+    beneath: Subjects,
+    trials: pd.DataFrame | None = None,
 ) -> Layer:
-    """A fit of several subjects is drawn for those that lie `beneath`, if it has any of them."""
+    """A fit of several subjects is drawn for those that lie `beneath`, if it has any of them.
+
+    A model with memory is run through the `trials`, in their order.
+    """
     parts = {str(subject): part for subject, part in by_subject(model).items()}
     parts = {subject: parts[subject] for subject in beneath if subject in parts} or parts
     subjects = Subjects()
@@ -156,8 +172,12 @@ def _model_layer(
             shown = beneath[subject].conditions if subject in beneath else conditions_of(beneath)
             names = {name: own_names[name] for name in shown if own_names[name] in known}
         if names:
+            order = _order_for(subject, trials) if network.has_memory else None
+            wanted = list(names.values())
             prediction = (
-                part if is_prediction(part) else predict(network, list(names.values()), quiet=True)
+                part
+                if is_prediction(part)
+                else predict(network, wanted, quiet=True, sequence=order)
             )
             subjects[subject] = Predicted(prediction, names)
     if not subjects:

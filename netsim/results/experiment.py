@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,7 +31,7 @@ def run_experiment(
     seed: int, all_memory: bool,
 ) -> pd.DataFrame:  # fmt: skip
     """See `ns.simulate`."""
-    table = _as_table(sequence)
+    table = as_table(sequence)
     order, is_first = by_person(table)
     resets = [is_first | changes(table, columns, order) for columns in resets_of(model.structure)]
     if model.has_memory and trial_column(table):
@@ -38,8 +40,7 @@ def run_experiment(
     sets, labels = _subjects(model, table, grid, subjects, params)
     model, count = model.with_own_values(*sets), len(labels)
     check_limit("trials", count * grid.shape[1], TRIALS)
-    remembered = [m.name for m in model.structure.memories]
-    shown = remembered if all_memory else list(model.memories)
+    shown = model.structure.remembered if all_memory else list(model.memories)
     check_limit("recorded values", count * grid.shape[1] * len(shown), RECORDED_VALUES)
 
     conditions, codes = _conditions(model, table)
@@ -93,7 +94,9 @@ def shuffled(
     return table.drop(columns="block").assign(**unbroken)
 
 
-def _as_table(sequence: Any) -> pd.DataFrame:
+def as_table(sequence: Any) -> pd.DataFrame:
+    if isinstance(sequence, str | os.PathLike):
+        sequence = _read(Path(sequence))
     if isinstance(sequence, list | tuple | pd.Series | np.ndarray) and all(
         isinstance(each, str) for each in sequence
     ):
@@ -109,6 +112,15 @@ def _as_table(sequence: Any) -> pd.DataFrame:
     if not table.columns.is_unique:
         raise DataError("Two columns of the sequence have the same name.")
     return table
+
+
+def _read(path: Path) -> pd.DataFrame:
+    """A table of what is shown need have no RTs, so it is not for `ns.read_trials`."""
+    try:
+        text = dict.fromkeys(["subject", "condition"], str)
+        return pd.read_csv(path, sep="\t" if path.suffix == ".tsv" else ",", dtype=text)
+    except (OSError, ValueError) as error:
+        raise DataError(f"The sequence {path} cannot be read as a CSV file: {error}") from None
 
 
 def _grid(is_first: np.ndarray) -> Integers:
@@ -184,7 +196,7 @@ def _inputs(
         if name in varying:
             raise ModelError(f"{name} is given twice, by the sequence and by params.")
         varying[name] = values[grid]
-    later = [*varying, *(memory.name for memory in model.structure.memories)]
+    later = [*varying, *model.structure.remembered]
     rows = np.array([model.row(condition, later) for condition in conditions], float)
     for name, values in zip(model.structure.inputs, rows.T, strict=True):
         if np.ptp(values) > 0:

@@ -35,6 +35,7 @@ def predict(
     trials: int = 20_000,
     seed: int | None = 0,
     quiet: bool = False,
+    sequence: pd.DataFrame | Sequence[str] | None = None,
 ) -> Prediction:
     """The model's distribution of responses and response times.
 
@@ -46,10 +47,16 @@ def predict(
         trials: How many trials a condition to step, if there is no exact method.
         seed: The seed for those trials.
         quiet: Whether to leave it unsaid if a network mostly gives a wrong answer.
+        sequence: Trials to run in order, as in `ns.simulate`. A model with memory needs them.
+            Each condition's prediction is then that over all its trials in the sequence.
     """
     model = checked_model(model)
-    chosen = model.select(conditions)
     trials, seed = checked_count("trials", trials), checked_seed(seed)
+    if sequence is not None:
+        from .over_sequence import predict_over  # The readers of data are slow to import.
+
+        return predict_over(model, sequence, conditions, trials, seed)
+    chosen = model.select(conditions)
     check_limit("trials", trials * len(chosen), TRIALS)
     solved: dict[str, tuple[Condition, Solution, int]] = {}
     for members in by_program(chosen):
@@ -80,7 +87,10 @@ class Prediction:
     """
 
     def __init__(
-        self, model: Network, solved: dict[str, tuple[Condition, Solution, int]], trials: int
+        self,
+        model: Network,
+        solved: dict[str, tuple[Condition, Solution, int]],
+        trials: int | dict[str, int],
     ) -> None:
         self.model, self.solved, self._trials = model.copy(), solved, trials
         self.conditions, self.responses = list(solved), response_of(model.structure).names
@@ -222,9 +232,10 @@ class Prediction:
             "mean_rt": self.mean_rt(name),
         }
         if solution.solver.is_simulated:
-            answered = max((right + wrong) * self._trials, 1)
+            count = self._trials if isinstance(self._trials, int) else self._trials[name]
+            answered = max((right + wrong) * count, 1)
             row["accuracy_se"] = (accuracy * (1 - accuracy) / answered) ** 0.5
-            row["mean_correct_rt_se"] = sd / max(right * self._trials, 1) ** 0.5
+            row["mean_correct_rt_se"] = sd / max(right * count, 1) ** 0.5
         return row | {"method": solution.method}
 
     def _find(self, condition: str | None) -> tuple[Condition, Solution, int]:

@@ -55,7 +55,8 @@ def simulate(
         passes: Show each of the `trials` items this many times. Draws that are `shared` repeat
             with the item, and the table gains the columns `item` and `pass`.
         sequence: The trials to run, in order: a table with a `condition` and a column for any
-            factor, or a list of conditions. With a column `subject`, each has their own trials.
+            factor, its CSV file, or a list of conditions. With a column `subject`, each has their
+            own trials.
         subjects: How many simulated people do those trials. By default one.
         params: Parameters that differ between those people: a column of values for each.
         all_memory: Also give a column for each carried state and each weight that learns.

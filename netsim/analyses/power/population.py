@@ -38,7 +38,9 @@ class Population:
         self.model, self.options, self.conditions = model, options, conditions
         fitted, self.free = free_parameters(model, options)
         cells = [{"condition": name} for name in conditions]
-        self._design = Design(fitted, self.free, {}, cells, "accuracy", 1, 0)
+        self._design = Design(
+            fitted, self.free, {}, cells, "accuracy", 1, 0, varying=fitted.structure.remembered
+        )
         self.slots, self.quantities = self._design.slots.slots, Quantities(self._design)
         self._limits = np.array([[s.floor for s in self.slots], [s.ceiling for s in self.slots]])
         self.centre = np.array([model.params.get(slot.name, slot.start) for slot in self.slots])

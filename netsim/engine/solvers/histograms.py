@@ -4,9 +4,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Integers
 from ...model import Condition, Passage, Settling, Structure
+from ..distributions.delay import GAMMA_SHAPE, LIMIT, SCALE, WIDE
 from ..distributions.lattice import Lattice
+from ..distributions.solution import Solution
 from ..stepping.clock import clock_of, deciding_inputs
 from ..stepping.lowering import LATENESS
 from ..stepping.montecarlo import Simulation, response_of
@@ -14,6 +16,7 @@ from ..stepping.trials import TrialArrays
 from .protocol import Decisions, Request, Solver
 
 _BIN = 0.001  # For times that lie on no lattice. RTs are recorded to the millisecond.
+_MOST_BINS = 100_000
 _REMEMBERED = 200  # Histograms. A search that moves only the non-decision time reuses them.
 _SE_OF_ONE_TRIAL = 0.5  # The standard error of an empirical CDF is at most this / √trials.
 
@@ -71,3 +74,26 @@ class MonteCarlo(Solver):
         shape = 2 * responses, last + 1 - first
         counts = np.bincount(channels * shape[1] + ticks - first, minlength=shape[0] * shape[1])
         return _Histogram(counts.reshape(shape) / request.trials, offset + first * spacing, spacing)
+
+
+def solution_from(
+    structure: Structure, trials: TrialArrays, groups: Integers, method: str
+) -> Solution:
+    """The distribution in each group of some simulated trials, with the coding "both"."""
+    solver, sizes = MonteCarlo(structure, structure.conditions[0]), np.bincount(groups)
+    outcomes, answered = 2 * len(response_of(structure).names), trials.responses >= 0
+    times = trials.times[answered]
+    first, last = (times.min(), times.max()) if len(times) else (0.0, 0.0)
+    spacing = max(_BIN, (last - first) / _MOST_BINS)
+    bins = np.rint((times - first) / spacing).astype(np.intp)
+    masses = np.zeros((len(sizes), outcomes, bins.max(initial=0) + 1))
+    own = (outcomes // 2 * trials.correct + trials.responses)[answered]
+    np.add.at(masses, (groups[answered], own, bins), 1 / sizes[groups[answered]])
+    lattice = Lattice.of_rows(
+        masses, np.full(len(sizes), first), np.full(len(sizes), spacing), True
+    )
+    ids = np.where(masses.any(axis=2), np.arange(len(sizes) * outcomes).reshape(-1, outcomes), -1)
+    delays, zeros = np.zeros((len(sizes), GAMMA_SHAPE + 1)), np.zeros(len(sizes))
+    delays[:, [WIDE, LIMIT, SCALE, GAMMA_SHAPE]] = spacing, np.inf, 1, 1
+    error = _SE_OF_ONE_TRIAL / sizes**0.5
+    return Solution(solver, method, error, 0, zeros, zeros, lattice, ids[None], delays)

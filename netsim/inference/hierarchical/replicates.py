@@ -1,5 +1,8 @@
 """New responses to the fitted trials, from one draw of everyone's values."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -9,6 +12,7 @@ from ...engine import response_of
 from ...likelihood.contaminants import Contaminants
 from ...likelihood.design import Design
 from ...likelihood.observations import NO_RESPONSE, Observations, by_role, meaning_of
+from ...likelihood.trial_design import TrialDesign
 from ...model import Network
 from ...results.simulation import simulate
 from .blocks import Task
@@ -33,7 +37,13 @@ def replicate(setup: Setup, draw: Draws, rng: np.random.Generator) -> pd.DataFra
                     block.trials.take(own)._replace(cells=cells),
                     draw.shares[0, 0, sitting],
                 )
-                found = _responses(design, model, trials, block.contaminants[k], shares, rng)
+                from_model = partial(_in_cells, design, model, cells, rng)
+                if isinstance(design, TrialDesign):
+                    rows = np.flatnonzero(task.person_of == person)
+                    shown = task.table.iloc[rows].assign(condition=design.condition_names(rows))
+                    counted = np.searchsorted(rows, block.rows[own])
+                    from_model = partial(_in_order, design, model, trials, shown, counted, rng)
+                found = _responses(design, from_model, trials, block.contaminants[k], shares, rng)
                 parts.append(_columns(task, task.table.iloc[block.rows[own]], trials, *found))
                 sitting += 1
     table = fitted_trials(setup)
@@ -42,8 +52,8 @@ def replicate(setup: Setup, draw: Draws, rng: np.random.Generator) -> pd.DataFra
 
 
 def _responses(
-    design: Design, model: Network, trials: Observations, contaminants: Contaminants,
-    shares: Floats, rng: np.random.Generator,
+    design: Design, from_model: Callable[[np.ndarray], tuple[Integers, Floats]],
+    trials: Observations, contaminants: Contaminants, shares: Floats, rng: np.random.Generator,
 ) -> tuple[Integers, Floats]:  # fmt: skip
     """Outcomes and RTs. A trial that trimming would have removed is drawn again."""
     kinds = np.searchsorted(np.cumsum(shares), rng.random(len(trials.rts)))
@@ -54,9 +64,8 @@ def _responses(
             count = (own := pending & (kinds == kind)).sum()
             outcomes[own] = rng.integers(design.outcome_count, size=count)
             rts[own] = np.interp(rng.random(count), cdf, times, right=np.inf)
-        for cell in np.unique(trials.cells[own := pending & (kinds == len(shares))]):
-            here = own & (trials.cells == cell)
-            outcomes[here], rts[here] = _from_model(design, model, cell, here.sum(), rng)
+        if (own := pending & (kinds == len(shares))).any():
+            outcomes[own], rts[own] = from_model(own)
         is_silent = ~(rts <= np.minimum(trials.deadlines, times[-1])) | (
             outcomes == trials.withheld
         )
@@ -68,14 +77,36 @@ def _responses(
     return np.where(is_silent, NO_RESPONSE, outcomes), np.where(is_silent, np.nan, rts)
 
 
-def _from_model(
-    design: Design, model: Network, cell: int, count: int, rng: np.random.Generator
+def _in_cells(
+    design: Design, model: Network, cells: Integers, rng: np.random.Generator, which: np.ndarray
 ) -> tuple[Integers, Floats]:
-    condition = design.conditions[cell]
-    found = simulate(model, int(count), int(rng.integers(2**63)), [condition.name])
+    """Outcomes and RTs for some of a person's trials, which are independent."""
+    cells = cells[which]
+    outcomes, rts = np.empty(len(cells), np.intp), np.empty(len(cells))
+    for cell in np.unique(cells):
+        here, name = cells == cell, design.conditions[cell].name
+        found = simulate(model, int(here.sum()), int(rng.integers(2**63)), [name])
+        outcomes[here], rts[here] = _scored(design, cell, found)
+    return outcomes, rts
+
+
+def _in_order(
+    design: Design, model: Network, trials: Observations, shown: pd.DataFrame, counted: Integers,
+    rng: np.random.Generator, which: np.ndarray,
+) -> tuple[Integers, Floats]:  # fmt: skip
+    """The same from a run through all that the person was `shown`, trimmed trials included."""
+    found = simulate(model, sequence=shown, seed=int(rng.integers(2**63))).iloc[counted[which]]
+    cells = design.cells_of(trials)[which]
+    outcomes, rts = np.empty(len(cells), np.intp), np.empty(len(cells))
+    for cell in np.unique(cells):
+        outcomes[cells == cell], rts[cells == cell] = _scored(design, cell, found[cells == cell])
+    return outcomes, rts
+
+
+def _scored(design: Design, cell: int, found: pd.DataFrame) -> tuple[Integers, Floats]:
     if design.coding == "accuracy":
         return found["correct"].to_numpy(np.intp), found["rt"].to_numpy()
-    names = list(response_of(model.structure).names)
+    names, condition = list(response_of(design.model.structure).names), design.conditions[cell]
     if design.choices:
         names = by_role(design.choices, condition.correct, condition.distractor)
     outcomes = pd.Index(names).get_indexer(found["response"].astype(object))
@@ -98,7 +129,9 @@ def _columns(
         names, correct = np.array(shown.choices, object)[given], outcomes == 0
     else:
         names = np.array(response_of(design.model.structure).names, object)[outcomes]
-        correct = names == np.array([each.correct for each in design.conditions])[trials.cells]
+        correct = (
+            names == np.array([each.correct for each in design.conditions])[design.cells_of(trials)]
+        )
     labels = {name: label for label, name in meaning.items()}
     responses = np.array([labels.get(name, name) for name in names], object)
     responses[is_silent] = None
