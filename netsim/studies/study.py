@@ -78,11 +78,9 @@ class Study:
                     "Write a single argument as (value,)."
                 )
         store = None if self.out is None else Store(Path(self.out), task_keys(function, tasks))
-        results, speaks = store.load() if store else {}, self.progress and not inside_task.get()
-        if results and speaks:
+        results = store.load() if store else {}
+        if results and self.progress and not inside_task.get():
             note(f"Resuming: {len(results):,} of {len(tasks):,} tasks were already done.")
-        is_watched = speaks and (sys.stderr.isatty() or "ipykernel" in sys.modules)
-        looks = {"unit": "task", "leave": False, "delay": _BAR_DELAY_SECONDS, "desc": label}
 
         def done(index: int, outcome: Any) -> None:
             results[index] = outcome
@@ -90,9 +88,16 @@ class Study:
                 store.save(index, outcome)
             bar.update()
 
-        with tqdm(initial=len(results), total=len(tasks), disable=not is_watched, **looks) as bar:
+        with self.bar(label, len(results), len(tasks)) as bar:
             self._run(function, {k: task for k, task in enumerate(tasks) if k not in results}, done)
         return [results[index] for index in range(len(tasks))]
+
+    def bar(self, label: str, done: int = 0, total: int = 0, unit: str = "task") -> Any:
+        """A tqdm progress bar for work that takes several calls of `map`."""
+        is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
+        is_shown = is_watched and self.progress and not inside_task.get()
+        looks = {"unit": unit, "leave": False, "delay": _BAR_DELAY_SECONDS, "desc": label}
+        return tqdm(initial=done, total=total, disable=not is_shown, **looks)
 
     def _run(self, function: Callable[..., Any], tasks: Tasks, done: Done) -> None:
         serial = self.jobs == 1 or (self.jobs is None and len(tasks) == 1)

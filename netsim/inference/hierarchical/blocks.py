@@ -141,13 +141,15 @@ class Block:
             found.densities[~self.limits.are_possible(values)[:, self.owners]] = np.nan
         return found.densities
 
-    def refine(self, values: Floats) -> bool:
-        """Have the solver check its error at these values. Return whether it had to be refined."""
+    def resolutions(self, values: Floats) -> list[int]:
+        """From the present one up to that at which the solver keeps its promise of accuracy."""
         design = self._densities.design
-        level = design.needed_resolution(values[self._places])
-        if is_coarse := level > (design.resolution or 0):
-            self._densities = Densities(design.changed(resolution=level), self.trials)
-        return is_coarse
+        now, needed = design.resolution or 0, design.needed_resolution(values[self._places])
+        between = range(now, needed)[: 1 if design.is_trialwise else None]
+        return [*between, max(now, needed)]
+
+    def set_resolution(self, level: int) -> None:
+        self._densities = Densities(self._densities.design.changed(resolution=level), self.trials)
 
 
 def _place(slot: Slot, names: list[str]) -> tuple[int, int]:

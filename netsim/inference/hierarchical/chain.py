@@ -25,11 +25,11 @@ from .population import Draws, Population
 from .shares import next_shares
 from .walker import Walked, Walker
 
-_PERSON_ACCEPTANCE, _GROUP_ACCEPTANCE = 0.35, 0.3  # What the tuning aims at.
+_PERSON_ACCEPTANCE, _GROUP_ACCEPTANCE = 0.35, 0.25  # What the tuning aims at.
 _PERSON_STEPS = 0.02, 3.0  # At the last, nearly every proposal is an independent one.
 _PERSON_MOVES = 12  # In a person's walk, if the emulators are more than quadratics.
-# The group's walk draws each move up to so many times. It then costs about as much as a solution.
-_MOST_SWEEPS, _MOST_QUADRATIC_SWEEPS = 6, 2
+# The group's walk draws each move up to so many times. Longer ones gain less than they cost.
+_MOST_SWEEPS, _MOST_QUADRATIC_SWEEPS = 8, 2
 # In a walk of over one sweep, this share of the moves are people's own. They let it round a bend.
 _PEOPLE_AMONG_GROUP = 0.15
 # In one iteration of this many, people take a random step that owes nothing to their emulators. It
@@ -51,6 +51,7 @@ class State:
     group_steps: Floats = field(default_factory=lambda: np.empty(0))
     length: float = 8.0  # The mean number of moves in the group's walk.
     iteration: int = 0
+    adapted: int = 0  # Iterations of tuning since the guide last changed.
 
 
 def advance(
@@ -59,10 +60,9 @@ def advance(
 ) -> tuple[State, Draws]:  # fmt: skip
     """The state after some more draws, and those draws."""
     chain, kept = _Chain(cohort, population, guide, state := copy.deepcopy(state)), []
-    if adapts:
-        state.group_steps = guide.steps.copy()
     for turn in range(draws * thinning):
-        chain.iterate(1 / math.sqrt(turn + 4) if adapts else 0.0)
+        state.adapted += adapts
+        chain.iterate(1 / math.sqrt(state.adapted + 3) if adapts else 0.0)
         if (turn + 1) % thinning == 0:
             # People's values are most of the memory, and seven digits are plenty.
             own = state.people.astype(np.float32), state.shares.astype(np.float32)

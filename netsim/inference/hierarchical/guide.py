@@ -17,6 +17,9 @@ from .walk import PEOPLE, RESIDUAL, SHEAR, SHIFT, STRETCH
 # people along, above the second its correlations do, and above the third in every iteration.
 _SOME, _MUCH, _MOST = 0.1, 0.25, 0.4
 _SELDOM = 6  # Otherwise the group walks in one iteration of this many, in case a spread nears 0.
+# A ridge is a direction in which the mean varies this many times more than it could if the people
+# were known. Gibbs steps creep along it, so its moves are drawn more often.
+_RIDGE, _RIDGE_TURNS = 4.0, 3
 
 
 class Guide(NamedTuple):
@@ -41,10 +44,14 @@ class Guide(NamedTuple):
 
 
 def guide_of(
-    population: Population, emulator: Emulator, forms: Sequence[Form], origin: Floats,
+    population: Population, emulator: Emulator, forms: Sequence[Form], centres: Floats,
     covariance: Floats,
 ) -> Guide:  # fmt: skip
-    """In its basis the usual `covariance` is the identity, and people's errors are uncorrelated."""
+    """In its basis the usual `covariance` is the identity, and people's errors are uncorrelated.
+
+    `centres` are some draws of the group's mean.
+    """
+    origin = centres.mean(axis=0)
     errors = np.linalg.inv(emulator.curvatures + np.linalg.inv(covariance))
     unknown, vectors = scipy.linalg.eigh(errors.mean(axis=0), covariance)
     from_slots = np.ascontiguousarray(vectors.T)
@@ -65,14 +72,15 @@ def guide_of(
         from_slots, population.spreads, population.df,
     )  # fmt: skip
     period = 1 if unknown[-1] > _MOST else _SELDOM
-    roots, moves = np.asarray(np.linalg.cholesky(errors)), _moves(population, basis, unknown)
+    moves = _moves(population, basis, unknown, (centres - origin) @ from_slots.T)
+    roots = np.asarray(np.linalg.cholesky(errors))
     return Guide(origin, basis, slopes, curvatures, roots, emulators, prior, period, *moves)
 
 
 def _moves(
-    population: Population, basis: Floats, unknown: Floats
+    population: Population, basis: Floats, unknown: Floats, centres: Floats
 ) -> tuple[Integers, Floats, Floats, Integers]:
-    """People's own move, then the group's along the basis, and along the slots themselves."""
+    """People's own move, then the group's along the basis, the slots and its own ridges."""
     (people, terms), axes = population.predictors.shape, np.eye(len(basis))
     moves, vectors, steps, turns = [(PEOPLE, 0, 0)], [axes[[0, 0]]], [1.0], []
 
@@ -93,4 +101,7 @@ def _moves(
         sd = np.linalg.norm(weights)
         if (share := weights**2 @ unknown / sd**2) > _SOME:
             add(along, np.array([direction * sd, weights / sd]), share, 1 + (share > _MUCH))
+    variances, ridges = np.linalg.eigh(centres.T @ centres / len(centres))
+    for ridge in ridges.T[variances * people > _RIDGE]:
+        add([*along, *along[:1]], np.array([ridge, ridge]), 1, _RIDGE_TURNS)
     return np.array(moves, np.intp), np.array(vectors), np.array(steps), np.array(turns, np.intp)

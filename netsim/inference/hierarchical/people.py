@@ -65,16 +65,6 @@ def model_of(setup: Setup, draws: Draws, person: int | None, task: int) -> Netwo
     return read.task.problem.design.model_at(values[read.columns])
 
 
-def refine(setup: Setup, draws: Draws) -> bool:
-    """Have the solver check its error at each person's posterior mean, as at a fit's optimum.
-
-    Returns whether it had to be refined.
-    """
-    values = setup.population.to_values(draws.people.mean(axis=(0, 1), dtype=float))[None]
-    parts = setup.cohort.parts
-    return sum(part.block.refine(values[:, part.block.people, part.columns]) for part in parts) > 0
-
-
 def log_likelihood(setup: Setup, draws: Draws, which: Integers) -> Floats:
     """As [chain, draw, trial], for these draws of each chain."""
     cohort, shape = setup.cohort, (len(draws.people), len(which), len(setup.cohort.sitting_of))

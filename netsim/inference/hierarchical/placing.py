@@ -16,6 +16,8 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ...engine import LANES, Lanes, copies, helper, load, sqrt, store, where
 
+_LEAST_PRECISION = 1e-9  # Where the usual one is 1. Beyond this either way, only Gibbs steps move.
+
 
 class Emulators(NamedTuple):
     """Each person's emulated log likelihood at x: `slopes x - x' curvatures x / 2` + a remainder.
@@ -50,7 +52,8 @@ class Place(NamedTuple):
     coefficients: Floats  # [term, slot]
     root: Floats  # Lower triangular. The precision between people is root' root.
     factors: Floats  # [bundle, slot, slot, lane]: Cholesky's, with its diagonal inverted.
-    pulls: Floats  # [bundle, slot, lane]: the mean of each person's normal, in SDs from 0.
+    means: Floats  # [bundle, slot, lane]: the group's, for each person.
+    pulls: Floats  # [bundle, slot, lane]: how many SDs a person's normal lies from that.
     people: Floats  # [bundle, slot, lane]
     remainders: Floats  # [bundle, lane]
 
@@ -97,7 +100,10 @@ def _log_prior(prior: GroupPrior, place: Place) -> float:
 def condition(
     emulators: Emulators, prior: GroupPrior, place: Place, work: Floats, omega: Floats
 ) -> float:
-    """Find each person's normal. Return the group's log density, with people integrated out."""
+    """Find each person's normal. Return the group's log density, with people integrated out.
+
+    It is NaN for a spread so extreme that the algebra would fail.
+    """
     root, factors, pulls, size = place.root, place.factors, place.pulls, len(place.root)
     for j in range(size):
         for k in range(j + 1):
@@ -105,21 +111,23 @@ def condition(
             for row in range(j, size):
                 omega[j, k] += root[row, j] * root[row, k]
             omega[k, j] = omega[j, k]
-    density = _log_prior(prior, place)
+        if not _LEAST_PRECISION < root[j, j] ** 2 <= omega[j, j] < 1 / _LEAST_PRECISION:
+            return math.nan
+    density, means = _log_prior(prior, place), place.means
     for b in range(len(pulls)):
         for j in range(size):
             mean = copies(0.0)
             for term in range(len(place.coefficients)):
                 own = load(prior.predictors, row_at(prior.predictors, b, term))
                 mean += own * place.coefficients[term, j]
-            store(work, j * LANES, mean)
+            store(means, row_at(means, b, j), mean)
+        # All is taken about the means: about 0, a large precision would leave only rounding errors.
         squares, ratio = copies(0.0), copies(1.0)
         for j in range(size):
-            pull = copies(0.0)
+            pull = slope = load(emulators.slopes, row_at(pulls, b, j))
             for k in range(size):
-                pull += load(work, k * LANES) * omega[j, k]
-            squares -= pull * load(work, j * LANES)
-            pull += load(emulators.slopes, row_at(pulls, b, j))
+                pull -= entry(emulators.curvatures, b, j, k) * load(means, row_at(means, b, k))
+            squares += (slope + pull) * load(means, row_at(means, b, j))
             for k in range(j):
                 pull -= entry(factors, b, j, k) * load(pulls, row_at(pulls, b, k))
             inverse = copies(1.0)
@@ -153,6 +161,8 @@ def locate(
             for k in range(j + 1, size):
                 value -= entry(place.factors, b, k, j) * load(people, row_at(people, b, k))
             store(people, row_at(people, b, j), value * entry(place.factors, b, j, j))
+        for at in range(row_at(people, b, 0), row_at(people, b, size), LANES):
+            store(people, at, load(people, at) + load(place.means, at))
         store(remainders, b * LANES, _remainder(emulators, b, people, work))
         for lane in range(LANES):
             total += remainders[b, lane]

@@ -17,6 +17,7 @@ from ...results.checks import checked_count, checked_seed
 from ..display import Block, Displayed
 from ..remarks import Remark
 from . import people as each_person
+from .accuracy import refine
 from .diagnostics import CHAINS, Sample, sample_of, table_of
 from .population import Draws
 from .prior_draws import prior_draws
@@ -177,7 +178,7 @@ class GroupFit(Displayed):
         ):
             raise DataError("These are not the trials that were fitted, or not in the same order.")
         if not self.is_prior:
-            each_person.refine(setup, self.posterior)
+            refine(setup, self.posterior)
         return dataclasses.replace(self, _setup=setup)
 
     def _only(self, draw: int) -> Draws:

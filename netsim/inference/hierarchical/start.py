@@ -4,6 +4,7 @@ All people climb at once, so that each step is one batch for the solver. The gro
 covariance are then found by EM (Huys et al., 2011).
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ _NUDGE = 1e-4  # For differences, as a share of the prior's SD.
 _LONGEST_STEP = 1.5  # In SDs of the prior, over all slots.
 _STEP_SHARES = np.array([4, 1, 0.25])
 _SMALL_GAIN = 0.05  # In log density. A start needs to be in the bulk, not at the peak.
-_MOST_STEPS, _ROUNDS_OF_EM = 50, 3
+_MOST_STEPS, _ROUNDS_OF_EM, _STEPS_OF_EM = 50, 2, 10
+_SQUEEZES = 0.15, 0.15, 0.3, 0.5  # Shares of the usual SDs, by which people are made alike.
 # Further starts are drawn for models that may have several optima, as far as this many climbs.
 _CLIMBS, _FEWEST_STARTS, _MOST_STARTS = 96, 2, 6
 _DRAWN = 10  # Candidates from the prior. The first climb starts from the best of all.
@@ -50,31 +52,40 @@ def usual_shares(cohort: Cohort) -> Floats:
     return np.full((len(cohort.starts), len(cohort.other)), shares)
 
 
-def find_modes(setup: Setup, rng: np.random.Generator) -> Modes:
+def find_modes(setup: Setup, rng: np.random.Generator) -> list[Modes]:
+    """From each person's own best fit and, if there may be several peaks, from all being alike.
+
+    The first can miss a peak that is a little lower for each person but common to all, and the
+    second one that suits only some. If chains start from both, R-hat can show that they differ.
+    """
     climber, population = _Climber(setup), setup.population
-    coefficients, covariance = population.mean, population.covariance[0]
-    means, precision = population.predictors @ coefficients, population.precision[0]
+    means, precision = population.predictors @ population.mean, population.precision[0]
     candidates = _candidates(setup, rng)
-    order = np.argsort(-climber.density(candidates, means, precision), axis=0, kind="stable")
-    starts = list(np.take_along_axis(candidates, order[:1, :, None], axis=0))
-    if not climber.is_closed_form:
-        starts += list(
-            candidates[: np.clip(_CLIMBS // len(means), _FEWEST_STARTS, _MOST_STARTS) - 1]
-        )
+    best = climber.density(candidates, means, precision).argmax(axis=0)
+    others = np.clip(_CLIMBS // len(means), _FEWEST_STARTS, _MOST_STARTS) - 1
+    starts = [candidates[best, np.arange(len(best))], *candidates[: others * climber.has_peaks]]
     people = climber.best(starts, means, precision)
     if (stuck := ~np.isfinite(climber.density(people[None], means, precision)[0])).any():
         raise DataError(
             f"No values were found at which every trial of subject {setup.subjects[stuck.argmax()]}"
             " is possible. Allow for contaminants, or leave out the fastest trials with min_rt=."
         )
-    for _ in range(_ROUNDS_OF_EM):
-        modes = _with_group(setup, people, *climber.quadratics(people), coefficients, covariance)
-        coefficients, covariance = modes.coefficients, modes.covariance
-        means, precision = population.predictors @ coefficients, scipy.linalg.inv(covariance)
+    apart = _with_group(setup, people, *climber.quadratics(people), population.covariance[0])
+    apart = _settled(setup, climber, apart, [1.0] * _ROUNDS_OF_EM)
+    return [apart, _settled(setup, climber, apart, _SQUEEZES)] if climber.has_peaks else [apart]
+
+
+def _settled(setup: Setup, climber: "_Climber", modes: Modes, squeezes: Sequence[float]) -> Modes:
+    """Climb under the group's normal, with its SDs times each squeeze, and update the group."""
+    usual = modes.covariance
+    for squeeze in squeezes:
+        covariance = modes.covariance if squeeze == 1 else squeeze**2 * usual
+        means = setup.population.predictors @ modes.coefficients
         # Someone who came to rest on a lesser peak may find the others' from the group's mean.
-        starts = [people] if climber.is_closed_form else [people, means]
-        people = climber.best(starts, means, precision)
-    return _with_group(setup, people, *climber.quadratics(people), coefficients, covariance)
+        starts = [modes.people, means][: 1 + climber.has_peaks]
+        people = climber.best(starts, means, scipy.linalg.inv(covariance))
+        modes = _with_group(setup, people, *climber.quadratics(people), covariance, squeeze < 1)
+    return modes
 
 
 def first_state(setup: Setup, modes: Modes, rng: np.random.Generator) -> State:
@@ -99,15 +110,8 @@ def first_state(setup: Setup, modes: Modes, rng: np.random.Generator) -> State:
         odds = population.share_priors[:, :1].repeat(len(cohort.other), axis=1)
         contamination = np.insert(odds, len(cohort.other), LOG_CONCENTRATION[0], axis=1)
         contamination += rng.standard_normal(contamination.shape)
-    return State(
-        coefficients,
-        precision,
-        people,
-        usual_shares(cohort),
-        contamination,
-        rng,
-        np.ones(cohort.people),
-    )
+    shares, steps = usual_shares(cohort), np.ones(cohort.people)
+    return State(coefficients, precision, people, shares, contamination, rng, steps)
 
 
 def _normals(precisions: Floats, rng: np.random.Generator) -> Floats:
@@ -145,7 +149,7 @@ class _Climber:
         self.cohort, self.population = setup.cohort, setup.population
         self._mixture = self.cohort.mixture(usual_shares(self.cohort))
         self._sds = np.sqrt(np.diag(self.population.covariance[0]))
-        self.is_closed_form = all(t.problem.design.is_closed_form for t in setup.tasks)
+        self.has_peaks = not all(t.problem.design.is_closed_form for t in setup.tasks)
 
     def _logs(self, people: Floats) -> Floats:
         densities = self.cohort.densities(self.population.to_values(people))
@@ -196,20 +200,19 @@ class _Climber:
 
 
 def _with_group(
-    setup: Setup, people: Floats, gradient: Floats, information: Floats, coefficients: Floats,
-    covariance: Floats,
+    setup: Setup, people: Floats, gradient: Floats, information: Floats, covariance: Floats,
+    holds_covariance: bool = False,
 ) -> Modes:  # fmt: skip
     """EM on the quadratics, with the priors' spreads counting as a few more people."""
-    population, steps = setup.population, 10
+    population, found = setup.population, people
     predictors, weight = population.predictors, population.df
     slopes = gradient + (information @ people[..., None])[..., 0]
-    found = people
-    for _ in range(steps):
+    for _ in range(_STEPS_OF_EM):
         coefficients = scipy.linalg.lstsq(predictors, found)[0]
         precision = np.linalg.inv(covariance)
         errors = np.linalg.inv(information + precision)
         found = (errors @ (slopes + predictors @ coefficients @ precision)[..., None])[..., 0]
         gaps = found - predictors @ coefficients
         scatter = gaps.T @ gaps + errors.sum(axis=0) + weight * np.diag(population.spreads**2)
-        covariance = scatter / (len(people) + weight)
+        covariance = covariance if holds_covariance else scatter / (len(people) + weight)
     return Modes(people, slopes, information, coefficients, covariance)

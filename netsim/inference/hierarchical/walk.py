@@ -44,14 +44,12 @@ def walk(
 
     `before` gets the remainders at the start, and `taken` counts each person's own moves.
     """
-    size, turn_of_people = len(here.root), 0
+    turn_of_people = 0
     density = condition(emulators, prior, here, work, omega)
-    for b in range(len(offsets)):
-        for j in range(size):
-            value = load(here.people, row_at(here.people, b, j)) / entry(here.factors, b, j, j)
-            for k in range(j + 1, size):
-                value += entry(here.factors, b, k, j) * load(here.people, row_at(here.people, b, k))
-            store(offsets, row_at(offsets, b, j), value - load(here.pulls, row_at(offsets, b, j)))
+    if math.isnan(density):
+        _copy(here.remainders, before)
+        return
+    _find_offsets(here, offsets)
     locate(emulators, here, offsets, here.people, before, work)
     _copy(before, here.remainders)
     for turn in range(len(plan.order)):
@@ -74,8 +72,23 @@ def walk(
             _copy(there.root, here.root)
             _copy(there.remainders, here.remainders)
             _copy_lanes(there.factors, here.factors)
+            _copy_lanes(there.means, here.means)
             _copy_lanes(there.pulls, here.pulls)
             _copy_lanes(there.people, here.people)
+
+
+@helper
+def _find_offsets(place: Place, offsets: Floats) -> None:
+    """The inverse of `locate`."""
+    size = len(place.root)
+    for b in range(len(offsets)):
+        for j in range(size):
+            value = 0.0 - load(place.pulls, row_at(offsets, b, j))
+            for k in range(j, size):
+                at, factor = row_at(offsets, b, k), entry(place.factors, b, k, j)
+                gap = load(place.people, at) - load(place.means, at)
+                value += gap / factor if k == j else gap * factor
+            store(offsets, row_at(offsets, b, j), value)
 
 
 @helper

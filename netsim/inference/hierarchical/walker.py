@@ -28,7 +28,7 @@ class Walker:
         self._guide, self._rng = guide, rng
         bundles, size, _ = vectors = guide.emulators.slopes.shape
         matrices, numbers = guide.emulators.curvatures.shape, (bundles, LANES)
-        shapes = [guide.prior.mean.shape, (size, size), matrices, vectors, vectors, numbers]
+        shapes = [guide.prior.mean.shape, (size, size), matrices, *[vectors] * 3, numbers]
         self._here, self._there = (Place(*map(np.zeros, shapes)) for _ in range(2))
         work = (size + len(guide.emulators.monomials) + 2) * LANES
         self._room = list(map(np.zeros, [vectors, vectors, work, (size, size), numbers, numbers]))
