@@ -11,16 +11,9 @@ from pathlib import Path
 import click
 
 NAMES = (
-    "peers",
-    "arrays",
-    "training",
-    "races",
-    "scaling",
-    "wide",
-    "search",
-    "confusion",
-    "coverage",
-)
+    "peers", "arrays", "training", "races", "hierarchical", "scaling", "wide", "search",
+    "confusion", "coverage", "calibration", "retest",
+)  # fmt: skip
 
 
 @click.command()
@@ -36,7 +29,18 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         os.environ[f"{library}_NUM_THREADS"] = "1"
     for setting in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # They would hold NumPy back.
         os.environ.pop(setting, None)
-    from . import arrays, coverage, peers, races, scaling, search, training, wide
+    from . import (
+        arrays,
+        calibration,
+        coverage,
+        hierarchical,
+        peers,
+        races,
+        scaling,
+        search,
+        training,
+        wide,
+    )
     from .timing import timed
 
     runs = {
@@ -49,6 +53,9 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         "search": search.main,
         "confusion": search.confusion,
         "coverage": coverage.main,
+        "hierarchical": hierarchical.main,
+        "calibration": calibration.main,
+        "retest": hierarchical.retest,
     }
     print(machine() + "\n\nThis is a quick check, so its figures mean nothing." * quick)
     for name in names or NAMES:

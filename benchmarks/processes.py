@@ -16,6 +16,7 @@ ENVIRONMENTS = Path(__file__).parent / ".peers"
 # Each environment's Python and packages. ssm-simulators 0.15 needs Python 3.12.
 _REQUIREMENTS = {
     "diffusion": ("3.12", ["pyddm==0.9.*", "hddm-wfpt==0.1.7", "ssm-simulators==0.15.*"]),
+    "hssm": ("3.12", ["hssm==0.5.*", "nutpie"]),
     "psyneulink": (sys.executable, ["psyneulink==0.21.*"]),
     "arrays": (sys.executable, ["jax==0.10.*"]),
 }
@@ -23,6 +24,7 @@ _HOMES = {
     "pyddm": ("diffusion", "pyddm"),
     "hddm": ("diffusion", "hddm-wfpt"),
     "ssms": ("diffusion", "ssm-simulators"),
+    "hssm": ("hssm", "hssm"),
     "psyneulink": ("psyneulink", "psyneulink"),
     "numpy": ("arrays", "numpy"),
     "jax": ("arrays", "jax"),

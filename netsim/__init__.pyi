@@ -6,6 +6,10 @@ from .analyses.doublepass.curves import agreement_curves as agreement_curves
 from .analyses.doublepass.items import split_eta as split_eta
 from .analyses.doublepass.predicted import agreement as agreement
 from .analyses.doublepass.result import DoublePass as DoublePass
+from .analyses.groups.bayes_factors import bayes_factors as bayes_factors
+from .analyses.groups.comparison import GroupComparison as GroupComparison
+from .analyses.groups.predictive import Predictive as Predictive
+from .analyses.groups.predictive import predictive as predictive
 from .analyses.mimicry import Mimicry as Mimicry
 from .analyses.power.analysis import power as power
 from .analyses.power.result import Power as Power

@@ -1,6 +1,8 @@
 """netsim, through its public names. Each timed call does the whole job afresh."""
 
+import functools
 import re
+import time
 from pathlib import Path
 from typing import Any
 
@@ -116,5 +118,36 @@ def memory(trials: int, method: Any) -> Answer:
     return {"before": before, "peak": used("VmHWM"), "result": table.memory_usage(deep=True).sum()}
 
 
+def hierarchical_ddm(trials: Columns, ess: int) -> Answer:
+    """Draws of the means and SDs of two drifts, log a and log ter. A short run compiles first."""
+    priors = {
+        "v": ns.Prior(centre=(2, 3), spread=1),
+        "a": ns.Prior(centre=(1, 1), spread=0.3),
+        "ter": ns.Prior(centre=(0.3, 1), spread=0.3),
+    }
+    sample = functools.partial(
+        ns.hierarchical, ns.load("ddm", s=1), pd.DataFrame(trials), priors=priors, fix="s_t",
+        correlation_df=2, contaminants=0, study=ns.Study(jobs=1), seed=1,
+    )  # fmt: skip
+    sample(max_iterations=60)
+    began = time.process_time()
+    group = sample(ess=ess)
+    seconds, draws = time.process_time() - began, group.posterior
+    order = [group.names.index(name) for name in ("v[congruent]", "v[incongruent]", "a", "ter")]
+    means, sds = draws.coefficients[:, :, 0], draws.covariance.diagonal(0, 2, 3) ** 0.5
+    return {"seconds": seconds, "draws": np.dstack([means[..., order], sds[..., order]])}
+
+
 if __name__ == "__main__":
-    serve(distribution, sample, step, fit, run_network, dense_network, read_words, study, memory)
+    serve(
+        distribution,
+        sample,
+        step,
+        fit,
+        run_network,
+        dense_network,
+        read_words,
+        study,
+        memory,
+        hierarchical_ddm,
+    )

@@ -1,7 +1,7 @@
 """The front door to both kinds of comparison."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, Unpack, overload
+from typing import Any, Literal, TypeAlias, Unpack, overload
 
 import pandas as pd
 
@@ -9,6 +9,8 @@ from ..catalogue import names_a_model
 from ..data import Source
 from ..errors import ModelError, unknown
 from ..inference.fit import with_deadline
+from ..inference.hierarchical.result import GroupFit
+from ..inference.hierarchical.setup import Sources
 from ..inference.options import FitOptions, Options, several
 from ..inference.result import Fit, Fits
 from ..inference.subjects import by_subject, study_table
@@ -18,18 +20,31 @@ from ..model import Network
 from ..results.checks import ModelLike, checked_count, checked_model
 from ..studies import Study
 from .comparison import Comparison
+from .groups.comparison import GroupComparison, sampled_alike
 from .mimicry import Mimicry, as_mimic, mimicry, timed
 from .models import Candidate, listed, numbered, shared_out, with_one_shape
 from .on_trials import fit_alike, refuse_unlike, refuse_unlike_spreads
 
 Entry: TypeAlias = ModelLike | tuple[ModelLike, FitOptions] | Fit | Fits
 Entries: TypeAlias = Entry | Iterable[Entry] | Mapping[str, Entry]
+GroupFits: TypeAlias = GroupFit | Iterable[GroupFit] | Mapping[str, GroupFit]
 
+_FINISHED = "The fits are finished, so options would do nothing. Give their models."
 _USUAL_FOLDS = 5
 _OWN_OPTIONS = ("free", "fix", "bounds", "vary", "starts", "simulations")
 _FOR_TRIALS = ("contaminants", "contaminant_range", "min_rt", "max_rt", "by_response")
 
 
+@overload
+def compare(  # type: ignore[overload-overlap]  # To mypy, a GroupFit might be a path as well.
+    models: GroupFits, target: Sources | None = None
+) -> GroupComparison: ...
+@overload
+def compare(
+    models: Entries, target: Source, *, hierarchical: Literal[True],
+    between: str | Sequence[str] = (), conditions: Sequence[str] | None = None,
+    study: Study | None = None, **options: Unpack[FitOptions],
+) -> GroupComparison: ...  # fmt: skip
 @overload
 def compare(
     models: Entries, target: Network, *, conditions: Sequence[str] | None = None,
@@ -46,14 +61,16 @@ def compare(
     folds: int | None = None, study: Study | None = None, **options: Unpack[FitOptions],
 ) -> Comparison | Mimicry: ...  # fmt: skip
 def compare(
-    models: Entries,
-    target: Source | Network | None = None,
+    models: Entries | GroupFits,
+    target: Any = None,
     *,
     conditions: Sequence[str] | None = None,
     folds: int | None = None,
+    hierarchical: bool = False,
+    between: str | Sequence[str] = (),
     study: Study | None = None,
     **options: Unpack[FitOptions],
-) -> Comparison | Mimicry:
+) -> Comparison | Mimicry | GroupComparison:
     """Fit several models to the same trials, or to a network's own response times.
 
     On trials, every model gets one spread of non-decision time, of the same shape.
@@ -67,19 +84,32 @@ def compare(
             shares with every model.
         folds: For trials, the folds of the cross-validation, or 0 for none. By default 5, with
             maximum likelihood.
+        hierarchical: Fit each model to all subjects at once, by `ns.hierarchical`.
+        between: As in `ns.hierarchical`.
         study: Where the fits run and are saved.
         **options: Those of `ns.fit`. One that names a parameter applies to the models that have it.
 
     Returns:
-        A `Comparison` for trials, and a `Mimicry` for a network.
+        A `Comparison` for trials, a `GroupComparison` for hierarchical fits, and a `Mimicry` for
+        a network.
     """
     shared, study = Options.of(options), study or Study()
     conditions = None if conditions is None else several(conditions)
-    entries = numbered(_named(*each) for each in listed([models] if _is_pair(models) else models))
+    given = listed([models] if _is_pair(models) else models)
+    if any(isinstance(entry, GroupFit) for _, entry in given):
+        if options or conditions or folds or between:
+            raise ModelError(_FINISHED)
+        return _of_group_fits(given, target)
+    entries = numbered(_named(*each) for each in given)
     finished = {k: entry for k, entry in entries.items() if isinstance(entry, Fit | Fits)}
     unfitted = {k: entry for k, entry in entries.items() if isinstance(entry, tuple)}
+    is_of_a_network = isinstance(target, Network) or names_a_model(target)
+    if between and not hierarchical:
+        raise ModelError("between is for a comparison with hierarchical=True (--hierarchical).")
+    if hierarchical and (is_of_a_network or finished or folds):
+        raise ModelError("A hierarchical comparison takes models and trials, and has no folds.")
 
-    if isinstance(target, Network) or names_a_model(target):
+    if is_of_a_network:
         if shared.method != "ml" or folds or any(getattr(shared, name) for name in _FOR_TRIALS):
             raise ModelError(
                 "method, contaminants, folds, min_rt, max_rt and by_response are for trials, not "
@@ -92,7 +122,7 @@ def compare(
         return mimicry(candidates, network, conditions, study)
 
     if not unfitted and (options or conditions or folds):
-        raise ModelError("The fits are finished, so options would do nothing. Give their models.")
+        raise ModelError(_FINISHED)
     if unfitted and target is None:
         raise ModelError("Give the trials to fit the models to, or a network for them to mimic.")
     if target is not None:
@@ -100,6 +130,8 @@ def compare(
         unfitted = {k: (m, o) for (k, (_, o)), m in zip(unfitted.items(), sized, strict=True)}
     candidates = _candidates({k: (continuous(m), o) for k, (m, o) in unfitted.items()}, shared)
     table = None if target is None else _table(candidates, target, conditions, shared)
+    if hierarchical and table is not None:
+        return sampled_alike(with_one_shape(candidates), table, several(between), study)
     subject = "all" if table is None else next(iter(by_subject(table)))
     fits = {k: Fits({subject: f}) if isinstance(f, Fit) else f for k, f in finished.items()}
     refuse_unlike_spreads(fits)
@@ -112,6 +144,16 @@ def compare(
         fits |= new
     refuse_unlike(fits)
     return Comparison({label: fits[label] for label in entries}, held_out, table)
+
+
+def _of_group_fits(given: list[tuple[str | None, Any]], trials: Sources | None) -> GroupComparison:
+    """Saved fits get their `trials` back."""
+    if not all(isinstance(entry, GroupFit) for _, entry in given):
+        raise ModelError("A hierarchical fit can be compared only with other hierarchical fits.")
+    fits = numbered((label or fit.name, fit) for label, fit in given)
+    if trials is not None:
+        fits = {label: fit.with_trials(trials) for label, fit in fits.items()}
+    return GroupComparison(fits)
 
 
 def _is_pair(entry: Any) -> bool:

@@ -39,6 +39,7 @@ for _command in (
     running.simulate,
     analysing.summary,
     analysing.fit,
+    groups.hierarchical,
     analysing.compare,
     analysing.recover,
     groups.power,

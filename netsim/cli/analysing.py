@@ -8,6 +8,7 @@ import click
 import netsim as ns
 
 from .options import (
+    between_option,
     conditions_option,
     contaminants_option,
     deadline_option,
@@ -29,12 +30,12 @@ _files = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 _models = click.argument("models", metavar="MODEL...", nargs=-1, required=True)
 
 
-def _read(files: tuple[str, ...], reading: Options) -> Any:
+def read(files: tuple[str, ...], reading: Options) -> Any:
     options = {name: value for name, value in reading.items() if value != math.inf}
     return ns.read_trials(files[0] if len(files) == 1 else list(files), **options)
 
 
-def _limits(reading: Options) -> Options:
+def limits(reading: Options) -> Options:
     """An infinite limit is for the fit, which it tells that nothing was cut beforehand."""
     return {"max_rt": math.inf} if reading.get("max_rt") == math.inf else {}
 
@@ -45,7 +46,7 @@ def _limits(reading: Options) -> Options:
 @reading_options
 def summary(files: tuple[str, ...], reading: Options, output: Output) -> None:
     """Summarise the trials in files or a folder."""
-    report = ns.report(_read(files, reading))
+    report = ns.report(read(files, reading))
     output.show(report, lambda: report.tables["summary"])
 
 
@@ -64,8 +65,8 @@ def fit(
     reading: Options, workers: Options, output: Output, **options: Any,
 ) -> None:  # fmt: skip
     """Fit a model to each subject's trials."""
-    network, trials = ns.load(model, **settings), _read(files, reading)
-    fitting |= _limits(reading)
+    network, trials = ns.load(model, **settings), read(files, reading)
+    fitting |= limits(reading)
     fits = ns.fit(network, trials, **fitting, **options, study=output.study(**workers))
     is_named = "subject" in trials and not options["group"]
     subject = str(trials["subject"].iloc[0]) if is_named else "all"
@@ -82,6 +83,8 @@ def fit(
 @set_option
 @conditions_option
 @click.option("--folds", type=int, help="For cross-validation: by default 5, or 0 for none.")
+@click.option("--hierarchical", is_flag=True, default=None, help="Fit all subjects at once.")
+@between_option
 @fitting_options
 @output_options()
 @study_options
@@ -98,8 +101,8 @@ def compare(
     if network:  # Here --set is for the network, as the models' parameters are what is sought.
         contenders, target = models_from(models, {}), ns.load(network, **settings)
     else:
-        contenders, target = models_from(models, settings), _read(files, reading)
-    fitting |= _limits(reading)
+        contenders, target = models_from(models, settings), read(files, reading)
+    fitting |= limits(reading)
     result = ns.compare(
         contenders, target, **fitting, **given(**options), study=output.study(**workers)
     )
@@ -145,6 +148,6 @@ def double_pass(
     **options: Any,
 ) -> None:  # fmt: skip
     """Split drift variability into its sources, from items shown twice."""
-    network, trials = None if model is None else ns.load(model), _read(files, reading)
+    network, trials = None if model is None else ns.load(model), read(files, reading)
     result = ns.double_pass(trials, network, **given(**options), study=output.study(**workers))
     output.show(ns.report(result), result.table)

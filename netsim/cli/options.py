@@ -93,6 +93,10 @@ def _repeated(flags: str, metavar: str, parse: Command, purpose: str) -> Command
     )
 
 
+def pairs_option(flags: str, metavar: str, purpose: str) -> Command:
+    return _repeated(flags, metavar, lambda _, __, given: assignments(given), purpose)
+
+
 def values_option(flag: str, purpose: str) -> Command:
     return _repeated(flag, "NAME=VALUE", _settings, purpose)
 
@@ -103,6 +107,7 @@ def counts_option(flag: str, purpose: str) -> Command:
 
 set_option = values_option("--set settings", "Set a parameter or an option.")
 conditions_option = _repeated("--conditions", "A,B,...", _names, "Use only these conditions.")
+between_option = _repeated("--between", "COLUMN,...", _names, "What people differ in, such as age.")
 free_option = _repeated("--free", "NAME,...", _names, "Also estimate these.")
 fix_option = _repeated("--fix", "NAME[=VALUE],...", _fixed, "Hold these.")
 vary_option = _repeated("--vary", "NAME=COLUMN,...", _columns, "Estimate a value for each level.")
@@ -123,32 +128,41 @@ def _fitting(by_response: bool, match: dict[str, str], **others: Any) -> dict[st
     return given(by_response=match or by_response, **others)
 
 
-fitting_options = bundle(
-    "fitting",
-    _fitting,
-    free=free_option,
-    fix=fix_option,
-    bounds=_repeated("--bounds", "NAME=LOW:HIGH", _ranges, "Search this range."),
-    vary=vary_option,
-    method=click.option("--method", type=click.Choice(["ml", "chi2", "g2"]), help="Default: ml."),
-    contaminants=contaminants_option,
-    contaminant_range=click.option(
+_FITTING = {
+    "free": free_option,
+    "fix": fix_option,
+    "bounds": _repeated("--bounds", "NAME=LOW:HIGH", _ranges, "Search this range."),
+    "vary": vary_option,
+    "method": click.option(
+        "--method", type=click.Choice(["ml", "chi2", "g2"]), help="Default: ml."
+    ),
+    "contaminants": contaminants_option,
+    "contaminant_range": click.option(
         "--contaminant-range",
         metavar="LOW:HIGH",
         callback=lambda _, __, text: None if text is None else _range(text),
         help="Make their times uniform over this range.",
     ),
-    deadline=deadline_option,
-    by_response=click.option("--by-response", is_flag=True, help="Fit responses, not accuracy."),
-    match=_repeated(
+    "deadline": deadline_option,
+    "by_response": click.option("--by-response", is_flag=True, help="Fit responses, not accuracy."),
+    "match": _repeated(
         "--match",
         "LABEL=RESPONSE,...",
         lambda *args: assignments(_names(*args)),
         "Fit responses, with the model's name for each label in the data.",
     ),
-    starts=click.option("--starts", type=int, help="By default, until enough of them agree."),
-    simulations=click.option("--simulations", type=int, help="Trials a condition, if not exact."),
-    seed=seed_option,
+    "starts": click.option("--starts", type=int, help="By default, until enough of them agree."),
+    "simulations": click.option(
+        "--simulations", type=int, help="Trials a condition, if not exact."
+    ),
+    "seed": seed_option,
+}
+
+
+_ONLY_FOR_SEARCHES = ("method", "starts", "simulations")
+fitting_options = bundle("fitting", _fitting, **_FITTING)
+sampling_options = bundle(
+    "fitting", _fitting, **{k: v for k, v in _FITTING.items() if k not in _ONLY_FOR_SEARCHES}
 )
 
 

@@ -63,7 +63,8 @@ class Output:
 
 def _files_named() -> list[Path]:
     """The files on the command line. They must stay where they are, for it to be repeated."""
-    values = click.get_current_context().params.values()
+    values = list(click.get_current_context().params.values())
+    values = [tuple(value.values()) if type(value) is dict else value for value in values]
     words = [word for value in values for word in (value if type(value) is tuple else [value])]
     return [Path(word) for word in words if isinstance(word, str) and os.path.isfile(word)]
 

@@ -11,8 +11,13 @@ from .conflict import conditional_accuracy as conditional_accuracy
 from .conflict import delta as delta
 from .conflict import overview as overview
 from .errors import error_types as error_types
+from .groups import effects as effects
+from .groups import loo as loo
+from .groups import shrinkage as shrinkage
+from .groups import traces as traces
 from .learning import learning_curve as learning_curve
 from .power import power as power
+from .predictive import predictive as predictive
 from .quantiles import quantile_probability as quantile_probability
 from .replication import against_published as against_published
 from .replication import curves as curves

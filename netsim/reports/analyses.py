@@ -7,10 +7,13 @@ import pandas as pd
 
 from ..analyses.comparison import Comparison
 from ..analyses.doublepass.result import DoublePass
+from ..analyses.groups.comparison import GroupComparison
+from ..analyses.groups.predictive import Predictive
 from ..analyses.mimicry import Mimicry
 from ..analyses.power.result import Power
 from ..analyses.recovery import Recovery
 from ..errors import DataError, ModelError
+from ..inference.hierarchical.result import GroupFit
 from ..inference.options import METHODS
 from ..inference.result import Fit, Fits
 from ..inference.saving import to_json
@@ -22,6 +25,7 @@ from ..results.summaries import quantiles
 from .behaviour import add_behaviour, add_error_types
 from .double_pass import double_pass_report
 from .figures import later
+from .groups import group_report, loo_report, predictive_report
 from .power import power_report
 from .report import Report
 from .tables import to_csv
@@ -178,4 +182,7 @@ def _recovery(result: Recovery, trials: None = None) -> Report:
 
 
 report.register(DoublePass, double_pass_report)
+report.register(GroupFit, group_report)
+report.register(GroupComparison, loo_report)
+report.register(Predictive, predictive_report)
 report.register(Power, power_report)

@@ -13,16 +13,17 @@ def report(result: Any, trials: pd.DataFrame | None = None) -> Report:
     """The tables and figures of a result, to print or to write to a folder.
 
     Args:
-        result: Trials, or what `predict`, `fit`, `compare`, `recover` or `double_pass` returned.
+        result: Trials, or what an analysis such as `predict`, `fit` or `compare` returned.
         trials: For a fit, the trials to draw it on.
     """
     if isinstance(result, pd.DataFrame) and trials is None:
         return trials_report(result)
     # These load the engine, which a summary of trials does not need.
+    from ..inference.hierarchical.result import GroupFit
     from ..inference.result import Fit, Fits
     from . import analyses
 
-    if trials is not None and not isinstance(result, Fit | Fits):
+    if trials is not None and not isinstance(result, Fit | Fits | GroupFit):
         raise ModelError(
             f"Only a fit is drawn on trials, not a {type(result).__name__}. Leave them out, or "
             "draw a model over trials with ns.plots.overview(trials, model)."

@@ -8,16 +8,18 @@ import pandas as pd
 
 from ...arrays import Floats, Integers
 from ...data import stimuli_of
-from ...engine import response_of
+from ...engine import TrialArrays, response_of, sample, solve
 from ...likelihood.contaminants import Contaminants
 from ...likelihood.design import Design
 from ...likelihood.observations import NO_RESPONSE, Observations, by_role, meaning_of
 from ...likelihood.trial_design import TrialDesign
 from ...model import Network
+from ...results.checks import latest_time
 from ...results.simulation import simulate
 from .blocks import Task
 from .people import fitted_trials, model_of
 from .population import Draws
+from .quantities import Reader
 from .setup import Setup
 
 _MOST_REDRAWS = 200  # A trial that is trimmed away so often is left as it fell.
@@ -26,19 +28,22 @@ _GRID = np.append(0, np.geomspace(0.01, 1000, 2000))  # In median RTs, to invert
 
 def replicate(setup: Setup, draw: Draws, rng: np.random.Generator) -> pd.DataFrame:
     """`draw` has one chain and one draw."""
+    values = setup.population.to_values(draw.people[0, 0].astype(float))
     parts, sitting = [], 0
     for number, task in enumerate(setup.tasks):
         design, places = task.problem.design, np.cumsum(task.problem.kept) - 1
+        columns = Reader(setup, number).columns
         for block in task.blocks:
             for k, person in enumerate(block.people):
-                own, model = block.owners == k, model_of(setup, draw, person, number)
+                own = block.owners == k
                 cells = task.problem.trials.cells[places[block.rows[own]]]
                 trials, shares = (
                     block.trials.take(own)._replace(cells=cells),
                     draw.shares[0, 0, sitting],
                 )
-                from_model = partial(_in_cells, design, model, cells, rng)
+                from_model = partial(_in_cells, design, values[person, columns], cells, rng)
                 if isinstance(design, TrialDesign):
+                    model = model_of(setup, draw, person, number)
                     rows = np.flatnonzero(task.person_of == person)
                     shown = task.table.iloc[rows].assign(condition=design.condition_names(rows))
                     counted = np.searchsorted(rows, block.rows[own])
@@ -78,15 +83,23 @@ def _responses(
 
 
 def _in_cells(
-    design: Design, model: Network, cells: Integers, rng: np.random.Generator, which: np.ndarray
+    design: Design, values: Floats, cells: Integers, rng: np.random.Generator, which: np.ndarray
 ) -> tuple[Integers, Floats]:
-    """Outcomes and RTs for some of a person's trials, which are independent."""
-    cells = cells[which]
+    """Outcomes and RTs for some of a person's trials, which are independent.
+
+    The engine is called directly, as a model for each person would have to be planned anew.
+    """
+    cells, rows, structure = cells[which], design.rows(values[None]), design.model.structure
     outcomes, rts = np.empty(len(cells), np.intp), np.empty(len(cells))
     for cell in np.unique(cells):
-        here, name = cells == cell, design.conditions[cell].name
-        found = simulate(model, int(here.sum()), int(rng.integers(2**63)), [name])
-        outcomes[here], rts[here] = _scored(design, cell, found)
+        here, condition, seed = cells == cell, design.conditions[cell], int(rng.integers(2**63))
+        solution = solve(
+            structure, [condition], rows[cell].copy(), "both", design.simulations, seed
+        )
+        found = TrialArrays.blank(int(here.sum()), len(names := response_of(structure).names))
+        sample(solution, 0, condition, seed, latest_time(design.model), found)
+        responses = np.array([*names, None], object)[found.responses]
+        outcomes[here], rts[here] = _scored(design, cell, responses, found.correct, found.times)
     return outcomes, rts
 
 
@@ -99,18 +112,22 @@ def _in_order(
     cells = design.cells_of(trials)[which]
     outcomes, rts = np.empty(len(cells), np.intp), np.empty(len(cells))
     for cell in np.unique(cells):
-        outcomes[cells == cell], rts[cells == cell] = _scored(design, cell, found[cells == cell])
+        here = cells == cell
+        own = (found[name].to_numpy()[here] for name in ("response", "correct", "rt"))
+        outcomes[here], rts[here] = _scored(design, cell, *own)
     return outcomes, rts
 
 
-def _scored(design: Design, cell: int, found: pd.DataFrame) -> tuple[Integers, Floats]:
+def _scored(
+    design: Design, cell: int, responses: np.ndarray, correct: np.ndarray, rts: Floats
+) -> tuple[Integers, Floats]:
     if design.coding == "accuracy":
-        return found["correct"].to_numpy(np.intp), found["rt"].to_numpy()
+        return correct.astype(np.intp), rts
     names, condition = list(response_of(design.model.structure).names), design.conditions[cell]
     if design.choices:
         names = by_role(design.choices, condition.correct, condition.distractor)
-    outcomes = pd.Index(names).get_indexer(found["response"].astype(object))
-    return outcomes, np.where(outcomes < 0, np.nan, found["rt"].to_numpy())
+    outcomes = pd.Index(names).get_indexer(responses)
+    return outcomes, np.where(outcomes < 0, np.nan, rts)
 
 
 def _columns(

@@ -71,6 +71,11 @@ class GroupFit(Displayed):
         return self.sample.draws
 
     @property
+    def has_trials(self) -> bool:
+        """False for a saved fit, until `with_trials` gives them back."""
+        return self._setup is not None
+
+    @property
     def setup(self) -> Setup:
         """The likelihood and the prior."""
         if self._setup is None:

@@ -31,6 +31,10 @@ def save(fit: GroupFit, path: str | os.PathLike[str], overwrite: bool) -> None:
     files.write(entries.FitFile("netsim fit", 2, _entry(fit)), path, overwrite)
 
 
+def to_json(fit: GroupFit) -> str:
+    return files.as_json(entries.FitFile("netsim fit", 2, _entry(fit)))
+
+
 def _entry(fit: GroupFit) -> entries.GroupEntry:
     request, sample, options = fit.request, fit.sample, fit.request.options
     pairs = zip(

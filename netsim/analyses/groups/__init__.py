@@ -1,0 +1,1 @@
+"""What is built on hierarchical fits: comparison, Bayes factors and predictive checks."""
