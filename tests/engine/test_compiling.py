@@ -90,3 +90,10 @@ def test_a_helper_counts_no_references():
     assert numba.njit(lambda values: plain(values) + counting(values)[0])(np.arange(3.0)) == 2
     assert not plain.overloads[plain.signatures[0]].target_context.enable_nrt
     assert counting.overloads[counting.signatures[0]].target_context.enable_nrt
+
+
+def test_a_helper_becomes_machine_code_only_within_its_caller():
+    cubed = helper(lambda x: x * x * x)
+    assert numba.njit(lambda x: cubed(x) + 1)(2.0) == 9
+    compiled = cubed.overloads[cubed.signatures[0]]
+    assert not compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name)

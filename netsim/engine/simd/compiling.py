@@ -9,6 +9,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.types import unliteral
 
 from ...notes import note
@@ -61,17 +63,42 @@ def summing(function: F) -> F:
 
 
 def _internal(function: F, **options: object) -> F:
-    """This leans on two private parts of numba, for which it has no public equivalent.
+    """This leans on three private parts of numba, for which it has no public equivalent.
 
     `_nrt=False` turns off the atomic counting of references to every array in every call.
     Wrapping `get_call_template` stops a fresh copy from being compiled for each constant that a
-    caller passes. tests/engine/test_compiling.py checks both, and pyproject.toml holds numba to
-    the releases on which that test has passed.
+    caller passes. `_HelperLibrary` is the third. tests/engine/test_compiling.py checks them all,
+    and pyproject.toml holds numba to the releases on which that test has passed.
     """
+    options["pipeline_class"] = _HelperCompiler
     compiled = numba.njit(no_cpython_wrapper=True, _nrt=False, **options, **_OPTIONS)(function)
     template = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
     return cast(F, compiled)
+
+
+class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """A helper's code, which is optimised and made into machine code only as part of a kernel.
+
+    numba would do both for each helper, along with all that it calls, and then again in each caller.
+    That was half of the time of compiling the engine.
+    """
+
+    def _optimize_final_module(self) -> None:
+        self._shared_module = self._final_module.clone()  # What callers are linked with
+        for function in self._shared_module.functions:
+            if not function.is_declaration and function.linkage.name == "external":
+                function.linkage = "linkonce_odr"
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # LLVM then emits nothing for it.
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        state = self.state
+        state.library = _HelperLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
+        return super().define_pipelines()
 
 
 @functools.cache
