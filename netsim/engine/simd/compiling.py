@@ -1,6 +1,7 @@
 """How kernels are compiled and cached."""
 
 import functools
+import gc
 import hashlib
 import inspect
 from collections.abc import Callable
@@ -18,6 +19,7 @@ from ...notes import note
 F = TypeVar("F", bound=Callable[..., Any])
 
 _ENGINE = Path(__file__).parents[1]
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Some tens of megabytes
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -80,8 +82,8 @@ def _internal(function: F, **options: object) -> F:
 class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
     """A helper's code, which is optimised and made into machine code only as part of a kernel.
 
-    numba would do both for each helper, along with all that it calls, and then again in each caller.
-    That was half of the time of compiling the engine.
+    numba would do both for each helper, along with all that it calls, and then again in each
+    caller. That was a quarter of the time of compiling the engine.
     """
 
     def _optimize_final_module(self) -> None:
@@ -106,13 +108,25 @@ def _announce() -> None:
     note("netsim is compiling its engine for this machine. That happens once, in a few parts.")
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
+class _WhileCompiling(event.Listener):  # type: ignore[misc]
+    """Tells the user, and collects garbage less often. That took an eighth of the time."""
+
+    def __init__(self) -> None:
+        self._thresholds: list[tuple[int, ...]] = []  # One for each compilation under way
+
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("netsim."):
+        if _is_ours(started):
             _announce()
+            self._thresholds.append(gc.get_threshold())
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
     def on_end(self, ended: Any) -> None:
-        pass
+        if _is_ours(ended):
+            gc.set_threshold(*self._thresholds.pop())
 
 
-event.register("numba:compile", _Announcer())
+def _is_ours(compilation: Any) -> bool:
+    return str(compilation.data["dispatcher"].py_func.__module__).startswith("netsim.")
+
+
+event.register("numba:compile", _WhileCompiling())

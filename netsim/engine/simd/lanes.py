@@ -14,21 +14,22 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-LANES = 8  # One AVX-512 register of doubles, or one AVX2 register of 32-bit random words.
+LANES = 8  # One AVX-512 register of doubles,
+WORD_LANES = 16  # and one of 32-bit random words.
 Lanes: TypeAlias = Any
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, count: int = LANES) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Lanes({count} of {dtype})")
 
 
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, lanes: _LanesType) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, LANES))
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
 _DOUBLES, _MASK = _LanesType(types.float64), _LanesType(types.boolean)
@@ -67,7 +68,7 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, lanes: Any) -> A
     first = builder.insert_element(
         empty, context.cast(builder, value, given, lanes.dtype), ir.IntType(32)(0)
     )
-    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), LANES)(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), lanes.count)(None))
 
 
 def _lane_by_lane(emit: Callable[..., Any]) -> Callable[..., Any]:
@@ -122,7 +123,7 @@ def _llvm_function(name: str, arity: int = 1) -> Any:
     def emit(builder: Any, *args: Any) -> Any:
         vector = args[0].type
         signature = ir.FunctionType(vector, [vector] * arity)
-        full_name = f"llvm.{name}.v{LANES}{vector.element.intrinsic_name}"
+        full_name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
         return builder.call(
             cgutils.get_or_insert_function(builder.module, signature, full_name), args
         )
@@ -135,28 +136,28 @@ log, sin, power = _llvm_function("log"), _llvm_function("sin"), _llvm_function("
 fused = _llvm_function("fma", 3)  # a * b + c, rounded once on any processor
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, args: Any, lanes: _LanesType) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
     index = context.cast(builder, args[1], signature.args[1], types.intp)
-    vector = context.get_value_type(_LanesType(signature.args[0].dtype))
+    vector = context.get_value_type(lanes)
     return builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer())
 
 
 def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return builder.load(_address(context, builder, signature, args), align=4)
+    return builder.load(_address(context, builder, signature, args, signature.return_type), align=4)
 
 
 def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    lanes = _LanesType(signature.args[0].dtype)
+    lanes = _common(signature.args[2]) or _LanesType(signature.args[0].dtype)
     value = _spread(context, builder, args[2], signature.args[2], lanes)
-    builder.store(value, _address(context, builder, signature, args), align=4)
+    builder.store(value, _address(context, builder, signature, args, lanes), align=4)
     return context.get_dummy_value()
 
 
 def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-    address = builder.bitcast(_address(context, builder, signature, args), pointer)
+    address = builder.bitcast(_address(context, builder, signature, args, _DOUBLES), pointer)
     function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
     builder.call(function, [address, word(0), word(3), word(1)])  # To read, soon, as data
     return context.get_dummy_value()
@@ -191,11 +192,12 @@ def _conversion(instruction: str, dtype: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return getattr(builder, instruction)(args[0], context.get_value_type(signature.return_type))
 
-    return _primitive(instruction, lambda a: _LanesType(dtype), emit, 1)
+    return _primitive(instruction, lambda a: _LanesType(dtype, a.count), emit, 1)
 
 
 # load(array, i) and store(array, i, value) count i through a C-ordered array as if it were flat.
 load = _primitive("load", lambda array, index: _LanesType(array.dtype), _load, 2)
+load_words = _primitive("load", lambda array, index: _LanesType(array.dtype, WORD_LANES), _load, 2)
 store = _primitive("store", lambda array, index, value: types.none, _store, 3)
 # A hint that a load will follow. It does no harm past the end of the array.
 prefetch = _primitive("prefetch", lambda array, index: types.none, _prefetch, 2)

@@ -19,7 +19,7 @@ from .clock import ROUNDING, clock_of
 from .events import further_columns, latched, reporting
 from .lowering import Lowering, Program, draws_of
 from .stepper import step_until_response, watch
-from .trials import TrialArrays, generator, in_threads
+from .trials import TrialArrays, generator, in_threads, stream_key
 
 # A block is one thread's job. It is large enough that what its trials share costs little, and
 # for a big network small enough that there are jobs for every core and their states fit in memory.
@@ -87,7 +87,7 @@ class Simulation:
     ) -> None:
         self.structure, self.condition, self.seed, self.passes = structure, condition, seed, passes
         self.row = row.reshape(1, -1)
-        self.key = generator(seed, condition).integers(2**64, dtype=np.uint64)
+        self.key = stream_key(seed, condition.name)
         self.timing = clock_of(structure, condition).timing(self.row).of(0)
         self.substeps = int(self.timing.substeps)
         self.ticks = int(self.timing.steps) * self.substeps

@@ -14,6 +14,7 @@ from ..simd.alignment import aligned_zeros
 from ..simd.compiling import helper, inlined, kernel
 from ..simd.lanes import (
     LANES,
+    WORD_LANES,
     Lanes,
     absolute,
     any_lane,
@@ -152,7 +153,7 @@ def step_until_response(
     memory = aligned_zeros((len(own.initial), width))
     common = aligned_zeros((len(shared.initial), LANES))
     words, test_memory = (
-        np.empty((WORDS, width), np.uint32),
+        aligned_zeros((WORDS, width), np.uint32),
         np.empty((len(program.test.initial), LANES)),
     )
     feeds = np.empty((_CHUNK, FIRST_FEED + len(program.feeds)))
@@ -292,7 +293,8 @@ def _watch(
     tape, runs, ticks, feeds = program.own, len(seen), seen.shape[1] - 1, np.empty(FIRST_FEED)
     test_memory = np.empty((len(program.test.initial), LANES))
     reset(program.test, test_memory, rows[:1], 0)  # Runs with accumulators all have one row.
-    memory, words = aligned_zeros((len(tape.initial), LANES)), np.empty((WORDS, LANES), np.uint32)
+    memory = aligned_zeros((len(tape.initial), LANES))
+    words = np.zeros((WORDS, WORD_LANES), np.uint32)
     for first in range(0, runs, LANES):
         count, spare, position, smooth_until, moves = min(LANES, runs - first), 0, 0.0, 0.0, 0
         feeds[POSITION], feeds[LENGTH] = -1, 1  # The first values are read at this move's end.

@@ -1,5 +1,6 @@
 """What stepping and sampling share: the arrays of trials, their random streams, and threads."""
 
+import functools
 import os
 import zlib
 from collections.abc import Callable
@@ -42,6 +43,12 @@ class TrialArrays(NamedTuple):
 def generator(seed: int, condition: Condition, *purpose: int) -> np.random.Generator:
     """A stream that depends on the condition's name, and not on what else is being run."""
     return np.random.default_rng([seed, zlib.crc32(condition.name.encode()), *purpose])
+
+
+@functools.lru_cache(maxsize=1024)
+def stream_key(seed: int, name: str) -> np.uint64:
+    """What seeds the trials of the condition of that name. A fit asks for it thousands of times."""
+    return generator(seed, Condition(name)).integers(2**64, dtype=np.uint64)
 
 
 def in_threads(work: Callable[[int], Any], jobs: range) -> list[Any]:
