@@ -15,6 +15,7 @@ from .solution import Solution
 
 _BLOCK = 2**16  # Trials in one thread's job. It is fixed, so threads do not change the trials.
 _GUIDES = 4096  # About one for each piece of the CDF, so a search takes a step or two.
+_LEAST_MASS = 1e-200  # It keeps a piece of a long tail from overflowing when divided by its mass.
 
 
 def sample(
@@ -29,7 +30,7 @@ def sample(
     codes = np.repeat([*outcomes, -1], [*(len(part[0]) for part in parts), 1]).astype(np.int32)
     above = np.cumsum(masses)
     guides = np.searchsorted(above, np.arange(_GUIDES) / _GUIDES, "right").astype(np.int32)
-    pieces = np.column_stack([above, starts + lengths, lengths / np.maximum(masses, 1e-300)])
+    pieces = np.column_stack([above, starts + lengths, lengths / np.maximum(masses, _LEAST_MASS)])
     pieces[-1, 0] = 2.0  # Above any uniform value: what is left over is no response.
     responses, (*widths, sd) = solution.outcome_count // 2, solution.spreads(row)
     gamma_sd, shape = solution.gamma(row)
