@@ -5,6 +5,8 @@ from math import inf
 
 import netsim as ns
 
+MOST_CHOICES = 500  # More would take seconds to declare.
+
 
 class Choices:
     """The responses of a race, and the role that a display gives to each.
@@ -21,8 +23,8 @@ class Choices:
         if responses is not None and choices not in (None, len(responses)):
             raise ns.ModelError(f"There are {len(responses)} responses, but choices={choices}.")
         count = len(responses) if responses is not None else 2 if choices is None else choices
-        if not isinstance(count, int) or count < 2:
-            raise ns.ModelError(f"A race needs a whole number of choices from 2 up, not {count!r}.")
+        if not isinstance(count, int) or not 2 <= count <= MOST_CHOICES:
+            raise ns.ModelError(f"A race takes from 2 to {MOST_CHOICES} choices, not {count!r}.")
         self.names = [str(name) for name in responses or range(1, count + 1)]
         self.has_displays = has_displays or responses is not None
 

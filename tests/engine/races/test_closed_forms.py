@@ -108,6 +108,12 @@ def test_diffusing_runners_that_drift_away_may_never_finish():
     assert prediction.probability() == pytest.approx(1 - never, abs=1e-8)
 
 
+def test_a_driftless_runner_with_its_endless_tail():
+    prediction, times = ns.predict(race("rdm", [(0, 0.2, 5)])), np.geomspace(10, 1e8, 8)
+    assert not prediction.is_simulated
+    assert prediction.cdf(times) == pytest.approx(2 * stats.norm.sf(25 / times**0.5), abs=1e-5)
+
+
 def test_quantiles_and_mean_with_a_heavy_tail():
     shares = np.array([0.01, 0.5, 0.9, 0.999])
     prediction = ns.predict(race("lba", [(1, 1, 2)]))

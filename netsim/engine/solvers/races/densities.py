@@ -7,7 +7,7 @@ import numpy as np
 from ....arrays import Floats, Integers
 from ...distributions.tabulation import Samples
 from ...simd.compiling import helper, inlined, kernel
-from ...simd.lanemath import log, maximum
+from ...simd.lanemath import log, maximum, minimum
 from ...simd.lanes import LANES, Lanes, any_lane, copies, lane, load, sqrt, store
 from .closed_forms import Scaled, ballistic, diffusing_flux, diffusing_survival, lognormal
 from .kinds import BALLISTIC, CONSTANTS, CUT, DRIVEN, FAR, LOGNORMAL, MEAN, NEAR, SD
@@ -42,15 +42,16 @@ def lay_steady_knots(kinds: Integers, constants: Floats, levels: Floats, out: Sa
             starts[k] = min(max(first_time(kinds, constants[run], sds), _EARLIEST), _LATEST_START)
             scales[k] = SHRINKAGE_PER_LEVEL ** -levels[run]
         time, scale = load(starts, 0), load(scales, 0)
-        while any_lane(time < LAST_TIME):
+        before = copies(0.0)
+        while any_lane(before < LAST_TIME):
             if count == out.times.shape[1]:
                 return False
             for k in range(runs):
                 out.times[first + k, count], out.origins[first + k, count] = lane(time, k), 0.0
-                if lane(time, k) < LAST_TIME:
+                if lane(before, k) < LAST_TIME:
                     out.counts[first + k] = count + 1
-            time *= 1 + scale / maximum(least_pace(time), steady_pace(kinds, packed, time))
-            count += 1
+            growth = scale / maximum(least_pace(time), steady_pace(kinds, packed, time))
+            before, time, count = time, minimum(time * (1 + growth), LAST_TIME), count + 1
     return True
 
 

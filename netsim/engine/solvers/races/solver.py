@@ -5,7 +5,6 @@ from typing import Self
 import numpy as np
 
 from ....arrays import Floats, Integers
-from ....errors import ModelError
 from ....model import Condition, Race, Structure
 from ...distributions.tabulation import Samples, tabulate
 from ...stepping.clock import Timing
@@ -25,10 +24,10 @@ _ROUNDED_CUT = 1e-12  # In SDs. A cut that is meant to be at 0 may be this far a
 # Knots could follow a narrower spread of drifts or times, but rounding would spoil the formulas.
 _LEAST_SD = 1e-6
 
-# Closed forms are cheap enough to predict densities to 1e-7. A search is held four levels lower,
-# where the CDF is within 2e-5.
-_CLOSED_TOLERANCE, _CLOSED_LEVEL, _LEVELS_SPARED = 2e-8, 5, 4
-_DRIVEN_LEVEL = 1  # Level 0 would do for the CDF, but this keeps densities right in the tails.
+# Closed forms are cheap enough to predict densities to 1e-7. A search needs the CDF only to 1e-4,
+# which is five levels lower.
+_CLOSED_TOLERANCE, _CLOSED_LEVEL, _LEVELS_SPARED = 2e-8, 5, 5
+_TOLERANCE, _DRIVEN_LEVEL = 1e-4, 1  # Level 0 would do for the CDF, but not for the tails.
 
 
 class RaceSolver(Solver):
@@ -42,7 +41,7 @@ class RaceSolver(Solver):
         driven = [forms[k].runner for k in self._driven]
         self._courses = CourseReader(structure, condition, driven) if driven else None
         self.is_closed_form = not driven
-        self.tolerance = 1e-4 if driven else 1e-6
+        self.tolerance = _TOLERANCE if driven else 1e-6  # With a spread of non-decision time
         self.method = "first-passage race solver" if driven else "race formulas"
 
     @classmethod
@@ -59,12 +58,13 @@ class RaceSolver(Solver):
                 return self._solve_at(rows, timing, levels)
             return self._solve_at(rows[which], timing.of(which), levels)
 
-        if self._courses:
-            return solve_or_refine(solve_some, held, _DRIVEN_LEVEL, self.tolerance)
-        found = solve_or_refine(solve_some, held, _CLOSED_LEVEL, _CLOSED_TOLERANCE)
-        if held is None:
-            return found._replace(resolution=max(found.resolution - _LEVELS_SPARED, 0))
-        return found
+        if self._courses or held is not None:
+            return solve_or_refine(solve_some, held, _DRIVEN_LEVEL, _TOLERANCE)
+        try:
+            found = solve_or_refine(solve_some, None, _CLOSED_LEVEL, _CLOSED_TOLERANCE)
+        except Unresolved:  # As when a runner with no drift outlasts the last knot.
+            found = solve_or_refine(solve_some, None, _CLOSED_LEVEL, _TOLERANCE)
+        return found._replace(resolution=max(found.resolution - _LEVELS_SPARED, 0))
 
     def _solve_at(self, rows: Floats, timing: Timing, levels: tuple[float, ...]) -> Solved:
         constants, start_excess = self._checked_constants(rows)
@@ -98,7 +98,7 @@ class RaceSolver(Solver):
             return constants, np.zeros(len(rows))
         for k, name in enumerate(self._names):
             if not np.isfinite(constants[:, k]).all():
-                raise ModelError(f"The drift, threshold, start or noise of {name} is not finite.")
+                raise Unresolved(f"the closed form for {name} has no finite value")
             if sd[:, k].min() <= _LEAST_SD:
                 raise Unresolved(f"{name} has neither noise nor a drift that varies")
             if (constants[:, k, CUT] > _ROUNDED_CUT * sd[:, k]).any():
