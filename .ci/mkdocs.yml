@@ -61,6 +61,7 @@ nav:
       - models/diffusion.md
       - models/flanker.md
       - models/dmc.md
+      - models/races.md
   - Inside:
       - methods.md
       - performance.md
