@@ -80,7 +80,7 @@ def with_one_shape(
     taken = {shape for shapes in fitted for shape in shapes}
     if len(taken.union(*(shapes_of(model, o.freed) for model, o in own.values()))) < 2:
         return own
-    name = NAME_BY_KIND.get(*taken, UNIFORM) if len(taken) == 1 else UNIFORM
+    name = NAME_BY_KIND.get(min(taken), UNIFORM) if len(taken) == 1 else UNIFORM
     for label, (model, options) in candidates.items():
         if not names_a_spread(model, options):
             own[label] = with_one_spread(model, options.replace(free=[*options.free, name]))

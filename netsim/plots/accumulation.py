@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..errors import ModelError, unknown
-from ..model import Bounds, EvidenceNode, Network, Race, Runner, maximum, walk
+from ..model import Bounds, EvidenceNode, Expr, Network, Race, Runner, maximum, walk
 from ..results.recording import record
 from .key import NEUTRAL, condition_colours, legend
 from .layers import network_of
@@ -79,7 +79,7 @@ def paths(
     The same `seed` gives the same paths. See `drift` for the other arguments.
     """
     network, nodes, hues = chosen = _chosen(model, accumulator, conditions)
-    watched = {}
+    watched: dict[str, Expr] = {}
     for k, node in enumerate(nodes):
         bound = node.threshold if isinstance(node, Runner) else node.separation / 2
         watched |= {f"evidence{k}": node.evidence, f"outcome{k}": node.outcome, f"bound{k}": bound}
