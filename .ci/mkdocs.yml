@@ -42,6 +42,7 @@ nav:
       - power.md
       - double-pass.md
       - plots.md
+      - explorer.md
       - studies.md
       - command-line.md
       - converting.md

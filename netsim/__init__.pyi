@@ -24,6 +24,8 @@ from .errors import LimitError as LimitError
 from .errors import ModelError as ModelError
 from .errors import NetsimError as NetsimError
 from .errors import UnknownNameError as UnknownNameError
+from .explorer.launch import Explorer as Explorer
+from .explorer.launch import explore as explore
 from .inference.calibration import Calibration as Calibration
 from .inference.calibration import calibrate as calibrate
 from .inference.fit import fit as fit

@@ -4,6 +4,7 @@ from .errors import LimitError
 
 FILE_BYTES = 2_000_000_000
 ELEMENTS = 1_000_000
+DRAWN_ELEMENTS = 10_000  # One by one, in a diagram or the explorer.
 LINKS = 120_000_000
 LEARNING_LINKS = 50_000
 STEPS = 1_000_000

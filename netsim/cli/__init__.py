@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from ..errors import NetsimError
-from . import analysing, demo, groups, running
+from . import analysing, demo, exploring, groups, running
 
 
 class _Netsim(click.Group):
@@ -34,6 +34,7 @@ def main() -> None:
 for _command in (
     demo.demo,
     running.list_everything,
+    exploring.explore,
     running.run,
     running.predict,
     running.simulate,

@@ -7,6 +7,7 @@ from .activations import time_courses as time_courses
 from .agreement import accuracy_agreement as accuracy_agreement
 from .agreement import rt_pairs as rt_pairs
 from .agreement import variability_sources as variability_sources
+from .animation import animate as animate
 from .conflict import conditional_accuracy as conditional_accuracy
 from .conflict import delta as delta
 from .conflict import overview as overview

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from ..arrays import Floats
 from ..errors import DataError, unknown
 from .key import condition_colours, legend
 from .style import DASHES, axes, level_name, literal
@@ -69,6 +70,12 @@ def heat_map(recording: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set(xlabel=_time_label(recording), ylim=(len(names) - 0.5, -0.5))
     ax.figure.colorbar(mesh, ax=ax, label="Activation", aspect=35)
     return ax
+
+
+def most_active(values: Floats, count: int) -> list[int]:
+    """The columns of [time, unit] that peak highest, and among equals are highest on average."""
+    values = np.nan_to_num(values)
+    return np.lexsort((-values.mean(axis=0), -values.max(axis=0)))[:count].tolist()  # type: ignore[no-any-return]
 
 
 def _style_by_condition(ax: Axes, means: dict[str, pd.DataFrame], recorded: list[str]) -> None:

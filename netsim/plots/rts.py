@@ -36,7 +36,7 @@ def distributions(
     ax, span, hues = axes(ax), usual_times(layers), condition_colours(layers[0].conditions)
     for layer, style in styled(layers):
         for name, correct in itertools.product(layer.conditions, (True, False)):
-            times, density = _density(layer, name, correct, span, bins)
+            times, density = density_of(layer, name, correct, span, bins)
             height = density if correct else -density
             if layer.is_data:
                 ax.fill_between(times, height, step="mid", color=hues[name], alpha=0.12, lw=0)
@@ -87,7 +87,7 @@ def _mean_cdf(layer: Layer, condition: str, correct: bool, times: Any) -> Any:
     return _mean(layer, condition, lambda source: source.cdf(times, condition, correct))
 
 
-def _density(
+def density_of(
     layer: Layer, condition: str, correct: bool, span: tuple[float, float], bins: int
 ) -> tuple[Any, Any]:
     if layer.is_data:

@@ -2,10 +2,12 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ..errors import ModelError
@@ -47,6 +49,12 @@ def grid(given: Sequence[Axes] | None, count: int, size: tuple[float, float]) ->
 def colours(names: Iterable[object]) -> dict[object, str]:
     """A colour for each distinct name, in order."""
     return dict(zip(dict.fromkeys(names), itertools.cycle(PALETTE)))
+
+
+def activation_scale(reach: float, is_signed: bool) -> dict[str, Any]:
+    """Keywords that colour activations: white at 0, red at `reach`, and blue below 0."""
+    norm = Normalize(-reach if is_signed else 0, reach)
+    return {"cmap": "RdBu_r" if is_signed else "Reds", "norm": norm}
 
 
 def literal(text: object) -> str:

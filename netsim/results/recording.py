@@ -84,7 +84,7 @@ def record(
         row = checked_row(model, condition)
         formulas = [_resolved(model, condition, formula) for formula in watched.values()]
         run = partial(engine.record, model.structure, condition, row, seed, formulas, trials)
-        outcomes = _outcomes(model, condition, row, seed, trials) if locked_to else {}
+        outcomes = outcomes_of(model, condition, row, seed, trials) if locked_to else {}
         moments = outcomes.pop(engine.MOMENT, None)
         if locked_to == "response":
             trial, time, values = _around(run, moments, since, until)
@@ -115,7 +115,7 @@ def record(
     return result
 
 
-def _outcomes(
+def outcomes_of(
     model: Network, condition: Condition, row: Floats, seed: int, trials: int
 ) -> dict[str, Any]:
     """What the recorded trials did, and the moment of each response that counts."""
