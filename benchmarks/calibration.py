@@ -17,14 +17,17 @@ import netsim as ns
 from .subjects import CONFLICT
 from .tables import Row, attempt, heading, verdict
 
-PEOPLE, TRIALS, ESS = 10, 120, 100
+PEOPLE, TRIALS, ITERATIONS = 8, 100, 400
+LEVEL = 0.01
 # Studies from the prior, and studies of sham groups.
 STUDIES = {"ddm": (60, 40), "spotlight": (30, 10), "lba": (40, 20)}
 # The default priors reach people who make no errors or take minutes. These keep to likely ones.
 CENTRE_SD, SPREAD = 0.2, 0.12
 SEED = 2027
+SHAM_DRAWS = 2000  # Sham studies use the draws of the prior from this one on.
 NOTE = f"""\
-Each study has {PEOPLE} people with {TRIALS} trials, and is sampled to {ESS} effective draws.
+Each study has {PEOPLE} people with {TRIALS} trials, and its chains stop at {ITERATIONS} iterations.
+The effective draws are the least of a typical study.
 "Inside" is how often the central intervals of the group's quantities and of one person's values
 hold the truth. p is from a Kolmogorov-Smirnov test of each quantity's ranks: the least, times their
 number. "Left" is the posterior's SD as a share of the prior's, for the median centre. Sham groups
@@ -32,23 +35,35 @@ are halves of one population, and differ if an effect's 95% interval leaves out 
 
 
 def main(quick: bool) -> None:
-    columns = "Model", "Studies", "Converged", "Inside 50%", "Inside 95%", "p", "Left", "Holds"
+    columns = (
+        "Model",
+        "Studies",
+        "Effective draws",
+        "Inside 50%",
+        "Inside 95%",
+        "p",
+        "Left",
+        "Holds",
+    )
     heading("Calibration of hierarchical fits", NOTE, *columns, "Sham effects found")
     for name, counts in list(STUDIES.items())[: 1 if quick else None]:
         attempt(name, functools.partial(rows, name, *((2, 1) if quick else counts)))
 
 
 def rows(name: str, studies: int, shams: int) -> Iterator[Row]:
-    found = pd.concat(_mapped(ranked, name, range(studies)))
+    yield row(name, _mapped(ranked, name, range(studies)), _mapped(sham, name, range(shams)))
+
+
+def row(name: str, studies: list[pd.DataFrame], shams: list[np.ndarray]) -> Row:
+    found, differ = pd.concat(studies), np.concatenate(shams)
     p = found.groupby("quantity")["rank"].agg(lambda own: scipy.stats.kstest(own, "uniform").pvalue)
     least = min(p.min() * len(p), 1)
     inside = [f"{(abs(found['rank'] - 0.5) < share / 2).mean():.1%}" for share in (0.5, 0.95)]
-    converged = found.groupby("study")["converged"].first().sum()
     left = found.loc[found["quantity"].str.endswith("centre"), "left"].median()
-    differ = np.concatenate(_mapped(sham, name, range(studies, studies + shams)))
-    yield (
-        f"`{name}`", studies, converged, *inside, f"{least:.2g} (`{p.idxmin()}`)", f"{left:.2f}",
-        verdict(least > 0.01), f"{differ.mean():.1%} of {len(differ)}, in {shams} studies",
+    return (
+        f"`{name}`", len(studies), f"{found['ess'].median():.0f}", *inside, f"{least:.2g}",
+        f"{left:.2f}", verdict(least > LEVEL),
+        f"{differ.sum()} of {len(differ)} ({differ.mean():.1%})",
     )  # fmt: skip
 
 
@@ -84,11 +99,11 @@ def prior_of(name: str) -> tuple[ns.Network, dict[str, Any], ns.GroupFit]:
 def ranked(name: str, study: int) -> pd.DataFrame:
     model, options, prior = prior_of(name)
     fit = ns.hierarchical(
-        model, prior.simulate(study, SEED + study), ess=ESS, seed=study, **options
+        model, prior.simulate(study, SEED + study), max_iterations=ITERATIONS, seed=study, **options
     )
-    truths, draws = _quantities(prior), _quantities(fit)
+    truths, draws, ess = _quantities(prior), _quantities(fit), fit.table()["ess"].min()
     return pd.DataFrame(
-        {"study": study, "quantity": key, "converged": fit.converged}
+        {"quantity": key, "ess": ess}
         | {"rank": (values < truths[key][study]).mean(), "left": values.std() / truths[key].std()}
         for key, values in draws.items()
     )
@@ -108,7 +123,9 @@ def _quantities(fit: ns.GroupFit) -> dict[str, np.ndarray]:
 def sham(name: str, study: int) -> np.ndarray:
     """Whether each effect's interval leaves out 0. The effects have their default prior."""
     model, options, prior = prior_of(name)
-    trials = prior.simulate(study, SEED + study)
-    table = ns.hierarchical(model, trials, between="sham", ess=ESS, seed=study, **options).table()
+    trials = prior.simulate(SHAM_DRAWS + study, SEED + SHAM_DRAWS + study)
+    table = ns.hierarchical(
+        model, trials, between="sham", max_iterations=ITERATIONS, seed=study, **options
+    ).table()
     effects = table[table["term"] == "sham[b]"]
     return np.asarray((effects["low"] > 0) | (effects["high"] < 0))

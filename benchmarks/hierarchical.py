@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,15 +18,18 @@ DATA = CHECKOUT.parent / "shared" / "data"
 TARGET = 20
 # Of each person's two drifts, log a and log ter in Ulrich et al.'s flanker task, with noise 1.
 MEANS, SDS = np.array([4.068, 2.950, 0.238, -1.410]), np.array([1.129, 0.738, 0.173, 0.169])
+_LOGS = {name: {name: 1} for name in ("p", "sd_a", "r_d")}
+_LOGS |= {"sd_a_over_r_d": {"sd_a": 1, "r_d": -1}, "a": {"a": 1}, "ter": {"ter": 1}}
+_LEAST = 1e-3  # Stands in for an estimate of 0, which has no log.
 SPEED = """\
 16 people with about 336 trials each: {source}. Both sides run four chains on one thread, with the
 same priors on the four means and SDs. Only netsim estimates correlations. Times are CPU times with
 warm-up and without compiling. The effective draws are the least over the means and SDs, and the gap
 is the largest between the two sides' posterior means."""
 RETEST = """\
-Hedge et al.'s (2018) flanker task, congruent and incongruent trials. The joint fit gives each
-parameter's correlation between the sittings with its 95% interval. Separate fits give Pearson's and
-Spearman's correlation of the estimates."""
+The spotlight on the congruent and incongruent trials of Hedge et al.'s (2018) 47 people. Each
+figure is the correlation of a parameter's log between two sittings: from the joint fit, with its
+95% interval, and from the estimates of separate fits."""
 
 
 def main(quick: bool) -> None:
@@ -69,27 +73,26 @@ def _judged(answer: Answer) -> tuple[float, str, str, str]:
 
 
 def retest(quick: bool) -> None:
-    heading("Retest correlations", RETEST, "Model", "Parameter", "Joint", "Pearson", "Spearman")
-    attempt("spotlight", functools.partial(retest_rows, "ddm" if quick else "spotlight", quick))
+    heading("Retest correlations", RETEST, "Parameter", "Joint", "Pearson", "Spearman")
+    attempt("retest", functools.partial(retest_rows, quick))
 
 
-def retest_rows(model: str, quick: bool) -> Iterator[Row]:
+def retest_rows(quick: bool) -> Iterator[Row]:
     trials = ns.read_trials(DATA / "flanker_hedge2018.csv", where={"condition": CONFLICT})
-    trials = trials[trials["subject"].isin(trials["subject"].unique()[: 5 if quick else None])]
+    trials = trials[trials["subject"].isin(trials["subject"].unique()[: 4 if quick else None])]
     sittings = {str(name): part for name, part in trials.groupby("session")}
-    joint = ns.hierarchical(model, sittings, seed=1)
-    correlations = joint.correlations().set_index(["first", "second"])
-    first, second = (ns.fit(model, part).table().set_index("subject") for part in sittings.values())
-    for name in first:
-        if (pair := tuple(f"{task}.{name}" for task in sittings)) in correlations.index:
-            r = correlations.loc[pair]
-            apart = [
-                f"{first[name].corr(second[name], how):.2f}" for how in ("pearson", "spearman")
-            ]
-            yield (
-                f"`{model}`",
-                f"`{name}`",
-                f"{r['mean']:.2f} ({r['low']:.2f} to {r['high']:.2f})",
-                *apart,
-            )
-    yield f"`{model}`", joint.headline()[1], "", "", ""
+    effort: dict[str, Any] = {"max_iterations": 60} if quick else {}
+    joint = ns.hierarchical("spotlight", sittings, seed=1, **effort)
+    separate = [ns.fit("spotlight", part).table() for part in sittings.values()]
+    for name, powers in _LOGS.items():
+        # The log of each quantity is a weighted sum of the sampler's own coordinates.
+        weights = np.array(
+            [[powers.get(n.removeprefix(f"{task}."), 0) for n in joint.names] for task in sittings]
+        )
+        covariance = weights @ joint.posterior.covariance @ weights.T
+        draws = covariance[..., 0, 1] / np.sqrt(covariance[..., 0, 0] * covariance[..., 1, 1])
+        low, high = np.quantile(draws, [0.025, 0.975])
+        first, second = (np.log(own.set_index("subject")[name].clip(_LEAST)) for own in separate)
+        apart = [f"{first.corr(second, how):.2f}" for how in ("pearson", "spearman")]
+        yield f"`{name}`", f"{draws.mean():.2f} ({low:.2f} to {high:.2f})", *apart
+    yield joint.headline()[1], "", "", ""

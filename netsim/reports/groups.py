@@ -42,7 +42,7 @@ def group_report(result: GroupFit, trials: Sources | None = None) -> Report:
     group = result if trials is None else result.with_trials(trials)
     page = Report(f"Hierarchical {'prior' if group.is_prior else 'fit'} of {group.name}")
     page.text("\n\n".join(group.headline()))
-    table = group.table()
+    table = group.table().drop(columns=list(_ROUNDING) * group.is_prior)
     page.table("group", table.round(_ROUNDING)).text("\n\n".join(group.footnotes()))
     has_trials, is_fitted = group.has_trials, not group.is_prior
     if not table["term"].isin([CENTRE, SPREAD]).all():
@@ -50,7 +50,8 @@ def group_report(result: GroupFit, trials: Sources | None = None) -> Report:
             page.table("bayes-factors", _readable_factors(group), _BAYES)
         caption = "Lines hold 50% and 95%. Orange effects have an interval that leaves out 0."
         page.figure("effects", later("effects", group), caption)
-    _add_correlations(page, group)
+    if is_fitted:
+        _add_correlations(page, group)
     page.table("priors", group.priors(), _PRIORS)
     page.attach("people.csv", lambda: to_csv(group.people()))
     page.attach("fit.json", functools.partial(to_json, group))

@@ -104,7 +104,7 @@ def test_the_command_is_the_same_fit(command, pooled):
 @pytest.mark.parametrize("tasks", ["FILE --tasks-by half", "--task 1=FILE --task 2=FILE"])
 def test_several_tasks(command, tasks):
     printed = command(f"{tasks} --prior-only --prior 2.v.centre=0.7:0.01").stdout
-    assert "1.v[congruent]    2.v[congruent]" in printed
+    assert "1.v[congruent]" in printed
     assert "0.680" in printed
 
 
