@@ -12,7 +12,7 @@ from ..distributions.solution import Solution
 from ..stepping.clock import clock_of, deciding_inputs
 from ..stepping.lowering import LATENESS
 from ..stepping.montecarlo import Simulation, response_of
-from ..stepping.trials import TrialArrays
+from ..stepping.trials import TrialArrays, in_threads
 from .protocol import Decisions, Request, Solver
 
 _BIN = 0.001  # For times that lie on no lattice. RTs are recorded to the millisecond.
@@ -40,12 +40,15 @@ class MonteCarlo(Solver):
         return cls(structure, condition)
 
     def solve(self, request: Request) -> Decisions:
-        memory, counted = {} if request.memory is None else request.memory, []
+        memory = {} if request.memory is None else request.memory
         deciding = deciding_inputs(self._structure)
-        for condition, row in zip(request.conditions, request.rows, strict=True):
-            key = condition, row[deciding].tobytes()
-            memory[key] = memory.pop(key, None) or self._count(condition, row, request)
-            counted.append(memory[key])
+        conditions, rows = request.conditions, request.rows
+        keys = [(each, row[deciding].tobytes()) for each, row in zip(conditions, rows, strict=True)]
+        known = [memory.pop(key, None) for key in keys]
+        counted = in_threads(
+            lambda k: known[k] or self._count(conditions[k], rows[k], request), range(len(rows))
+        )
+        memory.update(zip(keys, counted, strict=True))
         for key in list(memory)[:-_REMEMBERED]:
             del memory[key]
         masses = np.zeros((len(counted), *np.max([each.masses.shape for each in counted], axis=0)))

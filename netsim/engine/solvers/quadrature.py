@@ -22,6 +22,9 @@ _CLOSEST_START = 1e-6  # To a bound, as a share of the separation.
 
 # Evenly spaced normal nodes span this many SDs each way, and leave out 2e-6 and 1e-7 of the mass.
 _NORMAL_SPAN, _REFINED_NORMAL_SPAN = 4.8, 5.3
+# A drift's effect on a CDF is steep, so a middling number of normal nodes do best if drawn in by
+# this factor. On the diffusion model, eight then err a fifth as much as plain Gauss-Hermite's.
+_NARROWING, _NARROWED_COUNTS = 0.8, range(7, 16)
 
 # The numbers of nodes at level 0, tuned on the diffusion model with `eta` and `s_z`.
 _BETA_NODES = 12
@@ -29,6 +32,7 @@ _FEWEST_STARTS, _STARTS_PER_CROWDING, _MOST_STARTS = 3, 3, 16
 _LEAST_ROOM = 0.02  # A range of starts nearer a bound than this counts as this near.
 _BLOCK, _MOST_BLOCKS = 8, 8  # Members come in blocks that fill the lanes.
 _BLOCKS_AT_REST, _BLOCKS_PER_REACH = 0.6, 0.5
+_REACH_OF_ONE_BLOCK = {"normal": 1.8, "uniform": 1.0}  # There the CDF errs by about 2e-5.
 _UNKNOWN_REACH = {"normal": 16.0, "uniform": 8.0}  # Large, to be safe.
 _MOST_COMBINATIONS = 4096  # Several draws have their nodes thinned to give no more.
 
@@ -167,7 +171,7 @@ def _member_nodes(kind: str, reach: float) -> int:
         return _BETA_NODES
     reach = reach or _UNKNOWN_REACH[kind]
     blocks = math.ceil(min(_BLOCKS_AT_REST + _BLOCKS_PER_REACH * reach, _MOST_BLOCKS))
-    return _BLOCK * (blocks if reach >= 1 else 1)
+    return _BLOCK * (blocks if reach >= _REACH_OF_ONE_BLOCK[kind] else 1)
 
 
 def _start_nodes(kind: str, crowding: float) -> int:
@@ -209,7 +213,9 @@ def _nodes(kind: str, spreads: Floats, count: int, level: float) -> tuple[Floats
     if kind == "beta":
         rules = np.array([_beta_rule(sd, count) for sd in spreads.tolist()])
         return rules[:, 0], rules[:, 1]
-    if kind == "normal":
+    if kind == "normal" and count in _NARROWED_COUNTS:
+        values, weights = _narrowed_rule(count)
+    elif kind == "normal":
         values, weights = normal_rule(count, _REFINED_NORMAL_SPAN if level > 0 else _NORMAL_SPAN)
     else:
         values, weights = _beta_rule(12**-0.5, count)  # Beta(1, 1) is the uniform.
@@ -225,6 +231,14 @@ def normal_rule(count: int, span: float = _NORMAL_SPAN) -> tuple[Floats, Floats]
         values = np.linspace(-span, span, count)
         weights = np.exp(-(values**2) / 2)
     return values, weights / weights.sum()
+
+
+@functools.cache
+def _narrowed_rule(count: int) -> tuple[Floats, Floats]:
+    """Gauss-Hermite for a narrower normal, with the ratio of the two normals in its weights."""
+    values, weights = np.polynomial.hermite_e.hermegauss(count)
+    weights = weights * np.exp(values**2 * (1 - _NARROWING**2) / 2)
+    return _NARROWING * values, weights / weights.sum()
 
 
 @functools.lru_cache(maxsize=256)

@@ -136,6 +136,7 @@ class Simulation:
             blown = step_until_response(
                 program, self.row, given, self.key, first,
                 ticks, self.substeps, width, pool, responses, part.times, reads, finals,
+                not structure.accumulators,
             )  # fmt: skip
             if blown >= 0:
                 self._explain_blow_up(given[:, blown : blown + 1].copy(), first + blown, runs_on)

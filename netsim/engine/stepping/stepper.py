@@ -47,6 +47,9 @@ from .splitting import next_move
 # Trials make this many moves between sweeps for finished ones. Fewer would spend the time on
 # copying states in and out of the lanes, and more on stepping trials that have ended.
 _CHUNK = 32
+# A network's trials may be only a few steps long, so its chunks start this short, and grow as a
+# share of the moves so far. Its moves are all alike, so an even number splits no pair of normals.
+_FIRST_CHUNK, _MOVES_PER_CHUNK_MOVE = 6, 4
 # Starting a run of the tape costs about as much as this many instructions on eight lanes.
 _LINES_PER_RUN = 150
 _LANE_NUMBERS = np.arange(float(LANES))
@@ -138,7 +141,7 @@ def _choose(outputs: Indices, memory: Floats, k: int) -> int:
 def step_until_response(
     program: Program, row: Floats, given: Floats, key: np.uint64, first_trial: int,
     ticks: int, substeps: int, width: int, pool: Floats, responses: Indices, times: Floats,
-    reads: Indices, finals: Floats,
+    reads: Indices, finals: Floats, is_network: bool,
 ) -> int:  # fmt: skip
     """Step trials until each responds. Return the first that blew up, or else -1.
 
@@ -146,7 +149,8 @@ def step_until_response(
     states wait in the `pool`, and are copied into the lanes `width` at a time for a chunk of
     moves. After each chunk the finished ones are dropped, which keeps the lanes full. The pool
     needs a row for each kept register, and room for the trials and `width` more. The registers
-    that `reads` lists go to `finals`, as [register, trial], as each trial ends.
+    that `reads` lists go to `finals`, as [register, trial], as each trial ends. `is_network`
+    means that there are no accumulators.
     """
     own, shared, live = program.own, program.shared, len(times)
     kept, carried = program.kept, program.carried
@@ -174,8 +178,10 @@ def step_until_response(
 
     position, smooth_until, moves = 0.0, 0.0, 0
     while position < ticks:
-        length = 0
-        while length < _CHUNK and position < ticks:
+        length, chunk = 0, _CHUNK
+        if is_network:
+            chunk = min(max(moves // (2 * _MOVES_PER_CHUNK_MOVE) * 2, _FIRST_CHUNK), _CHUNK)
+        while length < chunk and position < ticks:
             smooth_until = _plan_move(
                 program, test_memory, words, row.shape[1], substeps,
                 position, smooth_until, moves, feeds[length],

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import threading
 import zlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +14,8 @@ from numpy.typing import NDArray
 from ...arrays import Floats
 from ...model import Condition
 from ..tape.machine import Indices
+
+_THREAD_NAME = "netsim-stepper"  # Work in such a thread starts no more of them.
 
 
 class TrialArrays(NamedTuple):
@@ -55,7 +58,7 @@ def in_threads(work: Callable[[int], Any], jobs: range) -> list[Any]:
     """The jobs' results, in order. Kernels release the GIL, so threads run side by side."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     threads = min(int(os.environ.get("NETSIM_THREADS") or cores or 1), len(jobs))
-    if threads <= 1:
+    if threads <= 1 or threading.current_thread().name.startswith(_THREAD_NAME):
         return list(map(work, jobs))
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads, _THREAD_NAME) as pool:
         return list(pool.map(work, jobs))
