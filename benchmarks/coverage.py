@@ -10,7 +10,8 @@ from .tables import Row, attempt, heading
 SIZES = 200, 768
 # Subjects for each model and size. The slow models get fewer.
 SUBJECTS = {
-    **dict.fromkeys(["ddm", "spotlight", "dual-process", "dmc", "dstp"], 400),
+    "ddm": 2000,
+    **dict.fromkeys(["spotlight", "dual-process", "dmc", "dstp"], 400),
     **dict.fromkeys(["lba", "racing-diffusion", "lognormal-race", "racing-conflict"], 200),
     **dict.fromkeys(["slam", "slam-stroop", "cohen-stroop"], 50),
     **dict.fromkeys(["botvinick-stroop", "hopfield-stroop", "eriksen", "lca"], 20),

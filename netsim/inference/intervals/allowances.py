@@ -1,6 +1,6 @@
-"""How much larger than Wilks's a 95% region must be, as a fit to few trials gains partly by luck.
+"""How much larger than Wilks's a 95% region must be, as a fit to few trials shrinks a spread.
 
-The constants are set by `python -m benchmarks coverage`. Each allowance vanishes with many trials.
+`python -m benchmarks coverage` measures the result. The allowance vanishes with many trials.
 """
 
 import math
@@ -10,21 +10,9 @@ import numpy as np
 from ...arrays import Floats
 from ...likelihood.continuous import spreads_of
 from ...likelihood.objective import Objective, Scores
-from ...model import Sampling
-from .profile import RISE
 
-# Chances on a lattice give a likelihood many peaks, of which the highest is high partly by luck.
-# The rise grows by this share, over the root of the number of trials. With no allowance, SLAM's
-# intervals held the truth 89% of the time at 200 trials, and 93% at 768.
-_LUCK_AMONG_PEAKS = 5.0
 # In seconds. A non-decision time with a smaller SD than this is hard to tell from a constant one.
 _LEAST_SD = 0.01
-
-
-def allowed_rise(objective: Objective) -> float:
-    design = objective.design
-    has_peaks = design.follows_one_path and isinstance(design.model.response, Sampling)
-    return RISE * (1 + has_peaks * _LUCK_AMONG_PEAKS / math.sqrt(objective.weights.sum()))
 
 
 class RoomForSpread:

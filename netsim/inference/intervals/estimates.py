@@ -8,7 +8,6 @@ import numpy as np
 from ...arrays import Floats
 from ...likelihood.objective import Objective
 from ..optimise.descent import Optimum
-from .allowances import allowed_rise
 from .exploring import descend_from_afar, explore
 from .profile import Z95, Region
 from .quantities import Quantities
@@ -41,7 +40,7 @@ def profile_region(
 ) -> Region:
     """The 95% region around the best `values`. `others` are the values at other optima."""
     design = objective.design
-    region = Region(objective, design.slots.to_unit(values), quantities, allowed_rise(objective))
+    region = Region(objective, design.slots.to_unit(values), quantities)
     every = range(len(quantities.names))
     if len(others):
         region.visit(design.slots.to_unit(others))
