@@ -38,8 +38,9 @@ class Form(NamedTuple):
     def for_points(cls, columns: slice, points: int) -> "Form":
         """The richest form that so many points support."""
         size = columns.stop - columns.start
-        count = min(math.comb(size + 3, 3) + 1, _MOST_MONOMIALS, points // _POINTS_PER_WEIGHT)
-        return cls(columns.start, size, count // 2 * 2 if count >= 2 * quadratic_terms(size) else 0)
+        most = min(_MOST_MONOMIALS, points // _POINTS_PER_WEIGHT)
+        count = min(math.comb(size + 3, 3) + 1, most) // 2 * 2  # The kernel takes two at a time.
+        return cls(columns.start, size, count if most >= 2 * quadratic_terms(size) else 0)
 
     def powers(self) -> list[tuple[int, ...]]:
         """Each monomial as its coordinates. If some cubic ones are left out, it is the last."""

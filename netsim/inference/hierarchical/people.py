@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Integers
+from ...likelihood.observations import label
 from ...limits import RECORDED_VALUES, check_limit
 from ...model import Network
 from .cohort import log_densities
@@ -30,13 +31,23 @@ def fitted_trials(setup: Setup) -> pd.DataFrame:
 
 
 def data_digest(setup: Setup) -> str:
-    """Of what each person did, in order, and of what they differ in."""
+    """Of what each person did, in order. Fits that share it can be compared trial by trial."""
     digest = hashlib.sha256("\n".join(setup.subjects).encode())
     for block, *_ in setup.cohort.parts:
         trials = block.trials
         arrays = block.people[block.owners], trials.outcomes, np.nan_to_num(trials.rts, nan=-1)
         for array in (*arrays, trials.low, trials.high):
             digest.update(array.astype("<f8").tobytes())
+    return digest.hexdigest()[:16]
+
+
+def design_digest(setup: Setup) -> str:
+    """Of what the model reads about each person and each trial."""
+    digest = hashlib.sha256(setup.population.predictors.round(9).astype("<f8").tobytes())
+    for task in setup.tasks:
+        for column in task.problem.design.columns:
+            codes, levels = pd.factorize(task.table[column])
+            digest.update(codes.astype("<i8").tobytes() + "\n".join(map(label, levels)).encode())
     return digest.hexdigest()[:16]
 
 

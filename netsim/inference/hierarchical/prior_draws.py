@@ -8,7 +8,7 @@ from ...errors import ModelError
 from .diagnostics import CHAINS
 from .population import LOG_CONCENTRATION, Draws, concentrations, draw_shares
 from .setup import Setup
-from .start import usual_shares
+from .shares import usual_shares
 
 _PEOPLE_AT_ONCE, _LEAST_POSSIBLE = 20_000, 0.01
 

@@ -22,7 +22,9 @@ Figures: TypeAlias = dict[tuple[str, str], Floats]
 
 CENTRE, SPREAD = "centre", "spread"
 _NODES = 15  # Of the Gauss-Hermite rule for a slot's SD: within 1e-6 for an SD of 1 on a log scale.
-_PAIRS = 64  # Of opposite points, for the SD of a formula of several slots. It is within about 3%.
+_PAIRS = (
+    64  # Of opposite points, for the SD of a formula of several slots. Within 4% for SDs to 0.5.
+)
 
 
 class Reader:

@@ -49,6 +49,7 @@ class GroupFit(Displayed):
     typical: dict[str, Network]
     trial_count: int
     data_digest: str
+    design_digest: str
     converged: bool
     remarks: list[Remark]
     is_prior: bool = False
@@ -177,10 +178,8 @@ class GroupFit(Displayed):
     def with_trials(self, trials: Sources) -> GroupFit:
         """A saved fit with its trials again, as what works on single people or trials needs."""
         setup = with_trials(self.request, trials)
-        if (
-            each_person.data_digest(setup) != self.data_digest
-            or setup.population.names != self.names
-        ):
+        digests = each_person.data_digest(setup), each_person.design_digest(setup)
+        if digests != (self.data_digest, self.design_digest):
             raise DataError("These are not the trials that were fitted, or not in the same order.")
         if not self.is_prior:
             refine(setup, self.posterior)
@@ -235,7 +234,7 @@ def fit_of(setup: Setup, found: Sample, converged: bool, remarks: list[Remark]) 
     return GroupFit(
         setup.request, found, dict(zip(population.names, population.priors, strict=True)),
         setup.subjects, typical, len(setup.cohort.sitting_of), each_person.data_digest(setup),
-        converged, remarks, _setup=setup,
+        each_person.design_digest(setup), converged, remarks, _setup=setup,
     )  # fmt: skip
 
 

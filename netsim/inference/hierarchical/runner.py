@@ -5,17 +5,20 @@ seed gives the same draws on any workers, and saved rounds resume.
 """
 
 import dataclasses
+import hashlib
 import math
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 from joblib import cpu_count
 
+from ...digests import digest
 from ...studies import Failure, Study
 from .chain import State, advance
 from .guide import Guide
+from .people import data_digest, design_digest
 from .population import Draws
 from .setup import Setup
 
@@ -27,6 +30,34 @@ _TASK_SIZE, _FEWEST_IN_A_TASK = 5000, 40
 _WORTH_WORKERS = 1.0
 
 
+@dataclasses.dataclass(frozen=True)
+class _Call:
+    """A task that is saved under a key of ours.
+
+    A study would take the key from its arguments' pickle. That tells arrays that were loaded from
+    equal ones that were computed, so no round after a resumed one would be found.
+    """
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    key: str
+
+    def fingerprint(self) -> str:
+        return self.key
+
+    def run(self) -> Any:
+        return self.function(*self.arguments)
+
+
+def _numbers_in(value: object) -> Iterator[str]:
+    """The guides, points and lengths of a round. The rest follows from the rounds before."""
+    if isinstance(value, tuple | list):
+        for part in value:
+            yield from _numbers_in(part)
+    elif isinstance(value, np.ndarray | int):
+        yield hashlib.sha256(np.asarray(value).tobytes()).hexdigest()
+
+
 class Runner:
     """Holds the chains' `states`, the number of `iterations` of each, and the progress `bar`."""
 
@@ -34,6 +65,9 @@ class Runner:
         self._setup, self._study = setup, dataclasses.replace(study, progress=False)
         self.bar, self.iterations = study.bar("warming up", unit="iteration"), 0
         self.states: list[State] = []
+        self._key = ""  # Of the posterior, and of all the rounds so far.
+        if study.out is not None:
+            self._key = digest((setup.request, data_digest(setup), design_digest(setup)))
 
     def close(self) -> None:
         self.bar.close()
@@ -61,10 +95,13 @@ class Runner:
     def map(self, function: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) -> list[T]:
         """Like `Study.map`, but a failure is raised."""
         study, tasks, started = self._study, list(tasks), time.perf_counter()
+        if self._key:
+            self._key = digest((self._key, function, list(_numbers_in(tasks))))
+        calls = [(_Call(function, task, f"{self._key} {k}"),) for k, task in enumerate(tasks)]
         if len(tasks) == 1 and study.scheduler is None:
             study = dataclasses.replace(study, jobs=1)
         values = []
-        for outcome in study.map(function, tasks):
+        for outcome in study.map(_Call.run, calls):
             if isinstance(outcome, Failure):
                 raise outcome.error
             values.append(outcome)

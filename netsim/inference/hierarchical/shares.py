@@ -12,9 +12,29 @@ from ...arrays import Floats, Integers
 from ...engine import helper, kernel
 from .cohort import Cohort
 from .population import LOG_CONCENTRATION, Population, concentrations, draw_shares
+from .priors import USUAL_SHARE
 
+_STEPS_OF_EM, _PRIOR_TRIALS = 3, 20  # A start needs only rough shares, and none may be 0.
 _SWEEPS = 4
 _STEPS = 0.1, 3.0  # The SDs of moves span these: the first suits 500 people, and the last a few.
+
+
+def usual_shares(cohort: Cohort) -> Floats:
+    """Each sitting's shares of contaminants, if they are given, and otherwise a first guess."""
+    shapes = cohort.parts[0].block.contaminants[0]
+    shares = USUAL_SHARE[0] if shapes.share is None else shapes.given_shares()
+    return np.full((len(cohort.starts), len(cohort.other)), shares)
+
+
+def likely_shares(cohort: Cohort, densities: Floats) -> Floats:
+    """Shares that suit the model's densities, by a few steps of EM."""
+    shares, densities = usual_shares(cohort), np.nan_to_num(densities)
+    for _ in range(_STEPS_OF_EM):
+        model_shares, others = cohort.mixture(shares)
+        ratios = cohort.other / (model_shares * densities + others + np.finfo(float).eps)
+        counts = shares * np.add.reduceat(ratios, cohort.starts, axis=1).T
+        shares = (counts + _PRIOR_TRIALS * USUAL_SHARE[0]) / (cohort.sizes[:, None] + _PRIOR_TRIALS)
+    return shares
 
 
 def next_shares(

@@ -1,7 +1,6 @@
 """Where the chains start: each person's posterior mode, and a normal approximation about it.
 
-All people climb at once, so that each step is one batch for the solver. The group's mean and
-covariance are then found by EM (Huys et al., 2011).
+The group's mean and covariance are found by EM (Huys et al., 2011).
 """
 
 from collections.abc import Sequence
@@ -12,25 +11,21 @@ import scipy
 
 from ...arrays import Floats
 from ...errors import DataError
-from ...likelihood.contaminants import Contaminants
 from ..optimise.search import own_start
 from .chain import State
-from .cohort import Cohort, log_densities
+from .climbing import Climber
 from .population import LOG_CONCENTRATION
-from .priors import USUAL_SHARE
 from .setup import Setup
+from .shares import usual_shares
 
-_NUDGE = 1e-4  # For differences, as a share of the prior's SD.
-_LONGEST_STEP = 1.5  # In SDs of the prior, over all slots.
-_STEP_SHARES = np.array([4, 1, 0.25])
-_SMALL_GAIN = 0.05  # In log density. A start needs to be in the bulk, not at the peak.
-_MOST_STEPS, _ROUNDS_OF_EM, _STEPS_OF_EM = 50, 2, 10
+_ROUNDS_OF_EM, _STEPS_OF_EM = 2, 10
 _SQUEEZES = 0.15, 0.15, 0.3, 0.5  # Shares of the usual SDs, by which people are made alike.
 # Further starts are drawn for models that may have several optima, as far as this many climbs.
 _CLIMBS, _FEWEST_STARTS, _MOST_STARTS = 96, 2, 6
 _DRAWN = 10  # Candidates from the prior. The first climb starts from the best of all.
 _DELAY = 0.7  # The non-decision time starts at this share of a person's fastest responses.
-_GUESSES = 0.03  # With contaminants, this share of trials may be faster still.
+# With contaminants, these shares of trials are faster still: for the first candidate and the rest.
+_GUESSES = 0.3, 0.03
 _DISPERSION = 2.0
 _HOPELESS = 5.0  # A person who would start this far below their mode, per slot, starts there.
 
@@ -45,25 +40,19 @@ class Modes(NamedTuple):
     covariance: Floats
 
 
-def usual_shares(cohort: Cohort) -> Floats:
-    """Each sitting's shares of contaminants, if they are given, and otherwise a first guess."""
-    shapes: Contaminants = cohort.parts[0].block.contaminants[0]
-    shares = USUAL_SHARE[0] if shapes.share is None else shapes.given_shares()
-    return np.full((len(cohort.starts), len(cohort.other)), shares)
-
-
 def find_modes(setup: Setup, rng: np.random.Generator) -> list[Modes]:
     """From each person's own best fit and, if there may be several peaks, from all being alike.
 
     The first can miss a peak that is a little lower for each person but common to all, and the
     second one that suits only some. If chains start from both, R-hat can show that they differ.
     """
-    climber, population = _Climber(setup), setup.population
+    climber, population = Climber(setup), setup.population
     means, precision = population.predictors @ population.mean, population.precision[0]
     candidates = _candidates(setup, rng)
-    best = climber.density(candidates, means, precision).argmax(axis=0)
+    best = 1 + climber.density(candidates[1:], means, precision).argmax(axis=0)
     others = np.clip(_CLIMBS // len(means), _FEWEST_STARTS, _MOST_STARTS) - 1
-    starts = [candidates[best, np.arange(len(best))], *candidates[: others * climber.has_peaks]]
+    others = others if climber.has_peaks else int(climber.has_guesses)
+    starts = [candidates[best, np.arange(len(best))], *candidates[:others]]
     people = climber.best(starts, means, precision)
     if (stuck := ~np.isfinite(climber.density(people[None], means, precision)[0])).any():
         raise DataError(
@@ -75,14 +64,14 @@ def find_modes(setup: Setup, rng: np.random.Generator) -> list[Modes]:
     return [apart, _settled(setup, climber, apart, _SQUEEZES)] if climber.has_peaks else [apart]
 
 
-def _settled(setup: Setup, climber: "_Climber", modes: Modes, squeezes: Sequence[float]) -> Modes:
+def _settled(setup: Setup, climber: Climber, modes: Modes, squeezes: Sequence[float]) -> Modes:
     """Climb under the group's normal, with its SDs times each squeeze, and update the group."""
     usual = modes.covariance
     for squeeze in squeezes:
         covariance = modes.covariance if squeeze == 1 else squeeze**2 * usual
         means = setup.population.predictors @ modes.coefficients
         # Someone who came to rest on a lesser peak may find the others' from the group's mean.
-        starts = [modes.people, means][: 1 + climber.has_peaks]
+        starts = [modes.people, means][: 1 + (climber.has_peaks or climber.has_guesses)]
         people = climber.best(starts, means, scipy.linalg.inv(covariance))
         modes = _with_group(setup, people, *climber.quadratics(people), covariance, squeeze < 1)
     return modes
@@ -103,14 +92,15 @@ def first_state(setup: Setup, modes: Modes, rng: np.random.Generator) -> State:
     own = modes.curvatures + precision
     pulls = modes.slopes + predictors @ coefficients @ precision
     people = np.linalg.solve(own, pulls[..., None])[..., 0] + _normals(own, rng)
-    drawn, best = _Climber(setup).density(np.array([people, modes.people]), people, 0 * precision)
+    climber = Climber(setup)
+    drawn, best = climber.density(np.array([people, modes.people]), people, 0 * precision)
     people = np.where((drawn > best - _HOPELESS * size)[:, None], people, modes.people)
     contamination = np.zeros((0, 0))
     if setup.request.options.contaminants is None:
         odds = population.share_priors[:, :1].repeat(len(cohort.other), axis=1)
         contamination = np.insert(odds, len(cohort.other), LOG_CONCENTRATION[0], axis=1)
         contamination += rng.standard_normal(contamination.shape)
-    shares, steps = usual_shares(cohort), np.ones(cohort.people)
+    shares, steps = climber.shares(people), np.ones(cohort.people)
     return State(coefficients, precision, people, shares, contamination, rng, steps)
 
 
@@ -127,76 +117,23 @@ def _candidates(setup: Setup, rng: np.random.Generator) -> Floats:
     own = np.concatenate([design.slots.to_values(own_start(design)) for design in designs])
     sds, mean = np.sqrt(np.diag(population.covariance[0])), population.mean[0]
     first = [scale.to_latent(value) for scale, value in zip(population.scales, own, strict=True)]
-    points = np.vstack([first, mean, mean + 0.7 * sds * rng.standard_normal((_DRAWN, len(own)))])
+    points = np.vstack(
+        [first, first, mean, mean + 0.7 * sds * rng.standard_normal((_DRAWN, len(own)))]
+    )
     starts = points[:, None].repeat(cohort.people, axis=1)
-    share = _GUESSES * usual_shares(cohort).any()
+    shares = np.repeat(_GUESSES, [1, len(points) - 1]) * usual_shares(cohort).any()
     for block, number, columns, _ in cohort.parts:
         task = setup.tasks[number]
-        rts = np.split(np.where(block.trials.answered, block.trials.rts, 9.0), block.starts[1:])
-        delays = [_DELAY * np.quantile(each, share) for each in rts]
+        times = np.where(block.trials.answered, block.trials.rts, np.nanmax(block.trials.rts))
+        delays = _DELAY * np.array(
+            [np.quantile(own, shares) for own in np.split(times, block.starts[1:])]
+        )
         for k in task.problem.design.delay_slots():
             slot, scale = task.slots[k], population.scales[columns.start + k]
             margin = 0.01 * (slot.high - slot.low)
-            inside = np.clip(delays, slot.low + margin, slot.high - margin)
-            starts[:, block.people, columns.start + k] = list(map(scale.to_latent, inside))
+            inside = np.clip(delays.T, slot.low + margin, slot.high - margin)
+            starts[:, block.people, columns.start + k] = np.vectorize(scale.to_latent)(inside)
     return starts
-
-
-class _Climber:
-    """Scoring with the outer product of the trials' scores (Berndt, Hall, Hall & Hausman, 1974)."""
-
-    def __init__(self, setup: Setup) -> None:
-        self.cohort, self.population = setup.cohort, setup.population
-        self._mixture = self.cohort.mixture(usual_shares(self.cohort))
-        self._sds = np.sqrt(np.diag(self.population.covariance[0]))
-        self.has_peaks = not all(t.problem.design.is_closed_form for t in setup.tasks)
-
-    def _logs(self, people: Floats) -> Floats:
-        densities = self.cohort.densities(self.population.to_values(people))
-        return log_densities(densities, self._mixture)
-
-    def density(self, people: Floats, means: Floats, precision: Floats) -> Floats:
-        gaps = people - means
-        return np.asarray(
-            self.cohort.by_person(self._logs(people)) - (gaps @ precision * gaps).sum(axis=-1) / 2
-        )
-
-    def quadratics(self, people: Floats) -> tuple[Floats, Floats]:
-        """Each person's gradient and information."""
-        nudges = _NUDGE * self._sds
-        logs = self._logs(people + np.vstack([0 * nudges, np.diag(nudges)])[:, None])
-        with np.errstate(invalid="ignore"):
-            scores = np.nan_to_num(logs[1:] - logs[0], posinf=0, neginf=0) / nudges[:, None]
-        information = np.zeros((*people.shape, len(nudges)))
-        parts = np.split(scores, self.cohort.starts[1:], axis=1)
-        for person, own in zip(self.cohort.person_of, parts, strict=True):
-            centred = own - own.mean(axis=1, keepdims=True)  # Else a steep slope passes for a peak.
-            information[person] += centred @ centred.T
-        return self.cohort.by_person(scores).T, information
-
-    def best(self, starts: list[Floats], means: Floats, precision: Floats) -> Floats:
-        peaks = [self._climb(start, means, precision) for start in starts]
-        best = np.argmax([density for _, density in peaks], axis=0)
-        return np.array([peaks[k][0][person] for person, k in enumerate(best)])
-
-    def _climb(self, people: Floats, means: Floats, precision: Floats) -> tuple[Floats, Floats]:
-        density, each = self.density(people[None], means, precision)[0], np.arange(len(people))
-        trust = np.full(len(people), _LONGEST_STEP)
-        for _ in range(_MOST_STEPS):
-            gradient, information = self.quadratics(people)
-            gradient -= (people - means) @ precision
-            step = np.linalg.solve(information + precision, gradient[..., None])[..., 0]
-            length = np.linalg.norm(step / self._sds, axis=1) + 1e-12
-            step *= np.minimum(trust / length, 1)[:, None]
-            tried = np.concatenate([people[None], people + _STEP_SHARES[:, None, None] * step])
-            densities = np.vstack([density, self.density(tried[1:], means, precision)])
-            best = densities.argmax(axis=0)
-            trust = np.where(best, _LONGEST_STEP, np.minimum(trust, length) * _STEP_SHARES[-1] / 2)
-            before, people, density = density, tried[best, each], densities[best, each]
-            is_promising = (best == 0) & ((gradient * step).sum(axis=1) > 10 * _SMALL_GAIN)
-            if not (is_promising | (density > before + _SMALL_GAIN)).any():
-                break
-        return people, density
 
 
 def _with_group(

@@ -140,6 +140,7 @@ class GroupEntry(Kind, tag="group"):
     subjects: list[str]
     trials: int
     data_digest: str
+    design_digest: str
     is_prior: bool
     converged: bool
     iterations: int

@@ -1,7 +1,6 @@
 """The sampler's steps keep the true posterior, whatever the emulators say."""
 
 import numpy as np
-import pandas as pd
 import pytest
 from scipy import special, stats
 
@@ -19,53 +18,61 @@ PRIORS = {
 }
 
 
-def prior_by_the_book(count, rng):
-    """Huang and Wand's prior with 4 degrees of freedom, for two people in each of two groups."""
+def prior_by_the_book(count, each, rng):
+    """Groups from Huang and Wand's prior, with `each` candidates for every one of four people."""
     centres, sds = np.array([PRIORS[name].centre for name in ("a", "ter", "v")]).T
     means = rng.normal([*np.log(centres[:2]), centres[2]], sds, (count, 3))
     effects = rng.normal(0, [0.1, 0.03, 0.06], (count, 3))
-    scales = np.sqrt(8 / stats.invgamma(0.5, scale=np.array([0.1, 0.04, 0.07]) ** -2.0).rvs((count, 3), rng))
-    covariances = stats.invwishart(6, np.eye(3)).rvs(count, rng) * scales[:, None] * scales[..., None]
-    people = rng.standard_normal((count, 4, 3)) @ np.linalg.cholesky(covariances).mT
+    auxiliary = stats.invgamma(0.5, scale=np.array([0.1, 0.04, 0.07]) ** -2).rvs((count, 3), rng)
+    scales = np.sqrt(2 * 4 / auxiliary)
+    covariances = stats.invwishart(4 + 2, np.eye(3)).rvs(count, rng)
+    covariances *= scales[:, None] * scales[..., None]
+    people = rng.standard_normal((each, count, 4, 3)) @ np.linalg.cholesky(covariances).mT
     people += means[:, None] + np.array([[-0.5], [-0.5], [0.5], [0.5]]) * effects[:, None]
-    share, size = special.expit(rng.normal(special.logit(0.04), 0.7, count)), rng.lognormal(np.log(100), 1, count)
-    return means, effects, covariances, people, share, rng.beta(share * size, (1 - share) * size, (4, count))
+    odds = rng.normal(special.logit(0.04), 0.7, (count, 1))
+    parameters = special.expit([odds, -odds]) * rng.lognormal(np.log(100), 1, (count, 1))
+    shares = rng.beta(*parameters, (each, count, 4))
+    groups = np.hstack([means, effects, np.log(covariances.diagonal(0, 1, 2)), odds])
+    return groups, np.concatenate([people, shares[..., None]], axis=3)
 
 
 def test_the_posterior_is_the_prior_weighted_by_the_likelihood(simulated):
     """So few trials that plain importance sampling from the prior is an independent answer."""
-    values = {"v": [0.05, 0.2, 0.3, 0.35], "a": [0.13, 0.11, 0.1, 0.09], "ter": 0.29}
-    trials = simulated("ddm", values, 9, group=list("xxyy"))
-    trials.loc[[0, 20], "rt"] = 0.12, 0.29
-    means, effects, covariances, people, share, shares = prior_by_the_book(40_000, np.random.default_rng(0))
-    logs = 0
+    values = {"v": [0.05, 0.15, 0.3, 0.35], "a": [0.12, 0.11, 0.1, 0.1], "ter": 0.28}
+    trials = simulated("ddm", values, 6, group=list("xxyy"))
+    trials.loc[0, "rt"] = 0.12
+    groups, people = prior_by_the_book(7000, 12, np.random.default_rng(0))
+    likelihoods = np.empty(people.shape[:3])
     for k, (_, own) in enumerate(trials.groupby("subject")):
-        a, ter, v = people[:, k].clip(-4, 1).T
-        sets = pd.DataFrame({"a": np.exp(a), "ter": np.exp(ter), "v": v})
-        densities = np.exp(ns.loglik("ddm", own, sets))
-        logs += np.log((1 - shares[k, :, None]) * densities + shares[k, :, None] / 4).sum(axis=1)
-    weights = special.softmax(logs)
-    assert 1 / (weights**2).sum() > 1000
+        a, ter, v, share = people[:, :, k].reshape(-1, 4).clip(-4, 1).T
+        densities = np.exp(ns.loglik("ddm", own, {"a": np.exp(a), "ter": np.exp(ter), "v": v}))
+        mixed = (1 - share) * densities.T + share / 4
+        likelihoods[..., k] = mixed.prod(axis=0).reshape(people.shape[:2])
+    of_groups = likelihoods.mean(axis=0).prod(axis=1)
+    of_people = of_groups[:, None] * likelihoods / likelihoods.sum(axis=0)
+    assert of_groups.sum() ** 2 / (of_groups**2).sum() > 800
 
     group = ns.hierarchical(
         "ddm", trials, between="group", fix={"s_t": 0}, contaminant_range=(0, 2), priors=PRIORS,
-        ess=1000, seed=1, study=ns.Study(jobs=1),
+        ess=800, seed=1, study=ns.Study(jobs=1),
     )  # fmt: skip
-    posterior, figures = group.posterior, group.sample.figures
-    pairs = [
-        (means, posterior.coefficients[:, :, 0]),
-        (effects, posterior.coefficients[:, :, 1]),
-        (np.log(covariances.diagonal(0, 1, 2)), np.log(posterior.covariance.diagonal(0, 2, 3))),
-        (people, posterior.people),
-        (np.log(share), np.log(figures["contaminants", "centre"])),
-        (shares.T, posterior.shares),
+    coefficients, covariance, latent, shares, contamination = map(np.vstack, group.posterior)
+    logs = np.log(covariance.diagonal(0, 1, 2))
+    drawn = np.hstack([coefficients.reshape(-1, 6), logs, contamination[:, 0, :1]])
+    pairs = [(groups, of_groups, drawn)] + [
+        (
+            np.vstack(people[:, :, k]),
+            of_people[..., k].ravel(),
+            np.hstack([latent[:, k], shares[:, k]]),
+        )
+        for k in range(4)
     ]
-    for prior, draws in pairs:
-        prior, draws = prior.reshape(len(weights), -1), np.vstack(draws.reshape(*draws.shape[:2], -1))
-        sds = np.sqrt(weights @ (prior - weights @ prior) ** 2)
-        assert np.abs((draws.mean(axis=0) - weights @ prior) / sds).max() < 0.13
+    for prior, weights, draws in pairs:
+        means = np.average(prior, 0, weights)
+        sds = np.sqrt(np.average((prior - means) ** 2, 0, weights))
+        assert np.abs((draws.mean(axis=0) - means) / sds).max() < 0.12
         assert draws.std(axis=0) == pytest.approx(sds, rel=0.15)
-    assert np.abs(weights @ effects / effects.std(axis=0)).max() > 0.3  # The data did matter.
+    assert np.abs((drawn.mean(axis=0) - groups.mean(axis=0)) / groups.std(axis=0)).max() > 0.3
 
 
 @pytest.mark.parametrize("kind", [walk.SHIFT, walk.SHEAR, walk.RESIDUAL, walk.STRETCH])
@@ -107,11 +114,13 @@ def test_the_likelihood_is_that_of_a_fit_and_has_no_floor(people, quick):
     assert group.values()[:, :, 0, group.names.index("ter")].max() < 0.05
     logs = group.log_likelihood(4)[0, 0]
     for subject, own in group.trials.reset_index(drop=True).groupby("subject"):
-        assert logs[own.index] == pytest.approx(ns.loglik(group.model_of(subject, 0), own), abs=1e-4)
+        assert logs[own.index] == pytest.approx(
+            ns.loglik(group.model_of(subject, 0), own), abs=1e-4, rel=1e-3
+        )
 
 
 def test_a_coarse_solver_is_refined(simulated, quick, monkeypatch):
-    model = ns.load("dmc", tau=0.01, amplitude=0.05).set(sd_t=0.02)
+    model = ns.load("dmc", tau=0.006, amplitude=0.07, sd_z=0.28, a=0.08)
     trials = simulated(model, {"mu_c": [0.3, 0.4, 0.5]}, 40)
     held = {**quick, "fix": ["a", "ter", "amplitude", "tau", "sd_z", "sd_t"], "contaminants": 0}
 

@@ -5,6 +5,8 @@ import pytest
 import netsim as ns
 from netsim.inference.hierarchical import chain
 
+NO_DASHBOARD = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+
 
 def test_a_joint_fit_finds_the_correlation_that_noise_hides(simulated):
     """Drifts are the same in both sittings, but 20 trials measure them poorly."""
@@ -60,7 +62,9 @@ def test_a_covariate_on_every_trial(simulated, quick):
 def test_workers_give_the_same_draws(people, quick):
     distributed = pytest.importorskip("distributed")
     alone = ns.hierarchical("ddm", people, **quick).draws()
-    with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
+    with distributed.Client(
+        processes=False, n_workers=1, host="127.0.0.1", **NO_DASHBOARD
+    ) as client:
         for study in ns.Study(scheduler=client), ns.Study(jobs=2):
             assert ns.hierarchical("ddm", people, **{**quick, "study": study}).draws().equals(alone)
     assert not ns.hierarchical("ddm", people, **{**quick, "seed": 2}).draws().equals(alone)

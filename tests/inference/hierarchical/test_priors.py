@@ -12,7 +12,9 @@ def prior(people, model="ddm", **options):
 def test_scales_and_ranges_follow_from_each_param(people):
     gain = ns.Param("gain", -1, (-4, -0.25), widens=True)
     model = ns.diffusion(ns.Param("v", 0.2, (-1, 3), widens=True) + 0.01 * gain)
-    table = prior(people, model, free="z", bounds={"a": (0.05, 0.25)}).priors().set_index("parameter")
+    table = (
+        prior(people, model, free="z", bounds={"a": (0.05, 0.25)}).priors().set_index("parameter")
+    )
     assert table["scale"].to_dict() == {
         "a": "probit", "ter": "log", "v": "linear", "gain": "log", "z": "probit", "s_t": "log",
         "contaminants": "logit",
