@@ -16,7 +16,7 @@ A `Learner` trains the `Route`s of a layered network by some `Method`.
 
 from .distributions.sampling import sample
 from .distributions.solution import Solution
-from .interpolation import Grid, blend, spans
+from .interpolation import Grid, blend, pooled, spans
 from .simd.compiling import helper, kernel, summing
 from .simd.lanes import LANES, Lanes, copies, load, sqrt, store, where
 from .solvers.choice import by_program, solver_for
@@ -66,6 +66,7 @@ __all__ = [
     "mean_delays",
     "memory_blew_up",
     "normal_rule",
+    "pooled",
     "record",
     "resets_of",
     "response_of",

@@ -45,10 +45,12 @@ class Grid(NamedTuple):
         return cls(nodes, np.full(axes, count, np.intp), np.zeros(axes, bool))
 
     @classmethod
-    def over(cls, values: Floats, cells: Integers, cell_count: int, count: int) -> "Grid":
-        """With at most `count` nodes an axis, for values as [axis, set, trial]."""
+    def over(
+        cls, values: Floats, cells: Integers, cell_count: int, count: int, families: Integers
+    ) -> "Grid":
+        """With at most `count` nodes an axis, for values as [axis, set, trial]. See `pooled`."""
         lows, highs, listed, sizes = spans(values, cells, cell_count, count)
-        grid = cls.between(lows, highs, count)
+        grid = cls.between(*pooled(lows, highs, families), count)
         for axis in np.flatnonzero(sizes <= count):
             grid.nodes[:, :, axis] = listed[:, :, axis]
             grid.counts[axis], grid.is_listed[axis] = max(sizes[axis], 1), True
@@ -68,6 +70,16 @@ class Grid(NamedTuple):
         first, last = self.nodes[..., 0], self.nodes[..., -1]
         room = (last - first) * (_MARGIN / self.counts**2)
         return not ((lows < first - room) | (highs > last + room)).any()
+
+
+def pooled(lows: Floats, highs: Floats, families: Integers) -> tuple[Floats, Floats]:
+    """Spans as [cell, set, axis], widened to be the same for each run of sets with one number.
+
+    Such sets then have the same nodes, so any that differ only in the memory share their solutions.
+    """
+    firsts = np.flatnonzero(np.diff(families, prepend=-1))
+    ends = np.minimum.reduceat(lows, firsts, axis=1), np.maximum.reduceat(highs, firsts, axis=1)
+    return ends[0][:, families], ends[1][:, families]
 
 
 def spans(
@@ -134,28 +146,31 @@ def weigh(grid: Grid, cell: int, s: int, point: Floats, weights: Floats, work: F
 
 
 def blend(
-    grid: Grid, values: Floats, first: int, at_nodes: Floats, cells: Integers, trials: Integers
-) -> Floats:
+    grid: Grid, values: Floats, first: int, at_nodes: Floats, columns: Integers, cells: Integers,
+    trials: Integers,
+) -> Floats:  # fmt: skip
     """Interpolate densities or CDFs through their logs.
 
     Args:
         grid: The nodes.
         values: Each trial's own values, as [axis, set, trial].
         first: The number of the first set that `at_nodes` holds.
-        at_nodes: What to interpolate, as [set, point, query]. It is overwritten.
+        at_nodes: What to interpolate, as [set, point, column]. It is overwritten.
+        columns: Each query's column.
         cells: Each query's cell.
         trials: Each query's trial.
     """
     with np.errstate(divide="ignore"):
         logs = np.log(at_nodes, out=at_nodes)
-    _blend(grid, values, first, logs, cells, trials, blended := np.empty(logs.shape[::2]))
+    blended = np.empty((len(logs), len(trials)))
+    _blend(grid, values, first, logs, columns, cells, trials, blended)
     return np.exp(blended, out=blended)
 
 
 @kernel
 def _blend(
-    grid: Grid, values: Floats, first: int, logs: Floats, cells: Integers, trials: Integers,
-    blended: Floats,
+    grid: Grid, values: Floats, first: int, logs: Floats, columns: Integers, cells: Integers,
+    trials: Integers, blended: Floats,
 ) -> None:  # fmt: skip
     weights, work = np.empty(logs.shape[1]), np.empty(grid.nodes.shape[3])
     point = np.empty(len(values))
@@ -167,7 +182,7 @@ def _blend(
             total, least, most = 0.0, np.inf, -np.inf
             for k in range(len(weights)):
                 if weights[k]:
-                    value = logs[s, k, q]
+                    value = logs[s, k, columns[q]]
                     total += weights[k] * value
                     least, most = min(least, value), max(most, value)
             if least < _LOG_OF_NOTHING:
@@ -175,6 +190,6 @@ def _blend(
                 total = squares = 0.0
                 for k in range(len(weights) * (most > -np.inf)):
                     squares += weights[k] ** 2
-                    total += weights[k] ** 2 * np.exp(logs[s, k, q])
+                    total += weights[k] ** 2 * np.exp(logs[s, k, columns[q]])
                 total = np.log(total / squares) if total else -np.inf
             blended[s, q] = min(total, most + _MOST_OVERSHOOT)

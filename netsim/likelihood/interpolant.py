@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,6 +28,7 @@ class Interpolant:
         slots: A row of the slots' values for each set.
         nodes: The most on each axis. With 0 each trial is solved for itself, whenever it is read.
         fineness: The solvers' resolution.
+        families: Runs of sets with the same number share their nodes. By default none do.
 
     Attributes:
         values: The axes and the shift on each trial, as [formula, set, trial].
@@ -35,14 +37,20 @@ class Interpolant:
     """
 
     def __init__(
-        self, design: TrialDesign, slots: Floats, nodes: int, fineness: int | None
+        self,
+        design: TrialDesign,
+        slots: Floats,
+        nodes: int,
+        fineness: int | None,
+        families: Integers | None = None,
     ) -> None:
         self.design, self.solver = design, NodeSolver(design, design.rows(slots), fineness)
         self.grid: Grid | None = None
+        families = np.arange(len(slots)) if families is None else families
         if not design.reads_course:
             self.values = design.recall(self.solver.rows).run()
         elif nodes:
-            self.values, self.grid = Recalling(self.solver).on_grid(nodes)
+            self.values, self.grid = Recalling(self.solver).on_grid(nodes, families)
         else:
             self.values = Recalling(self.solver).one_by_one()
         cells, cell_count = design.history.cells, len(design.conditions)
@@ -51,7 +59,7 @@ class Interpolant:
         if not nodes:
             self.solver.solve_cells(self._extremes())
         elif self.grid is None:  # With each cell's least shift, an RT below 0 is seen.
-            self.grid = Grid.over(self.values[:-1], cells, cell_count, nodes)
+            self.grid = Grid.over(self.values[:-1], cells, cell_count, nodes, families)
             self.solver.solve_grid(self.grid, lows[..., -1])
         shifts = self.solver.shifts
         self.is_shifted = bool((lows[..., -1] != shifts).any() or (highs[..., -1] != shifts).any())
@@ -100,30 +108,49 @@ class TrialQueries(Queries):
     def __init__(
         self, design: TrialDesign, trials: Integers, outcomes: Integers, times: Floats
     ) -> None:
-        self._trials, self._cells, self._outcomes = trials, design.history.cells[trials], outcomes
-        super().__init__(design, self._cells, outcomes, times)
+        self._design, self._trials, self._outcomes, self.times = design, trials, outcomes, times
+        self._cells = cells = design.history.cells[trials]
+        # Many trials ask about one time, such as a deadline, which is read once at each node.
+        order = np.lexsort((times, outcomes, cells))
+        is_new = np.ones(len(order), bool)
+        is_new[1:] = np.any([x[order[1:]] != x[order[:-1]] for x in (times, outcomes, cells)], 0)
+        self._columns, distinct = np.empty_like(order), order[is_new]
+        self._columns[order] = np.cumsum(is_new) - 1
+        self._distinct = Queries(design, cells[distinct], outcomes[distinct], times[distinct])
+
+    @cached_property
+    def _each(self) -> Queries:
+        return Queries(self._design, self._cells, self._outcomes, self.times)
 
     def evaluate(self, solutions: Any, sets: int, cumulative: bool) -> Floats:
         solved: Interpolant = solutions
         if not len(self.times):
             return np.empty((sets, 0))
-        if (grid := solved.grid) is None:
+        if solved.grid is None:
             found = solved.one_by_one(self._trials, self._outcomes, self.times, cumulative)
         else:
-            found, size = np.empty((sets, len(self.times))), grid.size
-            at_once = (
-                1 if solved.is_shifted else max(_VALUES_AT_ONCE // (size * len(self.times)), 1)
-            )
+            found, each = np.empty((sets, len(self.times))), solved.grid.size * len(self.times)
+            at_once = 1 if solved.is_shifted else max(_VALUES_AT_ONCE // each, 1)
             for first in range(0, sets, at_once):
-                last, shifts = min(first + at_once, sets), None
-                if solved.is_shifted:
-                    shifts = solved.values[-1, first, self._trials]
-                    shifts = np.nan_to_num(shifts - solved.solver.shifts[self._cells, first])
-                rows = np.arange(first * size, last * size)
-                at_nodes = self.read(solved.solver.solutions, sets * size, rows, cumulative, shifts)
-                at_nodes = at_nodes.reshape(last - first, size, -1)
-                found[first:last] = blend(
-                    grid, solved.values[:-1], first, at_nodes, self._cells, self._trials
-                )
+                some = range(sets)[first : first + at_once]
+                found[first : some.stop] = self._blended(solved, solved.grid, some, cumulative)
         failed = solved.solver.failed
         return np.where(failed[self._cells].T, 0, found) if failed.any() else found
+
+    def _blended(self, solved: Interpolant, grid: Grid, sets: range, cumulative: bool) -> Floats:
+        queries, columns, shifts = self._distinct, self._columns, None
+        if solved.is_shifted:
+            own = solved.values[-1, sets.start, self._trials]
+            shifts = np.nan_to_num(own - solved.solver.shifts[self._cells, sets.start])
+            queries, columns = self._each, np.arange(len(self.times))
+        rows, count = (
+            np.arange(sets.start * grid.size, sets.stop * grid.size),
+            solved.values.shape[1],
+        )
+        at_nodes = queries.read(
+            solved.solver.solutions, count * grid.size, rows, cumulative, shifts
+        )
+        at_nodes = at_nodes.reshape(len(sets), grid.size, -1)
+        return blend(
+            grid, solved.values[:-1], sets.start, at_nodes, columns, self._cells, self._trials
+        )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..engine import Endings, Grid, Solution, followed, keeps_decisions, simulated, spans
+from ..engine import Endings, Grid, Solution, followed, keeps_decisions, pooled, simulated, spans
 from .node_solver import NodeSolver
 
 _ROUGH_NODES = 1, 3  # Of the passes that only find how far the memories range
@@ -23,28 +23,40 @@ class Recalling:
         self._solver, self._design, self._rows = solver, solver.design, solver.rows
         self._recall = self._design.recall(self._rows)
 
-    def on_grid(self, nodes: int) -> tuple[Floats, Grid]:
+    def on_grid(self, nodes: int, families: Integers) -> tuple[Floats, Grid]:
         """The values, and a grid that spans them. The solver is left with its solutions.
 
         The grid must span the memories, which depend on what is solved on it. So rough passes,
-        which solve nothing, first find about how far they range.
+        which solve nothing, first find about how far they range in one set of each family.
         """
-        design, cell_count = self._design, len(self._design.conditions)
-        lows = highs = self._recall.peek(0).T[None].repeat(cell_count, axis=0)
-        for turn, count in enumerate((*_ROUGH_NODES, *[nodes] * _MOST_PASSES)):
-            is_rough = turn < len(_ROUGH_NODES)
-            grid = Grid.between(*self._rounded(lows[..., :-1], highs[..., :-1]), count)
-            solutions = None if is_rough else self._solver.solve_grid(grid, lows[..., -1])
-            points, tables = grid.points(), []
-            for k, members in enumerate(design.batches):
-                tables += self._endings(
-                    members, points[members], solutions[k] if solutions else None
-                )
-            values = self._recall.run(grid, self._in_order(tables))
-            lows, highs, _, _ = spans(values, design.history.cells, cell_count)
-            if not is_rough and grid.reaches(lows[..., :-1], highs[..., :-1]):
+        firsts = np.flatnonzero(np.diff(families, prepend=-1))
+        scout = Recalling(NodeSolver(self._design, self._rows[:, firsts], None))
+        lows, highs = (each[:, families] for each in scout._rough_spans())
+        for _ in range(_MOST_PASSES):
+            grid = self._grid(lows, highs, nodes)
+            values = self._run(grid, self._solver.solve_grid(grid, lows[..., -1]))
+            lows, highs = self._spans(values)
+            if grid.reaches(lows[..., :-1], highs[..., :-1]):
                 break
+            lows, highs = pooled(lows, highs, families)
         return values, grid
+
+    def _rough_spans(self) -> tuple[Floats, Floats]:
+        lows = highs = self._recall.peek(0).T[None].repeat(len(self._design.conditions), axis=0)
+        for nodes in _ROUGH_NODES:
+            lows, highs = self._spans(self._run(self._grid(lows, highs, nodes), None))
+        return lows, highs
+
+    def _spans(self, values: Floats) -> tuple[Floats, Floats]:
+        return spans(values, self._design.history.cells, len(self._design.conditions))[:2]
+
+    def _run(self, grid: Grid, solutions: list[Solution] | None) -> Floats:
+        points, batches, tables = grid.points(), self._design.batches, []
+        for k, members in enumerate(batches):
+            tables += self._endings(members, points[members], solutions[k] if solutions else None)
+        order = np.argsort(np.concatenate(batches))  # From batch by batch to cell by cell
+        rows = np.arange(len(order) * points.shape[1] * grid.size).reshape(len(order), -1)
+        return self._recall.run(grid, Endings.joined(tables).of_rows(rows[order].ravel()))
 
     def one_by_one(self) -> Floats:
         """The values, from a solution for each trial in turn."""
@@ -55,21 +67,15 @@ class Recalling:
             self._recall.run(grid, Endings.joined(tables), trial)
         return self._recall.values
 
-    def _rounded(self, lows: Floats, highs: Floats) -> tuple[Floats, Floats]:
-        if not self._design.is_simulated:
-            return lows, highs
-        is_wide = highs > lows
-        unit = 2 ** np.floor(np.log2(np.where(is_wide, highs - lows, 1) * _ROUNDING))
-        rounded = np.floor(lows / unit) * unit, np.ceil(highs / unit) * unit
-        return np.where(is_wide, rounded[0], lows), np.where(is_wide, rounded[1], highs)
-
-    def _in_order(self, tables: list[Endings]) -> Endings:
-        """From batch by batch to cell by cell."""
-        joined, order = Endings.joined(tables), np.argsort(np.concatenate(self._design.batches))
-        if (order == np.arange(len(order))).all():
-            return joined
-        rows = np.arange(len(joined.timing)).reshape(len(order), -1)[order].ravel()
-        return Endings._make(each[rows] for each in joined)
+    def _grid(self, lows: Floats, highs: Floats, nodes: int) -> Grid:
+        """The spans end with that of the shift, which is no axis."""
+        lows, highs = lows[..., :-1], highs[..., :-1]
+        if self._design.is_simulated:
+            is_wide = highs > lows
+            unit = 2 ** np.floor(np.log2(np.where(is_wide, highs - lows, 1) * _ROUNDING))
+            lows = np.where(is_wide, np.floor(lows / unit) * unit, lows)
+            highs = np.where(is_wide, np.ceil(highs / unit) * unit, highs)
+        return Grid.between(lows, highs, nodes)
 
     def _endings(self, cells: Integers, points: Floats, solution: Solution | None) -> list[Endings]:
         """For cells of one batch, at points as [cell, set, point, axis]. No solution is rough."""

@@ -46,6 +46,7 @@ _CONTAMINANT_DENSITY = 1e-3  # In a fit, errors in smaller densities are lost am
 # still. A marching solver's own densities are rough at about the second figure.
 _CLOSED_FORM_GAP, _MARCHED_GAP, _NEGLIGIBLE_DENSITY = 1e-6, 1e-3, 1e-12
 _LONGEST_IN_MEDIANS = 8  # A slower trial is a lapse. For a memory, it counts as ending then.
+_NEARLY_THE_SAME = 0.005  # As a share of a parameter's range. It is a few of a search's nudges.
 _TYPICAL_TRIALS = 64  # Of each condition, for a table of what a fit predicts
 
 
@@ -172,8 +173,21 @@ class TrialDesign(Design):
             solved = self._accurate(values)
         else:
             level, fineness = divmod(self.resolution, _LEVELS_OF_A_SOLVER)
-            solved = Interpolant(self, values, self.nodes_at(level), fineness)
+            families, nodes = self._families(values), self.nodes_at(level)
+            solved = Interpolant(self, values, nodes, fineness, families)
+            if solved.solver.penalty.any() and families[-1] + 1 < len(values):
+                solved = Interpolant(self, values, nodes, fineness)  # A penalty needs its slope.
         return solved, solved.solver.penalty
+
+    def _families(self, values: Floats) -> Integers:
+        """A number for each set, shared by a run of sets as close together as a gradient's are."""
+        families, first = np.zeros(len(values), np.intp), 0
+        shares = values / (self.slots.high - self.slots.low)
+        for k in range(1, len(values)):
+            if is_far := abs(shares[k] - shares[first]).max(initial=0) > _NEARLY_THE_SAME:
+                first = k
+            families[k] = families[k - 1] + is_far
+        return families
 
     def _accurate(self, values: Floats) -> Interpolant:
         """With as many nodes as change nothing any more."""

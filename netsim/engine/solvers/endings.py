@@ -22,6 +22,8 @@ from ...model import (
     Structure,
     as_expr,
     find,
+    formulas,
+    names_read,
     walk,
 )
 from ..distributions.solution import Solution
@@ -40,7 +42,7 @@ from ..tape.machine import QUAD
 ORIGIN, SPACING, WIDE, NARROW, SD = range(5)
 
 _LEAST_SPACING = 0.004  # In seconds. Finer bins would cost time, and change no expectation.
-_BINS_IN_A_STEP = 4  # Where a network drives an accumulator, which may decide within a step
+_MOST_BINS_IN_A_STEP = 4  # Where a network drives an accumulator, which may decide within a step
 # Every bin has at least this chance, so that an RT which the model cannot give is still read as
 # the decision time that it implies.
 _LEAST_MASS = 1e-30
@@ -51,22 +53,27 @@ _REMEMBERED = 400  # Simulated tables
 class Endings(NamedTuple):
     """Tables for some rows of inputs. The last outcome stands for no response."""
 
-    masses: Floats  # [row, outcome, bin], in proportion to the chances
-    means: Floats  # [row, outcome, final, bin]. If it makes no difference there is one outcome.
+    masses: Floats  # [table, outcome, bin], in proportion to the chances
+    means: Floats  # [table, outcome, final, bin]. If it makes no difference there is one outcome.
+    tables: Integers  # Each row's. Rows that differ only in their non-decision time share one.
     timing: Floats  # [row, column]
 
     @classmethod
     def joined(cls, parts: Sequence["Endings"]) -> "Endings":
         """Each is continued with its last bin, to a common length in whole lanes."""
         bins = -(-max(part.masses.shape[-1] for part in parts) // LANES) * LANES
-        timing, first, at = np.concatenate([part.timing for part in parts]), parts[0], 0
-        masses = np.full((len(timing), first.masses.shape[1], bins), _LEAST_MASS)
-        means = np.empty((len(timing), *first.means.shape[1:3], bins))
-        for part in parts:
-            rows, count = slice(at, at := at + len(part.timing)), part.masses.shape[-1]
+        starts, first = np.cumsum([0, *(len(part.masses) for part in parts)]), parts[0]
+        masses = np.full((starts[-1], first.masses.shape[1], bins), _LEAST_MASS)
+        means = np.empty((starts[-1], *first.means.shape[1:3], bins))
+        for part, start in zip(parts, starts, strict=False):
+            rows, count = slice(start, start + len(part.masses)), part.masses.shape[-1]
             masses[rows, :, :count], means[rows, ..., :count] = part.masses, part.means
             means[rows, ..., count:] = part.means[..., -1:]
-        return cls(masses, means, timing)
+        tables = np.concatenate([part.tables + at for part, at in zip(parts, starts, strict=False)])
+        return cls(masses, means, tables, np.concatenate([part.timing for part in parts]))
+
+    def of_rows(self, rows: Integers) -> "Endings":
+        return self._replace(tables=self.tables[rows], timing=self.timing[rows])
 
 
 def has_one_ending(structure: Structure, condition: Condition) -> bool:
@@ -95,38 +102,51 @@ def followed(
     Without the `decisions`, all bins count as equally likely. See `keeps_decisions`.
     """
     timing = clock_of(structure, condition).timing(rows)
-    parts = _BINS_IN_A_STEP if structure.modules and structure.accumulators else 1
-    program = structure.cached(
-        ("endings", condition.stimuli), lambda: _path_program(structure, condition, parts)
+    parts, is_smooth = 1, isinstance(structure.response, Passage)
+    if structure.modules and structure.accumulators:
+        parts = int(np.clip(timing.step.max() / _LEAST_SPACING, 1, _MOST_BINS_IN_A_STEP))
+    program, path_inputs = structure.cached(
+        ("endings", condition.stimuli, parts), lambda: _path_program(structure, condition, parts)
     )
     steps = np.minimum(timing.steps, (horizon / timing.scale + timing.lead) // timing.step + 1)
     tick, ticks = timing.step / parts, int(steps.max()) * parts
-    check_limit("recorded values", len(rows) * ticks * len(program.outputs), RECORDED_VALUES)
-    no_draws = np.zeros((len(program.given), len(rows)))
-    paths = watch(program, rows, no_draws, np.uint64(0), 0, ticks, parts)[0]
-    is_smooth = isinstance(structure.response, Passage)
     stride = max(int(_LEAST_SPACING / tick.max()), 1) if is_smooth else 1
-    taken = np.minimum(np.arange(0, ticks + 1, stride), timing.steps[:, None].astype(int) * parts)
-    means = paths[np.arange(len(rows))[:, None], taken].transpose(0, 2, 1)[:, None]
-    masses = np.ones((len(rows), outcomes + 1, taken.shape[1]))
+    distinct, tables = _distinct(rows[:, deciding_inputs(structure)])
+    run, path_of = _distinct(rows[distinct][:, path_inputs])
+    check_limit("recorded values", len(run) * ticks * len(program.outputs), RECORDED_VALUES)
+    no_draws, own = np.zeros((len(program.given), len(run))), timing.of(distinct)
+    paths = watch(program, rows[distinct[run]], no_draws, np.uint64(0), 0, ticks, parts)[0]
+    taken = np.minimum(np.arange(0, ticks + 1, stride), own.steps[:, None].astype(int) * parts)
+    means = paths[path_of[:, None], taken].transpose(0, 2, 1)[:, None]
+    masses, spacings = np.ones((len(distinct), outcomes + 1, taken.shape[1])), tick * stride
     if decisions is not None:
-        for spacing in np.unique(tick * stride):
-            own, times = (
-                np.flatnonzero(tick * stride == spacing),
-                np.arange(taken.shape[1]) * spacing,
-            )
-            masses[own, :-1] = decisions.decision_densities(own, times, timing.lead[own], spacing)
-        masses += _LEAST_MASS
-    return Endings(masses, means, _timing(timing, tick * stride))
+        for spacing in np.unique(spacings):
+            alike, times = spacings[distinct] == spacing, np.arange(taken.shape[1]) * spacing
+            found = decisions.decision_densities(distinct[alike], times, own.lead[alike], spacing)
+            masses[alike, :-1] = found + _LEAST_MASS
+    return Endings(masses, means, tables, _timing(timing, spacings))
 
 
-def _path_program(structure: Structure, condition: Condition, parts: int) -> Program:
+def _distinct(rows: Floats) -> tuple[Integers, Integers]:
+    """The first of each different row, and every row's place among those."""
+    padded = np.ascontiguousarray(np.column_stack([rows, np.zeros(len(rows))]))  # Never empty
+    keys = padded.view(f"V{padded[0].nbytes}").ravel()
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
+
+
+def _path_program(
+    structure: Structure, condition: Condition, parts: int
+) -> tuple[Program, Integers]:
+    """A program that watches the finals, and the inputs that they depend on."""
     modules_alone = dataclasses.replace(structure, accumulators=())
     vars(modules_alone)["inputs"] = structure.inputs
     clock = dataclasses.replace(clock_of(structure, condition), substeps=as_expr(parts))
     modules_alone.cached(("clock", condition.stimuli), lambda: clock)
     lowering = Lowering(modules_alone, condition, is_shared=False)
-    return lowering.watching(final_values(lowering, finals_of(structure)))
+    course = structure.modules, structure.links, condition.stimuli, structure.memories, clock.step
+    names = names_read(formulas(course), {})
+    program = lowering.watching(final_values(lowering, finals_of(structure)))
+    return program, np.flatnonzero([name in names for name in structure.inputs])
 
 
 def _timing(timing: Timing, spacing: Floats) -> Floats:
@@ -170,7 +190,9 @@ def simulated(
     known[key] = masses, means = known.pop(key)
     for old in list(known)[:-_REMEMBERED]:
         del known[old]
-    return Endings(masses[None], means[None], _timing(timing, np.array([spacing])))
+    return Endings(
+        masses[None], means[None], np.zeros(1, np.intp), _timing(timing, np.array([spacing]))
+    )
 
 
 def _tallied(

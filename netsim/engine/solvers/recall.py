@@ -109,7 +109,9 @@ class Recall:
 
 
 _NO_GRID = Grid(np.empty((0, 0, 0, 0)), np.empty(0, np.intp), np.empty(0, bool))
-_NO_ENDINGS = Endings(np.empty((0, 0, 0)), np.empty((0, 0, 0, 0)), np.empty((0, 0)))
+_NO_ENDINGS = Endings(
+    np.empty((0, 0, 0)), np.empty((0, 0, 0, 0)), np.empty(0, np.intp), np.empty((0, 0))
+)
 
 
 @kernel
@@ -171,13 +173,14 @@ def _expect(
         if not is_timed_alike:
             timed = row
             first, last = _window(endings.timing[row], time, endings.masses.shape[2], window)
-        masses = endings.masses[row, outcome]
+        table = endings.tables[row]
+        masses = endings.masses[table, outcome]
         summed = copies(0.0)
         for at in range(first, last, LANES):
             summed += load(masses, at) * load(window, at - first)
         share = weights[point] / total(summed)
         for final in range(len(expected)):
-            means, summed = endings.means[row, kind, final], copies(0.0)
+            means, summed = endings.means[table, kind, final], copies(0.0)
             for at in range(first, last, LANES):
                 summed += load(masses, at) * load(window, at - first) * load(means, at)
             expected[final] += share * total(summed)
