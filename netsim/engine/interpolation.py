@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Integers
-from .simd.compiling import helper, kernel
+from .simd.compiling import helper, inlined, kernel
 
 _LOG_OF_NOTHING = -600.0  # Below this a density has underflowed, or nearly, and is not smooth.
 # Between nodes a log density may pass the highest of them by this much. More would be the ringing
@@ -167,15 +167,37 @@ def blend(
     return np.exp(blended, out=blended)
 
 
+@inlined
+def _on_a_line(nodes: Floats, x: float, logs: Floats, column: int) -> float:
+    """The usual case, several times faster: one axis, and a point between its nodes. Else NaN."""
+    above = below = 0.0
+    least, most, sign, last = np.inf, -np.inf, 1.0, len(nodes) - 1
+    for k in range(len(nodes)):
+        weight, value = (
+            sign * (0.5 if k == 0 or k == last else 1.0) / (x - nodes[k]),
+            logs[k, column],
+        )
+        above, below, sign = above + weight * value, below + weight, -sign
+        least, most = min(least, value), max(most, value)
+    if least < _LOG_OF_NOTHING or not (nodes[0] < x < nodes[last] and 0 < abs(below) < np.inf):
+        return np.nan
+    return min(above / below, most + _MOST_OVERSHOOT)
+
+
 @kernel
 def _blend(
     grid: Grid, values: Floats, first: int, logs: Floats, columns: Integers, cells: Integers,
     trials: Integers, blended: Floats,
 ) -> None:  # fmt: skip
     weights, work = np.empty(logs.shape[1]), np.empty(grid.nodes.shape[3])
-    point = np.empty(len(values))
+    point, is_one_line = np.empty(len(values)), len(values) == 1 and not grid.is_listed[0]
     for s in range(len(logs)):
         for q in range(len(trials)):
+            if is_one_line:
+                x, nodes = values[0, first + s, trials[q]], grid.nodes[cells[q], first + s, 0]
+                blended[s, q] = _on_a_line(nodes, x, logs[s], columns[q])
+                if not np.isnan(blended[s, q]):
+                    continue
             for axis in range(len(values)):
                 point[axis] = values[axis, first + s, trials[q]]
             weigh(grid, cells[q], first + s, point, weights, work)

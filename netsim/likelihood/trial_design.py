@@ -235,18 +235,16 @@ class TrialDesign(Design):
 
     def model_at(self, values: Floats) -> Network:
         """Each value of a covariate makes a condition, as for any other factor."""
+        model = super().model_at(values)
         if not self.covariates:
-            return super().model_at(values)
+            return model
         kinds = np.unique(np.column_stack([self.history.cells, self.history.covariates]), axis=0)
-        cells, conditions = kinds[:, 0].astype(np.intp), []
-        for cell, numbers in zip(cells.tolist(), kinds[:, 1:].tolist(), strict=True):
-            base, given = self.conditions[cell], dict(zip(self.covariates, numbers, strict=True))
-            name = self._name(cell, numbers)
-            conditions.append(dataclasses.replace(base, name=name, values=base.values | given))
-        each = self.changed(
-            conditions=conditions, _rows=self._rows[cells], _slot_of=self._slot_of[cells]
-        )
-        return Design.model_at(each, values)
+        bases, conditions = list(model.conditions.values()), {}
+        for cell, *numbers in kinds.tolist():
+            base, name = bases[int(cell)], self._name(int(cell), numbers)
+            given = {**base.values, **dict(zip(self.covariates, numbers, strict=True))}
+            conditions[name] = dataclasses.replace(base, name=name, values=given)
+        return model.from_frozen(model.freeze().replace(conditions=conditions))
 
     def condition_names(self, rows: Integers) -> list[str]:
         """For some rows of the table, their conditions in the model that `model_at` gives."""

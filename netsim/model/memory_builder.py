@@ -9,6 +9,7 @@ from .builder import Builder
 from .expressions.definitions import definer
 from .expressions.nodes import Expr, Value, as_expr
 from .expressions.symbols import Factor
+from .parameters import declaring
 from .parts.memories import Carry, Memory, reset_columns
 from .parts.modules import Module, refuse_foreign
 
@@ -100,18 +101,22 @@ class MemoryBuilder(Builder):
         )
         return self._holding(model)
 
-    def without_memory(self) -> Self:
+    def without_memory(self, /, **held: Value) -> Self:
         """The static form: a copy in which every trial is like the first.
 
-        Each memory is held at its start, no state is carried, and no link learns.
+        No state is carried, and no link learns. Each memory stays at its start, or at the value
+        that it is given here, such as the one that it had on some trial of a simulation.
         """
         model = self._model
         starts = {name: memory.start for name, memory in model.memories.items()}
-        held = definer(starts)
+        for name in held.keys() - starts.keys():
+            raise unknown("memory", name, starts)
+        given = {name: as_expr(value, name) for name, value in held.items()}
+        model = declaring(model, *given.values())
         model = model.replace(
             memories={},
             carries={},
             links=tuple(dataclasses.replace(b, learn=None, reset=()) for b in model.links),
             declared={k: param for k, param in model.declared.items() if k not in starts},
         )
-        return self._holding(model.rewritten(held))
+        return self._holding(model.rewritten(definer(starts | given)))

@@ -46,7 +46,7 @@ _MOST_BINS_IN_A_STEP = 4  # Where a network drives an accumulator, which may dec
 # Every bin has at least this chance, so that an RT which the model cannot give is still read as
 # the decision time that it implies.
 _LEAST_MASS = 1e-30
-_LANES = 2 * QUAD
+_LANES = 4 * QUAD
 _REMEMBERED = 400  # Simulated tables
 
 

@@ -6,12 +6,14 @@ import numpy as np
 
 from ...arrays import Floats
 from ..simd.compiling import helper, kernel
-from ..simd.lanes import LANES, any_lane, first_lane, lane
+from ..simd.lanes import LANES, any_lane, first_lane, lane, load, store
 from ..simd.random import WORDS, Words, seed_stream
 from ..tape.machine import (
     FIRST_FEED,
+    FIRST_INPUT,
     LENGTH,
     POSITION,
+    QUAD,
     RESPOND,
     SETUP,
     STARTS_STEP,
@@ -21,7 +23,7 @@ from ..tape.machine import (
 )
 from .lowering import Program
 from .splitting import next_move
-from .stepper import _blown_register, _choose, _ended, _move
+from .stepper import _LANE_NUMBERS, _blown_register, _choose, _ended, _move
 from .updates import CORRECT, FIRST_FINAL, RESPONSE, RT, Updates, move_on, restart
 
 # The facts of a trial: its deadline, the tick and the RT at which it ends if it has no response,
@@ -36,6 +38,7 @@ class Plan(NamedTuple):
 
     varying: Indices  # The inputs that the facts give.
     finals: Indices  # In the program.
+    moved: Indices  # All that a trial has of its own in the program.
     reported: Indices  # In the updates, as they are before each memory changes.
     resets: int  # How many the facts hold.
     inputs: int  # How many the program has.
@@ -54,6 +57,7 @@ class _Lanes(NamedTuple):
     feeds: Floats
     alive: Floats
     smooth_until: Floats
+    subjects: Indices  # Whose trial each lane holds now
 
 
 @kernel
@@ -76,6 +80,7 @@ def step_in_order(
         np.empty(FIRST_FEED + len(program.feeds)),
         np.empty(width),
         np.empty(width),
+        np.empty(width, np.int32),
     )
     waiting = np.empty((len(updates.values), width))
     reset(program.own, lanes.own, row, 0)
@@ -113,7 +118,7 @@ def _begin(program: Program, updates: Updates, plan: Plan, lanes: _Lanes, facts:
         for k in range(width):
             own[register, k] = facts[first_input + len(plan.varying) + place, k]
     for k in range(width):
-        lanes.alive[k], lanes.smooth_until[k] = 1.0, 0.0
+        lanes.alive[k], lanes.smooth_until[k], lanes.subjects[k] = 1.0, 0.0, k
     lanes.feeds[POSITION], lanes.feeds[LENGTH] = 0, 1
     run(program.shared, SETUP, lanes.shared, 0, LANES, lanes.feeds, lanes.words, 0)
     run(program.own, SETUP, own, 0, width, lanes.feeds, lanes.words, 0)
@@ -124,8 +129,8 @@ def _step_trial(
     program: Program, updates: Updates, plan: Plan, lanes: _Lanes, facts: Floats
 ) -> bool:
     """Move until every lane's trial has ended. Return False if one has blown up."""
-    own, feeds, alive, width = lanes.own, lanes.feeds, lanes.alive, facts.shape[1]
-    left, spare, moves = width, 0, 0
+    feeds, count = lanes.feeds, facts.shape[1]
+    left, spare, moves = count, 0, 0
     position, smooth_until, soonest_end = 0.0, 0.0 if plan.may_split else np.inf, 0.0
     while left:
         if position >= smooth_until:
@@ -137,37 +142,76 @@ def _step_trial(
         _move(program.shared, lanes.shared, LANES, feeds, lanes.words, 0)
         for column in range(len(program.feeds)):
             feeds[FIRST_FEED + column] = lanes.shared[program.feeds[column], 0]
-        spare = _move(program.own, own, width, feeds, lanes.words, spare)
+        spare = _move(program.own, lanes.own, count, feeds, lanes.words, spare)
         position, moves = end, moves + 1
-        for at in range(0, width, LANES):
-            ended = _ended(program, own, alive, at)
-            if not any_lane(ended):
-                continue
-            run(program.own, RESPOND, own, at, at + LANES, feeds, lanes.words, 0)
-            while any_lane(ended):
-                k = at + first_lane(ended)
-                response, time = _choose(program.outputs, own, k), own[program.outputs[0], k]
-                if response < 0 or not np.isfinite(time):
-                    return False
-                _end(updates, plan, lanes, facts, k, response, time)
-                left, ended = left - 1, _ended(program, own, alive, at)
+        answered = _answer(program, updates, plan, lanes, facts, count)
+        if answered < 0:
+            return False
+        left -= answered
         if left and position >= soonest_end:
             soonest_end = np.inf
-            for k in range(width):
-                if alive[k] and position >= facts[LAST_TICK, k]:
-                    at = k - k % LANES
-                    is_blown = lane(_blown_register(program.carried, own, at), k - at) >= 0
-                    is_blown |= (
-                        lane(_blown_register(program.shared_carried, lanes.shared, 0), 0) >= 0
-                    )
-                    if is_blown and facts[LAST_TICK, k] > 0:
+            for k in range(count):
+                last_tick = facts[LAST_TICK, lanes.subjects[k]]
+                if lanes.alive[k] and position >= last_tick:
+                    if last_tick > 0 and _is_blown(program, lanes, k):
                         return False
-                    run(program.own, RESPOND, own, at, at + LANES, feeds, lanes.words, 0)
-                    _end(updates, plan, lanes, facts, k, -1, facts[LAST_TIME, k])
+                    at = k - k % LANES
+                    run(program.own, RESPOND, lanes.own, at, at + LANES, feeds, lanes.words, 0)
+                    _end(updates, plan, lanes, facts, k, -1, facts[LAST_TIME, lanes.subjects[k]])
                     left -= 1
-                elif alive[k]:
-                    soonest_end = min(soonest_end, facts[LAST_TICK, k])
+                elif lanes.alive[k]:
+                    soonest_end = min(soonest_end, last_tick)
+        if 0 < left <= count - QUAD:
+            count = _close_up(plan, lanes, count, left)
     return True
+
+
+@helper
+def _answer(
+    program: Program, updates: Updates, plan: Plan, lanes: _Lanes, facts: Floats, count: int
+) -> int:
+    """End the trials that respond at this move. Return how many, or -1 if one makes no sense."""
+    own, first, last, answered = lanes.own, count, 0, 0
+    for at in range(0, count, LANES):
+        if any_lane(_ended(program, own, lanes.alive, at)):
+            first, last = min(first, at), at + LANES
+    if last:
+        run(program.own, RESPOND, own, first, last, lanes.feeds, lanes.words, 0)
+    for at in range(first, last, LANES):
+        ended = _ended(program, own, lanes.alive, at)
+        while any_lane(ended):
+            k = at + first_lane(ended)
+            response, time = _choose(program.outputs, own, k), own[program.outputs[0], k]
+            if response < 0 or not np.isfinite(time):
+                return -1
+            _end(updates, plan, lanes, facts, k, response, time)
+            answered += 1
+            ended &= ~(load(_LANE_NUMBERS, 0) == k - at)
+    return answered
+
+
+@helper
+def _is_blown(program: Program, lanes: _Lanes, k: int) -> bool:
+    own = lane(_blown_register(program.carried, lanes.own, k - k % LANES), k % LANES)
+    return own >= 0 or lane(_blown_register(program.shared_carried, lanes.shared, 0), 0) >= 0
+
+
+@helper
+def _close_up(plan: Plan, lanes: _Lanes, count: int, left: int) -> int:
+    """Move the live trials into the first lanes, so that few wait idle. Return how many to step."""
+    fewer, hole = (left + QUAD - 1) // QUAD * QUAD, 0
+    for k in range(fewer, count):
+        if not lanes.alive[k]:
+            continue
+        while lanes.alive[hole]:
+            hole += 1
+        for register in plan.moved:
+            lanes.own[register, hole] = lanes.own[register, k]
+        for word in range(WORDS):
+            lanes.words[word, hole] = lanes.words[word, k]
+        lanes.subjects[hole], lanes.smooth_until[hole] = lanes.subjects[k], lanes.smooth_until[k]
+        lanes.alive[hole], lanes.alive[k] = 1.0, 0.0
+    return fewer
 
 
 @helper
@@ -175,13 +219,13 @@ def _end(
     updates: Updates, plan: Plan, lanes: _Lanes, facts: Floats, k: int, response: int, time: float
 ) -> None:
     """Note for the updates what a lane's trial did. An answer that comes too late is none."""
-    if time > facts[DEADLINE, k] or response < 0:
-        response, time = -1, min(time, facts[DEADLINE, k])
-    between, first = lanes.between, updates.outcome
-    between[first + RESPONSE, k], between[first + RT, k] = response, time
-    between[first + CORRECT, k] = response == facts[RIGHT, k]
+    between, first, subject = lanes.between, updates.outcome, lanes.subjects[k]
+    if time > facts[DEADLINE, subject] or response < 0:
+        response, time = -1, min(time, facts[DEADLINE, subject])
+    between[first + RESPONSE, subject], between[first + RT, subject] = response, time
+    between[first + CORRECT, subject] = response == facts[RIGHT, subject]
     for place, register in enumerate(plan.finals):
-        between[first + FIRST_FINAL + place, k] = lanes.own[register, k]
+        between[first + FIRST_FINAL + place, subject] = lanes.own[register, k]
     lanes.alive[k] = 0.0
 
 
@@ -189,24 +233,37 @@ def _end(
 def _smooth_until(
     program: Program, updates: Updates, plan: Plan, lanes: _Lanes, position: float, moves: int
 ) -> float:
-    """How far every live lane can go in one move, or in whole ticks. See `splitting`."""
-    soonest = np.inf
+    """How far every live lane can go in one move, or in whole ticks. See `splitting`.
+
+    Finding a lane's length takes a whole run of the test. So the length that one lane needs is
+    first tried on the next eight, all in one run.
+    """
+    soonest, length, tried_from, test = np.inf, 0.0, -LANES, lanes.test
     for k in range(len(lanes.alive)):
         if not lanes.alive[k]:
             continue
         if position >= lanes.smooth_until[k]:
-            for registers in (plan.varying, updates.values):
-                for register in registers:
-                    for each in range(LANES):
-                        lanes.test[register, each] = lanes.own[register, k]
-            lanes.smooth_until[k] = position + next_move(
-                program.test,
-                program.is_rough,
-                lanes.test,
-                lanes.words,
-                plan.inputs,
-                position,
-                moves,
-            )
+            if length and k >= tried_from + LANES:
+                tried_from = min(k, len(lanes.alive) - LANES)
+                _load_test(updates, plan, lanes, tried_from, 1)
+                store(test, (FIRST_INPUT + plan.inputs) * LANES, position)
+                store(test, (FIRST_INPUT + plan.inputs + 1) * LANES, length)
+                run(program.test, SETUP, test, 0, LANES, lanes.feeds, lanes.words, 0)
+            if not length or test[program.is_rough, k - tried_from] > 0:
+                _load_test(updates, plan, lanes, k, 0)
+                length = next_move(
+                    program.test, program.is_rough, test, lanes.words, plan.inputs, position, moves
+                )
+                tried_from = -LANES
+            lanes.smooth_until[k] = position + length
         soonest = min(soonest, lanes.smooth_until[k])
     return soonest
+
+
+@helper
+def _load_test(updates: Updates, plan: Plan, lanes: _Lanes, first: int, stride: int) -> None:
+    """Give the test the inputs of eight lanes, or with a stride of 0 those of one."""
+    for registers in (plan.varying, updates.values):
+        for register in registers:
+            for each in range(LANES):
+                lanes.test[register, each] = lanes.own[register, first + stride * each]

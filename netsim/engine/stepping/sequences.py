@@ -21,9 +21,9 @@ from .sequence_stepper import DEADLINE, FIRST_RESET, LAST_TICK, RIGHT, Plan, ste
 from .trials import in_threads
 from .updates import FIRST_FINAL, finals_of, registers_of, updates_of
 
-# A block of subjects waits for its slowest on every trial, so it is narrower than a block of
-# independent trials. For the Eriksen network and the DDM, 32 and 128 lanes are both slower.
-_WIDTH = 2 * QUAD
+# Subjects in one thread's job. Every trial ends with a few lanes waiting for its slowest, which
+# costs less in a wide block, but 200 subjects should still make work for two cores.
+_WIDTH = 4 * QUAD
 _FACTS_IN_A_CALL = 2**17  # A megabyte, which stays in the processor's cache.
 
 
@@ -147,13 +147,14 @@ class _Run:
         between[FIRST_INPUT : self.updates.outcome] = self.schedule.row[:, None]
         rows = FIRST_RESET + len(self.schedule.resets) + len(self.varying) + len(program.given)
         length = max(_FACTS_IN_A_CALL // (max(rows, len(reported)) * width), 1)
+        moved = np.concatenate([program.kept, self.varying, self.updates.values])
         key = np.random.default_rng(self.seed).integers(2**64, dtype=np.uint64)
         for start in range(0, trials, length):
             part = slice(first, first + count), slice(start, min(start + length, trials))
             facts = np.zeros((part[1].stop - start, rows, width))
             substeps = self._fill(facts[..., :count].transpose(1, 2, 0), part, columns)
             plan = Plan(
-                self.varying, self.laid.finals, reported, len(self.schedule.resets),
+                self.varying, self.laid.finals, moved, reported, len(self.schedule.resets),
                 len(self.laid.inputs), substeps, bool(self.structure.accumulators),
             )  # fmt: skip
             facts[..., count:] = facts[..., :1]  # Spare lanes have sound values, and end at once.
