@@ -120,7 +120,7 @@ def racing_conflict(
     v = ns.Param("v", 5, (0, 12), widens=True)
     v_error = ns.Param("v_error", 1, (-5, 8), widens=True)
     amplitude = ns.Param("amplitude", 0.3, (0, 1.5), widens=True)
-    tau = ns.Param("tau", 0.1, (0.02, 1), valid=POSITIVE, seconds=True, widens=True)
+    tau = ns.Param("tau", 0.1, (0.02, 1), valid=POSITIVE, seconds=True)
     start_range = ns.Param("A", 0, (0, 3), free=False, valid=NOT_NEGATIVE, widens=True)
     gap = ns.Param("B", 0.7, (0.1, 5), valid=POSITIVE, widens=True)
     s = ns.Param("s", 1, (0.2, 3), free=False, valid=POSITIVE, widens=True)
