@@ -68,7 +68,7 @@ def fits(subjects: int = 2, trials: int | None = None, seed: int = 0) -> ns.Repo
     def draw() -> Any:
         grid = ns.plots.style.panels(len(fitted), size=(4.4, 3.6))
         for ax, (name, (data, fit)) in zip(grid, fitted.items(), strict=True):
-            ns.plots.quantile_probability(data, fit, ellipses=False, ax=ax).set_title(name)
+            ns.plots.quantile_probability(data, fit, ax=ax).set_title(name)
         return grid[0]
 
     report = ns.Report("Double pass, Fig. 3: fits to simulated subjects").text(STAND_INS)

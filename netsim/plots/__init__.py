@@ -8,6 +8,7 @@ from .agreement import accuracy_agreement as accuracy_agreement
 from .agreement import rt_pairs as rt_pairs
 from .agreement import variability_sources as variability_sources
 from .animation import animate as animate
+from .comparisons import each_model as each_model
 from .conflict import conditional_accuracy as conditional_accuracy
 from .conflict import delta as delta
 from .conflict import overview as overview

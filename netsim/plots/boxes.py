@@ -60,8 +60,8 @@ def box_of(model: Network, name: str, level: int, by_unit: bool) -> Box:
     return (_column if len(module) <= _MOST_ELEMENTS_NAMED else _grid)(level, module)
 
 
-def shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_LINE else text[: _LONGEST_LINE - 1] + "…"
+def shortened(text: str, longest: int = _LONGEST_LINE) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def _listing(module: Module) -> list[str]:

@@ -1,13 +1,18 @@
 """How accuracy and the congruency effect change from fast responses to slow ones."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from ..errors import ModelError, unknown
 from ..results import QUANTILES, summaries
 from ..results.summaries import Behaviour
+from . import bars
+from .comparisons import share_scales
 from .key import NEUTRAL, condition_colours, legend, rt_label, styled
 from .layers import Layer, layers_of
 from .quantiles import draw_quantiles
@@ -51,25 +56,45 @@ def overview(
 ) -> list[Axes]:
     """Quantile probability, conditional accuracy and, given both `conditions`, a delta plot.
 
-    `ax` has axes for each panel. See `distributions` for the other arguments.
+    Each of several models gets a row of its own. `ax` has axes for each panel, row by row; given
+    only one row, the models share it. See `distributions` for the other arguments.
     """
-    layers = layers_of(behaviour, models)
-    has_delta = conditions != _CONGRUENCY or bool(_pairs(layers[0].conditions, conditions))
+    first, *others = layers = layers_of(behaviour, models)
+    has_delta = conditions != _CONGRUENCY or bool(_pairs(first.conditions, conditions))
     count = 2 + has_delta
     if ax is not None and (isinstance(ax, Axes) or len(ax) < count):
         raise ModelError(f"This overview has {count} panels: give ax a list of {count} axes.")
-    row = panels(count, size=(4.0, 3.6)) if ax is None else list(ax[:count])
+    if len(others) < 2 or (ax is not None and len(ax) < count * len(others)):
+        row = panels(count, size=(4.0, 3.6)) if ax is None else list(ax[:count])
+        _draw_row(layers, row, conditions, has_key=True)
+        return row
+    total = count * len(others)
+    table = panels(total, count, size=(4.0, 2.6)) if ax is None else list(ax[:total])
+    for k, layer in enumerate(others):
+        row = table[k * count :][:count]
+        _draw_row([first, replace(layer, label="model")], row, conditions, has_key=not k)
+        row[0].set_title(literal(layer.label), loc="left", weight="bold", size=11)
+    for column in range(count):
+        share_scales(table[column::count])
+    for panel in table[:-count]:
+        panel.set_xlabel("")
+    return table
+
+
+def _draw_row(
+    layers: Sequence[Layer], row: Sequence[Axes], conditions: tuple[str, str], has_key: bool
+) -> None:
     draw_quantiles(layers, row[0])
     _draw_accuracy(layers, row[1])
-    if has_delta:
-        _draw_delta(layers, row[2], conditions)
+    for last in row[2:]:
+        _draw_delta(layers, last, conditions)
     for panel in row:
         if repeated := panel.get_legend():
             repeated.remove()
-    legend(row[1], condition_colours(layers[0].conditions), styled(layers, marked=True))
-    if has_delta:
-        legend(row[2], _level_colours(layers, conditions))
-    return row
+    if has_key:
+        legend(row[1], condition_colours(layers[0].conditions), styled(layers, marked=True))
+        for last in row[2:]:
+            legend(last, _level_colours(layers, conditions))
 
 
 def _draw_accuracy(layers: Sequence[Layer], ax: Axes | None, bins: int = 5) -> Axes:
@@ -78,10 +103,34 @@ def _draw_accuracy(layers: Sequence[Layer], ax: Axes | None, bins: int = 5) -> A
     for (_, style), table in zip(styled(layers), tables, strict=True):
         for name, line in table.dropna().groupby("condition", sort=False):
             ax.plot(line["rt"], line["accuracy"], color=hues[name], **style)
+    if (data := layers[0]).is_data:
+        own = summaries.conditional_accuracy(data.subjects, bins, by_subject=True)
+        for name, line in tables[0].groupby("condition", sort=False):
+            ends = _accuracy_bars(data, name, own[own["condition"] == name])
+            bars.draw_bars(ax, line["rt"], ends, hues[name])
     low = min(ax.get_ylim()[0], 0.9)
     ax.set(xlabel=rt_label(layers), ylabel="Accuracy", ylim=(low, 1 + 0.04 * (1 - low)))
     legend(ax, hues, styled(layers))
     return ax
+
+
+def _accuracy_bars(data: Layer, condition: str, table: pd.DataFrame) -> bars.Ends:
+    accuracy = table.pivot(index="subject", columns="bin", values="accuracy")
+    if len(accuracy) > 1:
+        return bars.over_subjects(accuracy)
+    answered = len(data.subjects[accuracy.index[0]].rts(condition))
+    return bars.of_shares(accuracy.iloc[0], answered / accuracy.shape[1])
+
+
+def _delta_bars(data: Layer, pair: tuple[str, str], shares: Sequence[float]) -> bars.Ends:
+    table = summaries.delta(data.subjects, pair, shares, by_subject=True)
+    effects = [own.to_numpy() for _, own in table.groupby("subject")["delta"]]
+    if len(effects) != 1:
+        return bars.over_subjects(effects)
+    source, levels = data.subjects[table["subject"].iloc[0]], table["quantile"]
+    widths = (np.ptp(bars.of_quantiles(source, name, True, levels), axis=0) for name in pair)
+    reach = np.hypot(*widths) / 2
+    return effects[0] - reach, effects[0] + reach
 
 
 def _draw_delta(
@@ -100,6 +149,8 @@ def _draw_delta(
         for level, pair in _pairs(layer.conditions, conditions).items():
             line = summaries.delta(layer.subjects, pair, shares)
             ax.plot(line["rt"], line["delta"], color=hues[level], **style)
+            if layer.is_data:
+                bars.draw_bars(ax, line["rt"], _delta_bars(layer, pair, shares), hues[level])
     ax.axhline(0, color="0.7", linewidth=0.6, zorder=0)
     difference = f"{conditions[1]} − {conditions[0]} ({layers[0].unit})"
     ax.set(xlabel=rt_label(layers, "Mean of the two quantiles"), ylabel=literal(difference))

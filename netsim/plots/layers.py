@@ -60,7 +60,7 @@ class Predicted:
 def layers_of(behaviour: Behaviour, models: Any) -> list[Layer]:
     """The behaviour, then each model in the conditions that the behaviour has."""
     overlays = list(labelled(models))
-    if _is_model(behaviour) or _is_several_models(behaviour):
+    if are_models(behaviour):
         lowest, *overlays = *labelled(behaviour), *overlays
         first = _model_layer(*lowest, None, Subjects())
         same = {name: name for name in first.conditions}
@@ -91,6 +91,11 @@ def network_of(model: Any) -> Network:
 def by_subject(model: Any) -> Mapping[str, Any]:
     """The fits of several subjects come as a mapping. A plain dict holds labels instead."""
     return model if isinstance(model, Mapping) and not isinstance(model, dict) else {"": model}
+
+
+def are_models(behaviour: Behaviour) -> bool:
+    """Whether it is one or more models, predictions or fits, rather than trials."""
+    return _is_model(behaviour) or _is_several_models(behaviour)
 
 
 def _is_model(thing: Any) -> bool:

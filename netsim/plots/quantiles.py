@@ -7,17 +7,22 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
+from matplotlib.transforms import Transform, offset_copy
 
 from ..results import QUANTILES, summaries
 from ..results.summaries import Behaviour
+from . import bars
 from .ellipses import FEWEST_SUBJECTS, outline, over_subjects, over_trials
 from .key import NEUTRAL, condition_colours, legend, rt_label, styled, usual_times
 from .layers import Layer, layers_of
+from .probability_axis import scale_probabilities
 from .style import axes
 
 _FEWEST_FOR_ALL_QUANTILES = 11
 _RAREST_PREDICTED = 1e-4
 _FURTHEST_REACH = 4
+_FLAWLESS = 0.999  # No axis could part conditions that are all this accurate.
+_SIDESTEP, _WIDEST_SPREAD = 10, 36  # Points
 _CELL = ["condition", "correct"]
 _POINT = [*_CELL, "quantile"]
 
@@ -27,19 +32,20 @@ def quantile_probability(
     models: Any = None,
     *,
     shares: Sequence[float] = QUANTILES,
-    ellipses: bool = True,
+    ellipses: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
     """RT quantiles against the chance of the response. Errors are the open points.
 
     Where the median subject gave a response fewer than 11 times, only its median RT is drawn.
+    Where the points crowd near 0 and 1, the axis of probability is stretched into logits.
     A point that a wild RT has carried off the axis becomes a triangle at its top.
 
     Args:
         behaviour: See `distributions`.
         models: See `distributions`.
         shares: The quantiles.
-        ellipses: Whether to draw 95% bootstrap ellipses: over subjects, or one subject's trials.
+        ellipses: Whether the data get 95% bootstrap ellipses in place of their error bars.
         ax: The axes to draw on. By default, new ones.
     """
     return draw_quantiles(layers_of(behaviour, models), ax, shares, ellipses)
@@ -49,30 +55,40 @@ def draw_quantiles(
     layers: Sequence[Layer],
     ax: Axes | None,
     shares: Sequence[float] = QUANTILES,
-    ellipses: bool = True,
+    ellipses: bool = False,
 ) -> Axes:
     tables = _tables(layers, shares)
     ax, hues = axes(ax), condition_colours(layers[0].conditions)
     styles, ceiling = styled(layers, marked=True), usual_times(layers, _FURTHEST_REACH)[1]
+    sidesteps = _sidesteps(ax, tables[0])
     for (layer, style), table in zip(styles, tables, strict=True):
         means = table.groupby(_POINT, sort=False)[["probability", "rt"]].mean().dropna()
         points = means.reset_index()
         if not layer.is_data:
             points = points[points["probability"] > _RAREST_PREDICTED]
-            _join(ax, points[points["rt"] <= ceiling], style["linestyle"])
+            is_joined = (points["rt"] <= ceiling) & ~points["condition"].isin(sidesteps)
+            _join(ax, points[is_joined], style["linestyle"])
         for (name, correct), cell in points.groupby(_CELL, sort=False):
             look: dict[str, Any] = style | {"color": hues[name], "linestyle": "none"}
             look["markerfacecolor"] = hues[name] if correct else "white"
             near = cell["rt"] <= ceiling
-            ax.plot(cell["probability"][near], cell["rt"][near], **look)
+            (marks,) = ax.plot(cell["probability"][near], cell["rt"][near], **look)
+            marks.set_transform(sidesteps.get(name, ax.transData))
             if not near.all():
                 look |= {"marker": "^", "transform": ax.get_xaxis_transform(), "clip_on": False}
                 ax.plot([cell["probability"].iloc[0]], [1], **look)
     ax.margins(y=0.08)
-    ax.set(xlim=(-0.04, 1.04), ylim=ax.get_ylim())
-    ax.set(xlabel="Response probability", ylabel=rt_label(layers, "RT quantile"))
-    if ellipses and layers[0].is_data:
-        _add_ellipses(ax, layers[0], tables[0], hues, ceiling)
+    low, high = ax.get_ylim()
+    if layers[0].is_data:
+        if ellipses:
+            _add_ellipses(ax, layers[0], tables[0], hues, ceiling)
+        else:
+            _add_bars(ax, layers[0], tables[0], hues, ceiling, sidesteps)
+        room = (high - low) / 5  # The bar or the ellipse of a wild RT gets no more than this.
+        reached = ax.dataLim.intervaly + np.array([-0.1, 0.1]) * room
+        low, high = np.clip(reached, [max(low - room, 0), high], [max(low, 0), high + room])
+    ax.set(ylim=(low, high), ylabel=rt_label(layers, "RT quantile"))
+    scale_probabilities([ax])
     legend(ax, hues, styles)
     return ax
 
@@ -101,17 +117,48 @@ def _tables(layers: Sequence[Layer], shares: Sequence[float]) -> list[pd.DataFra
     return tables
 
 
+def _sidesteps(ax: Axes, table: pd.DataFrame) -> dict[str, Transform]:
+    """Conditions with no errors would cover each other, so they are drawn side by side."""
+    accuracy = table[table["correct"]].groupby("condition", sort=False)["probability"].mean()
+    if len(names := accuracy.index[accuracy >= _FLAWLESS]) < 2:
+        return {}
+    places = np.linspace(-0.5, 0.5, len(names)) * min(_SIDESTEP * (len(names) - 1), _WIDEST_SPREAD)
+    figure: Any = ax.figure
+    shifts = (offset_copy(ax.transData, figure, x, units="points") for x in places)
+    return dict(zip(names, shifts, strict=True))
+
+
 def _join(ax: Axes, points: pd.DataFrame, dashes: Any) -> None:
     """A line for each quantile, across the conditions."""
     for _, line in points.sort_values("probability").groupby(["correct", "quantile"]):
         ax.plot(line["probability"], line["rt"], color=NEUTRAL, linestyle=dashes, lw=0.7, zorder=1)
 
 
+def _add_bars(
+    ax: Axes, data: Layer, table: pd.DataFrame, hues: Mapping[str, Any], ceiling: float,
+    sidesteps: Mapping[str, Transform],
+) -> None:  # fmt: skip
+    """A response's quantiles share its probability, so only the middle one gets a bar across."""
+    for (name, correct), cell in table.groupby(_CELL, sort=False):
+        rts = cell.pivot(index="subject", columns="quantile", values="rt")
+        chances = cell.groupby("subject")["probability"].first()
+        if len(rts) > 1:
+            upright, across = bars.over_subjects(rts), bars.over_subjects(chances)
+        else:
+            source = data.subjects[rts.index[0]]
+            upright = bars.of_quantiles(source, name, correct, rts.columns)
+            across = bars.of_shares(chances, len(source.rts(name)))
+        heights = rts.mean().where(lambda mean: mean <= ceiling)
+        bars.draw_bars(ax, np.where(heights.isna(), np.nan, chances.mean()), upright, hues[name])
+        bars.draw_bars(ax, [heights.iloc[len(heights) // 2]], across, hues[name], is_upright=False)
+        for drawn in ax.collections[-2:]:
+            drawn.set_transform(sidesteps.get(name, ax.transData))
+
+
 def _add_ellipses(
     ax: Axes, data: Layer, table: pd.DataFrame, hues: Mapping[str, Any], ceiling: float
 ) -> None:
-    rng, (low, high) = np.random.default_rng(0), ax.get_ylim()
-    opacity = min(0.13, 0.8 / len(hues))
+    rng, opacity = np.random.default_rng(0), min(0.13, 0.8 / len(hues))
     for (name, correct, share), points in table.groupby(_POINT, sort=False):
         centre = points[["probability", "rt"]].mean().to_numpy()
         if not centre[1] <= ceiling or (len(points) > 1 and points["rt"].count() < FEWEST_SUBJECTS):
@@ -121,9 +168,5 @@ def _add_ellipses(
         else:
             source = data.subjects[points["subject"].iloc[0]]
             resamples = over_trials(source, name, correct, share, rng)
-        ax.add_patch(Polygon(outline(centre, resamples), color=hues[name], alpha=opacity, lw=0.6))
-    room = (high - low) / 5  # A wild RT's ellipse gets no more than this.
-    bottom, top = np.clip(
-        ax.dataLim.intervaly + np.array([-0.1, 0.1]) * room, low - room, high + room
-    )
-    ax.set_ylim(max(min(bottom, low), 0), max(top, high))
+        edge = np.clip(outline(centre, resamples), 0, [1, np.inf])
+        ax.add_patch(Polygon(edge, color=hues[name], alpha=opacity, lw=0.6))

@@ -11,6 +11,7 @@ from matplotlib.ticker import FuncFormatter
 from ..results import QUANTILES
 from ..results.checks import checked_count
 from ..results.summaries import Behaviour, Observed
+from . import bars
 from .binning import bin_edges
 from .key import NEUTRAL, condition_colours, legend, rt_label, styled, usual_times
 from .layers import Layer, Predicted, layers_of
@@ -26,7 +27,8 @@ def distributions(
 
     Args:
         behaviour: Trials, drawn as points, or anything that `models` takes, drawn as lines.
-            Several subjects are averaged.
+            Several subjects are averaged. Bars are one standard error either way: over subjects,
+            or over one subject's trials.
         models: What to draw on top: a model, a prediction, the fit of one subject or of several,
             or a list or a dict by label of those.
         bins: About how many bins span the axis, for trials and for RTs on a lattice.
@@ -41,6 +43,10 @@ def distributions(
             if layer.is_data:
                 ax.fill_between(times, height, step="mid", color=hues[name], alpha=0.12, lw=0)
                 height = np.where(density > 0, height, np.nan)
+                edges = _data_edges(layer, span, bins)
+                low, high = _share_bars(layer, name, correct, edges[:-1], edges[1:])
+                scale = np.sign(height) / np.diff(edges)
+                bars.draw_bars(ax, times, (low * scale, high * scale), hues[name])
             look: dict[str, Any] = style | {"color": hues[name], "markersize": 3}
             if density.any():
                 ax.plot(times, height, **look)
@@ -70,6 +76,9 @@ def cdfs(behaviour: Behaviour, models: Any = None, *, ax: Axes | None = None) ->
                 marks = np.searchsorted(below[:-1], np.multiply(QUANTILES, below[-1]))
                 look["markevery"] = [k for k in marks if 0 < k < len(times)]
                 look["markerfacecolor"] = hues[name] if correct else "white"
+                marked = times[look["markevery"]]
+                ends = _share_bars(layer, name, correct, np.full(len(marked), -np.inf), marked)
+                bars.draw_bars(ax, marked, ends, hues[name])
             elif not correct:
                 look["alpha"] = 0.55
             ax.plot(times, below[:-1], **look)
@@ -87,13 +96,27 @@ def _mean_cdf(layer: Layer, condition: str, correct: bool, times: Any) -> Any:
     return _mean(layer, condition, lambda source: source.cdf(times, condition, correct))
 
 
+def _share_bars(data: Layer, condition: str, correct: bool, starts: Any, ends: Any) -> bars.Ends:
+    """For the share of the trials that have such a response within each span of time."""
+    having = [each for each in data.subjects.values() if condition in each.conditions]
+    shares = [s.cdf(ends, condition, correct) - s.cdf(starts, condition, correct) for s in having]
+    if len(having) > 1:
+        return bars.over_subjects(shares)
+    return bars.of_shares(shares[0], having[0].trials(condition))
+
+
+def _data_edges(data: Layer, span: tuple[float, float], bins: int) -> Any:
+    observed: list[Observed] = list(data.subjects.values())
+    rts = np.concatenate([each.rts(name) for each in observed for name in each.conditions])
+    return bin_edges(span, bins, rts)
+
+
 def density_of(
     layer: Layer, condition: str, correct: bool, span: tuple[float, float], bins: int
 ) -> tuple[Any, Any]:
+    """Times and the density at each. For trials, and on a lattice, that is a histogram's."""
     if layer.is_data:
-        observed: list[Observed] = list(layer.subjects.values())
-        rts = np.concatenate([each.rts(name) for each in observed for name in each.conditions])
-        edges = bin_edges(span, bins, rts)
+        edges = _data_edges(layer, span, bins)
         return _slope(edges, _mean_cdf(layer, condition, correct, edges))
     times = np.linspace(*span, _POINTS_ON_A_CURVE)
 

@@ -11,6 +11,7 @@ from ..errors import ModelError, unknown
 from ..results import sequential as summaries
 from ..results.simulation import simulate
 from ..results.summaries import Subjects
+from .bars import draw_bars
 from .key import NEUTRAL, condition_colours, legend, styled
 from .layers import Layer, by_subject, labelled, network_of, relabelled
 from .style import axes, level_name, literal
@@ -54,21 +55,25 @@ def sequential(
         raise ModelError("previous and by each name one column. ns.sequential takes several.")
 
     def summary(table: pd.DataFrame) -> pd.DataFrame:
-        """With a row for each level of the trial before, and a column for each line."""
+        """The cells, each with its level of the trial before and the name of its line."""
         cells = summaries.sequential(table, previous, [by] if by else [], **options)
         rows = [level_name(previous, level) for level in cells.iloc[:, 0]]
         lines = [level_name(by, level) if by else "" for level in cells.iloc[:, 1]]
-        return cells.assign(row=rows, line=lines).pivot_table(measure, "row", "line", sort=False)
+        return cells.assign(row=rows, line=lines)
 
     layers, tables = [Layer("data", Subjects(), unit, is_data=True)], [summary(data)]
     for label, model in labelled(models):
         layers.append(Layer(label, Subjects(), unit))
         tables.append(summary(_simulated(label, model, data, seed)))
-    ax, levels = axes(ax, (4.6 if len(layers) == 1 else 6.4, 3.8)), list(tables[0].index)
-    hues = condition_colours(list(tables[0])) if by else {"": NEUTRAL}
-    for (_, style), table in zip(styled(layers), tables, strict=True):
-        for name, line in table.reindex(index=levels, columns=list(hues)).items():
-            ax.plot(line.to_numpy(), color=hues[name], **style)
+    ax, levels = axes(ax, (4.6 if len(layers) == 1 else 6.4, 3.8)), tables[0]["row"].unique()
+    hues = condition_colours(tables[0]["line"].unique().tolist()) if by else {"": NEUTRAL}
+    for (layer, style), table in zip(styled(layers), tables, strict=True):
+        for name, hue in hues.items():
+            line = table[table["line"] == name].set_index("row").reindex(levels)
+            means, errors = line[[measure, f"{measure}_se"]].to_numpy(float).T
+            ax.plot(means, color=hue, **style)
+            if layer.is_data:
+                draw_bars(ax, np.arange(len(levels)), (means - errors, means + errors), hue)
     ax.set_xticks(range(len(levels)), [literal(level) for level in levels])
     before = "Previous trial" if previous in ("condition", "correct") else f"Previous {previous}"
     ax.set(xlabel=literal(before), ylabel=literal(labels[measure]), xlim=(-0.4, len(levels) - 0.6))

@@ -1,5 +1,6 @@
 """Accuracy and RTs in a report. Nothing here needs the engine, which takes a second to load."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -13,6 +14,7 @@ from .figures import later
 from .report import Report
 from .tables import to_csv
 
+_BARS = " Bars are one standard error either way: over subjects, or over one subject's trials."
 _MOST_DRAWN_CONDITIONS = 30  # Each gets a panel.
 _MOST_CROSSED_CONDITIONS = 4  # Their table by the trial before has the square of this in rows.
 _FEWEST_IN_A_CELL = 10  # With fewer, the conditions were blocked, or the means say nothing.
@@ -24,12 +26,23 @@ def add_behaviour(
     """Add the figures of trials or a prediction, with any models drawn over them."""
     if conditions > _MOST_DRAWN_CONDITIONS:
         return page.text(f"With {conditions:,} conditions, there are too many to draw.")
-    page.figure("overview", later("overview", behaviour, models), "RT quantiles and accuracy.")
+    bars = _BARS * isinstance(behaviour, pd.DataFrame)
+    page.figure(
+        "overview", later("overview", behaviour, models), "RT quantiles and accuracy." + bars
+    )
     if draws_errors:
         caption = "Each bar has the share that follow the distractor. A fit's omits contaminants."
         page.figure("errors", later("error_types", behaviour, models), caption)
-    caption = "RT distributions: correct responses upwards, errors downwards."
+    caption = "RT distributions: correct responses upwards, errors downwards." + bars
+    if isinstance(models, dict) and len(models) > 1:
+        return page.figure("distributions", partial(_by_model, behaviour, models), caption)
     return page.figure("distributions", later("distributions", behaviour, models), caption)
+
+
+def _by_model(behaviour: Any, models: dict[str, Any]) -> Any:
+    from .. import plots
+
+    return plots.each_model(plots.distributions, behaviour, models)
 
 
 def trials_report(trials: pd.DataFrame) -> Report:

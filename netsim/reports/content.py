@@ -40,10 +40,12 @@ class Table:
 
     @property
     def shown(self) -> "pd.DataFrame":
-        """For reading. One experiment's results lose its name, and their empty columns."""
-        if holds_results(self.frame) and self.frame["experiment"].nunique() == 1:
-            return self.frame.drop(columns="experiment").dropna(axis="columns", how="all")
-        return self.frame
+        """For reading. Empty columns go, and one experiment's results lose its name."""
+        frame = self.frame
+        if holds_results(frame) and frame["experiment"].nunique() == 1:
+            frame = frame.drop(columns="experiment")
+        is_filled = (frame.notna() & ~frame.isin([""])).any().to_numpy()
+        return frame.loc[:, is_filled] if is_filled.any() else frame
 
 
 @dataclass(frozen=True, eq=False)

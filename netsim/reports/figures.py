@@ -9,6 +9,7 @@ from ..errors import ModelError
 from .content import Figure
 
 DOTS_PER_INCH = 192  # Twice a web page's 96, to be sharp on dense screens.
+_PADDING = 0.1  # Inches
 # Without a date, the same figure gives the same bytes.
 _METADATA = {"png": {}, "pdf": {"CreationDate": None}}
 
@@ -31,9 +32,14 @@ def render(block: Figure, formats: tuple[str, ...]) -> dict[str, bytes]:
                 f"figure, not {type(drawn).__name__}."
             )
         images = {kind: io.BytesIO() for kind in formats}
+        # Laying out is most of the work, and savefig would do it anew for each format.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+        frame = figure.get_tightbbox().padded(_PADDING)
         for kind, image in images.items():
             figure.savefig(
-                image, format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight", metadata=_METADATA[kind]
+                image, format=kind, dpi=DOTS_PER_INCH, bbox_inches=frame, metadata=_METADATA[kind]
             )
         return {kind: image.getvalue() for kind, image in images.items()}
     finally:

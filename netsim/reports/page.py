@@ -5,11 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from .content import Block, Figure, Heading
 from .figures import DOTS_PER_INCH
-from .tables import printable, readable_columns
+from .tables import Column, in_parts, printable, readable_columns
 
 _MOST_ROWS = 2000  # Keeps a page quick to open. The CSV file has every row.
 _HEADINGS_FOR_CONTENTS = 4
 _CSS_PIXELS_PER_INCH = 96
+# In digits of a wide typeface, by the styles in page.html and report.html
+_PAGE_WIDTH, _PADDING, _WRAPPED_WIDTH = 108, 2.6, 35
+_LONGEST_UNWRAPPED = 50
 _PNG_WIDTH = slice(16, 20)  # Where a PNG file's header gives its width
 
 
@@ -33,9 +36,17 @@ def as_html(
         blocks=[(type(block).__name__, block) for block in blocks],
         contents=headings if whole_page and len(headings) >= _HEADINGS_FOR_CONTENTS else [],
         images={figure: _embedded(png) for figure, png in pngs.items()},
-        readable_columns=readable_columns,
+        parts_of=lambda frame: in_parts(readable_columns(frame), _PAGE_WIDTH, _width),
+        longest_unwrapped=_LONGEST_UNWRAPPED,
         most_rows=_MOST_ROWS,
     )
+
+
+def _width(column: Column) -> float:
+    sizes = (
+        len(cell) if len(cell) <= _LONGEST_UNWRAPPED else _WRAPPED_WIDTH for cell in column.cells
+    )
+    return max([len(column.header), *sizes]) + _PADDING
 
 
 def _embedded(png: bytes) -> dict[str, object]:

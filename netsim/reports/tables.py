@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -60,6 +61,33 @@ def readable_columns(frame: "pd.DataFrame") -> list[Column]:
         numeric = series.dtype.kind != "b" and any(isinstance(v, numbers.Real) for v in values)
         columns.append(Column(printable(header), cells, numeric))
     return columns
+
+
+def in_parts(
+    columns: list[Column], room: float, width_of: Callable[[Column], float]
+) -> list[list[Column]]:
+    """A table that is too wide continues below, with the columns that name its rows repeated.
+
+    The parts are as few as will fit, and about equally wide.
+    """
+    widths = [width_of(column) for column in columns]
+    if sum(widths) <= room:
+        return [columns] if columns else []
+    naming = max(1, next((n for n, column in enumerate(columns) if column.numeric), 1))
+    if sum(widths[:naming]) > room * 2 / 3:  # They would leave little room for the rest.
+        naming = 1
+
+    def split(limit: float) -> list[list[Column]]:
+        parts, used = [columns[:naming]], 0.0
+        for column, width in zip(columns[naming:], widths[naming:], strict=True):
+            if used and sum(widths[:naming]) + used + width > limit:
+                parts, used = [*parts, columns[:naming]], 0.0
+            parts[-1].append(column)
+            used += width
+        return parts
+
+    fewest = len(split(room))
+    return next(parts for k in range(10, 21) if len(parts := split(room * k / 20)) == fewest)
 
 
 def _flat(frame: "pd.DataFrame") -> "pd.DataFrame":

@@ -3,12 +3,12 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tabulate import tabulate
 
 from .content import Block, Heading, Table, Text
-from .tables import Column, printable, readable_columns
+from .tables import Column, in_parts, printable, readable_columns
 
 _PROSE_WIDTH = 88
 _GAP = 2  # tabulate's spaces between columns
@@ -26,7 +26,8 @@ def as_text(title: str, blocks: Sequence[Block]) -> str:
                 parts.append(_wrapped(text, width))
             case Table(caption=caption):
                 parts.append(_wrapped(caption or "", width))
-                parts.extend(_panels(readable_columns(block.shown), width))
+                columns = readable_columns(block.shown)
+                parts.extend(map(_tabulated, in_parts(columns, width + _GAP, _width)))
     return "\n\n".join(part for part in parts if part)
 
 
@@ -41,22 +42,8 @@ def _wrapped(text: str, width: int) -> str:
     )
 
 
-def _panels(columns: list[Column], width: int) -> Iterator[str]:
-    """A table that is too wide continues below, with the columns that name its rows repeated."""
-    naming = max(1, next((n for n, column in enumerate(columns) if column.numeric), 1))
-    if _width(columns[:naming]) > width * 2 // 3:  # They would leave little room for the rest.
-        naming = 1
-    panel = columns[:naming]
-    for column in columns[naming:]:
-        if len(panel) > naming and _width([*panel, column]) > width:
-            yield _tabulated(panel)
-            panel = columns[:naming]
-        panel.append(column)
-    yield _tabulated(panel) if panel else ""
-
-
-def _width(columns: list[Column]) -> int:
-    return sum(max(map(len, [each.header, *each.cells])) + _GAP for each in columns) - _GAP
+def _width(column: Column) -> int:
+    return max(map(len, [column.header, *column.cells])) + _GAP
 
 
 def _tabulated(columns: list[Column]) -> str:

@@ -62,6 +62,10 @@ class Observed:
                 self._rts[name, kind] = np.sort(chosen[~np.isnan(chosen)])
         self.conditions = list(self._sizes)
 
+    def trials(self, condition: str) -> int:
+        """How many there were, with or without a response."""
+        return self._sizes[condition]
+
     def rts(self, condition: str, correct: bool | None = None) -> np.ndarray:
         """The times of such responses, in order."""
         return self._rts[condition, correct]

@@ -99,7 +99,7 @@ def test_bins_hold_whole_frames(jitter):
 def test_only_the_median_is_drawn_where_errors_are_few(trials, model):
     errors = trials[~trials["correct"]].groupby("condition")["rt"]
     assert errors.size()["congruent"] < 11 < errors.size()["incongruent"]
-    ax = plots.quantile_probability(trials, model)
+    ax = plots.quantile_probability(trials, model, ellipses=True)
     for marker in "ox":
         assert [len(line.get_ydata()) for line in marked(ax, marker)] == [5, 1, 5, 5]
     assert marked(ax, "o")[1].get_ydata()[0] == pytest.approx(errors.median()["congruent"])

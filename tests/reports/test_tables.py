@@ -1,10 +1,12 @@
 import csv
 import io
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import netsim as ns
 from netsim.reports import to_csv
 from netsim.reports.tables import readable_columns
 
@@ -55,3 +57,13 @@ def test_only_a_meaningful_index_is_kept():
 )
 def test_each_column_gets_its_own_digits(values, cells):
     assert readable_columns(pd.DataFrame({"x": values}))[0].cells == cells
+
+
+def test_a_page_drops_empty_columns_and_continues_a_wide_table_below():
+    numbers = {f"parameter_{k}": [k + 0.5, 1.5] for k in range(12)}
+    frame = pd.DataFrame({"subject": ["a", "b"], "failure": None, "note": "", **numbers})
+    report = ns.Report("Wide").table("wide", frame)
+    parts = [re.findall(r">(\w+)</th>", part) for part in report._repr_html_().split("<table>")[1:]]
+    assert parts == [["subject", *list(numbers)[:6]], ["subject", *list(numbers)[6:]]]
+    assert "failure" not in str(report)
+    assert "failure" in report.tables["wide"]
