@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 NAMES = (
-    "peers", "arrays", "training", "races", "hierarchical", "scaling", "wide", "search",
+    "peers", "arrays", "fits", "training", "races", "hierarchical", "scaling", "wide", "search",
     "confusion", "coverage", "calibration", "retest",
 )  # fmt: skip
 
@@ -33,6 +33,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         arrays,
         calibration,
         coverage,
+        fits,
         hierarchical,
         memory,
         peers,
@@ -47,6 +48,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
     runs = {
         "peers": peers.main,
         "arrays": arrays.main,
+        "fits": fits.main,
         "training": training.main,
         "memory": memory.main,
         "races": races.main,

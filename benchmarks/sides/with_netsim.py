@@ -11,7 +11,7 @@ import pandas as pd
 
 import netsim as ns
 
-from .. import dense
+from .. import dense, fits
 from ..subjects import fit_one
 from ..timing import best_of
 from . import Answer, Columns, Params, mean_and_se, of_choices, of_trials, serve
@@ -51,6 +51,10 @@ def fit(model: str, trials: Columns, options: dict[str, Any], repeats: int) -> A
     seconds, found = best_of(repeats, lambda: fit_one(model, table, **options), 3)
     params = {name: value for name, value in found.params.items() if name in found.estimates}
     return {"seconds": seconds, "params": params, "loglik": found.loglik}
+
+
+def larger_fit(name: str, repeats: int) -> Answer:
+    return {"seconds": best_of(repeats, fits.fitter(name))[0]}
 
 
 def run_network(network: dict[str, Any], trials: int, repeats: int) -> Answer:
@@ -144,6 +148,7 @@ if __name__ == "__main__":
         sample,
         step,
         fit,
+        larger_fit,
         run_network,
         dense_network,
         read_words,
