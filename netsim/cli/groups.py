@@ -101,7 +101,8 @@ def _priors(settings: dict[str, str]) -> dict[str, Any]:
 
 
 @click.command()
-@click.argument("models", metavar="MODEL...", nargs=-1, required=True)
+@click.argument("models", metavar="MODEL...", nargs=-1)
+@click.option("--pilot", metavar="FILE", help="In place of MODEL: a hierarchical fit's fit.json.")
 @values_option("--change", "Add this to a parameter of one model.")
 @click.option("--design", type=click.Choice(["between", "within"]), help="Default: between.")
 @counts_option("--subjects", "People in a group. By default, 10,20,40,80,160.")
@@ -118,10 +119,14 @@ def _priors(settings: dict[str, str]) -> dict[str, Any]:
 @output_options()
 @study_options
 def power(
-    models: tuple[str, ...], settings: Options, workers: Options, output: Output, **options: Any
+    models: tuple[str, ...], pilot: str | None, settings: Options, workers: Options,
+    output: Output, **options: Any,
 ) -> None:  # fmt: skip
     """Find the people and trials needed to detect a change, or to tell models apart."""
-    result = ns.power(
-        models_from(models, settings), **given(**options), study=output.study(**workers)
-    )
+    if bool(models) == bool(pilot) or (pilot and settings):
+        raise click.UsageError("Give either MODEL with any --set, or --pilot FILE.")
+    source: Any = ns.load_fit(pilot) if pilot else models_from(models, settings)
+    if pilot and not isinstance(source, ns.GroupFit):
+        raise click.UsageError("--pilot takes a fit that `netsim hierarchical --out` saved.")
+    result = ns.power(source, **given(**options), study=output.study(**workers))
     output.show(ns.report(result), result.table)

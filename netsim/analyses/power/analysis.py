@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...arrays import Floats
 from ...errors import ModelError, unknown
+from ...inference.hierarchical.result import GroupFit
 from ...inference.options import Options, several
 from ...likelihood.continuous import continuous
 from ...limits import SUBJECTS, TRIALS, check_limit
@@ -17,7 +18,7 @@ from ...results.checks import checked_count
 from ...studies import Study
 from ..models import Models, labelled, planned_conditions, shared_out, with_one_shape
 from .pool import BLOCKS, Measure, Pool, between, evidence, fitted_pool, within
-from .population import Population
+from .population import Pilot, Population, pilot_of
 from .resampling import Rates, rank_sum, rates, selection, signed_rank
 from .result import Curve, Power
 
@@ -48,7 +49,7 @@ class _Plan(NamedTuple):
 
 
 def power(
-    models: Models,
+    models: Models | GroupFit,
     change: Mapping[str, float] | None = None,
     *,
     design: Literal["between", "within"] | None = None,
@@ -68,6 +69,7 @@ def power(
 
     Args:
         models: One model, whose values are those of the typical person, or several to tell apart.
+            A hierarchical fit to a pilot study gives those values, the spreads and what is free.
         change: For one model, the amount that is added to each parameter, such as `{"a": 0.02}`.
         design: Whether the change is "between" two groups, as by default, or "within" people.
         subjects: The numbers of people to try. Between groups, they are those in each group.
@@ -84,21 +86,24 @@ def power(
         seed: The same seed gives the same result.
         study: Where the fits run and are saved.
     """
-    networks = {label: continuous(model) for label, model in labelled(models).items()}
+    pilot = pilot_of(models) if isinstance(models, GroupFit) else Pilot(models, {}, Options())
+    networks = {label: continuous(model) for label, model in labelled(pilot.models).items()}
     _refuse_mixed_questions(len(networks), change, design, spread, change_spread)
     if not (isinstance(alpha, Real) and 0 < alpha < 0.5):
         raise ModelError(f"alpha must be between 0 and 0.5, such as 0.05, not {alpha!r}.")
     spread, names = spread or {}, planned_conditions(networks.values(), conditions)
     varying = [_parameter(name) for name in (*spread, *(change or {}))]
     options = Options.of({"free": [*several(free), *varying], "fix": fix, "seed": seed})
+    options = pilot.options.replace(seed=options.seed).under(options)
     own = shared_out(options, networks)
     candidates = with_one_shape({label: (model, own[label]) for label, model in networks.items()})
     populations = {
         label: Population(
-            model, chosen, names, {k: v for k, v in spread.items() if _parameter(k) in chosen.free}
+            model, chosen, names, {k: v for k, v in spread.items() if _parameter(k) in chosen.free},
+            pilot.spread,
         )
         for label, (model, chosen) in candidates.items()
-    }
+    }  # fmt: skip
     usual = _POOL_FOR_A_CHANGE if change else _POOL_FOR_MODELS
     plan = _Plan(
         _counts("subjects", subjects, _FEWEST_SUBJECTS, SUBJECTS),

@@ -2,22 +2,46 @@
 
 from collections.abc import Mapping
 from numbers import Real
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
 from ...errors import ModelError, unknown
+from ...inference.hierarchical.result import GroupFit
 from ...inference.intervals.quantities import Quantities
 from ...inference.options import Options
 from ...inference.parameters import free_parameters
 from ...likelihood.design import Design
 from ...model import Network
+from ..models import Models
 
 # As a share of the typical value. In the DDM of Ulrich et al.'s (2015) flanker task, people's
 # bounds and non-decision times differ by 17%, and their drifts by 27%.
 _USUAL_SPREAD = 0.2
 _USUAL_CHANGE_SPREAD = 0.5  # As a share of the change. One person in 44 then changes the other way.
+
+
+class Pilot(NamedTuple):
+    """What is known of the people beforehand."""
+
+    models: Models
+    spread: dict[str, float]
+    options: Options
+
+
+def pilot_of(group: GroupFit) -> Pilot:
+    """The typical person of a hierarchical fit, its spreads, and what it estimated."""
+    (_, fitted), *others = group.request.tasks.values()
+    if others or group.is_prior or any(set(own) - {"condition"} for own in fitted.vary.values()):
+        raise ModelError(
+            "A pilot must be a fit of one task, whose parameters vary only by condition. "
+            "Otherwise give a model and its spread=."
+        )
+    spreads = group.table().query("term == 'spread'").set_index("parameter")["mean"]
+    options = Options(free=fitted.free, fix=dict.fromkeys(fitted.fix), vary=fitted.vary)
+    return Pilot(group.model_of(), spreads.to_dict(), options)
 
 
 class Population:
@@ -30,11 +54,13 @@ class Population:
         options: They say which parameters are free.
         conditions: Those of the study.
         spread: SDs between people, by parameter or by level.
+        known: More of them, by level, where `spread` is silent.
     """
 
     def __init__(
-        self, model: Network, options: Options, conditions: list[str], spread: Mapping[str, float]
-    ) -> None:
+        self, model: Network, options: Options, conditions: list[str], spread: Mapping[str, float],
+        known: Mapping[str, float] | None = None,
+    ) -> None:  # fmt: skip
         self.model, self.options, self.conditions = model, options, conditions
         fitted, self.free = free_parameters(model, options)
         cells = [{"condition": name} for name in conditions]
@@ -46,7 +72,9 @@ class Population:
         self.centre = np.array([model.params.get(slot.name, slot.start) for slot in self.slots])
         self._is_log = (self._limits[0] >= 0) & (self.centre > 0)
         self._param_of = pd.factorize(np.array([slot.param for slot in self.slots]))[0]
-        self.spread = self._by_slot("spread", spread, _USUAL_SPREAD * np.abs(self.centre))
+        usual = dict(zip(self._design.slots.names, _USUAL_SPREAD * abs(self.centre), strict=True))
+        usual = {name: (known or {}).get(name, sd) for name, sd in usual.items()}
+        self.spread = self._by_slot("spread", spread, np.array(list(usual.values())))
         self.change = self.change_spread = np.zeros(len(self.slots))
 
     def set_change(self, change: Mapping[str, float], spread: Mapping[str, float] | None) -> None:

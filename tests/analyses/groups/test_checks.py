@@ -126,3 +126,12 @@ def test_mistakes(command, line, message):
     result = command(line)
     assert result.exit_code
     assert message in result.stderr
+
+
+def test_a_fit_is_a_pilot_for_a_power_analysis(split):
+    plan = {"subjects": 5, "trials": 40, "pool": 24, "study": SERIAL}
+    found = ns.power(split, {"v": 0.1}, spread={"v[congruent]": 0.2}, **plan).population
+    table = split.table().set_index(["parameter", "term"])["mean"]
+    assert found["parameter"].tolist() == ["v[congruent]", "v[incongruent]"]
+    assert found["centre"].tolist() == pytest.approx(table[:, "centre"].tolist(), abs=0.005)
+    assert found["spread"].tolist() == [0.2, table["v[incongruent]", "spread"]]
