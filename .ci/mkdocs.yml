@@ -43,6 +43,7 @@ nav:
       - double-pass.md
       - plots.md
       - explorer.md
+      - publishing.md
       - studies.md
       - command-line.md
       - converting.md
@@ -67,4 +68,5 @@ nav:
       - methods.md
       - performance.md
       - architecture.md
+  - glossary.md
   - api.md

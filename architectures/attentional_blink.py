@@ -10,11 +10,17 @@ from typing import Any
 
 import netsim as ns
 
+from .references import NIEUWENHUIS_2005
+
 STEP, DT = 0.001, 0.02  # A step in seconds, and in the model's own units of time
 ITEM, ITEMS, ITEMS_BEFORE_T1, LAGS = 100 * STEP, 12, 3, range(1, 7)
 TARGETS = ["T1", "T2"]
 
 Param = partial(ns.Param, valid=(0, inf))
+_NOTE = (
+    "Its default values are those of PsyNeuLink's re-implementation, with stand-ins for the level"
+    " of detection and the length of an item."
+)
 
 
 def attentional_blink() -> ns.Network:
@@ -61,4 +67,6 @@ def attentional_blink() -> ns.Network:
         stream.append(ns.stimulus(decision["distractor"], -own, place * ITEM, ITEM))
     for lag in LAGS:
         net.condition(f"lag {lag}", *stream, correct="T2", also_correct={"T1": "T1"}, lag=lag)
-    return net
+    return net.cite(
+        "the locus coeruleus model of the attentional blink", NIEUWENHUIS_2005, note=_NOTE
+    )

@@ -10,11 +10,17 @@ from math import inf
 
 import netsim as ns
 
+from .references import BOTVINICK_2001
+
 DISTRACTORS = {"congruent": "red", "incongruent": "green", "neutral": "neutral"}
 LONGEST_RACE = 2000  # Cycles. The slowest condition takes 548.
 LONGEST_DIFFUSION = 10  # Seconds
 
 Param = partial(ns.Param, widens=True)  # The ranges are ours, so a fit may go beyond them.
+_NOTE = (
+    "Its default weights are those of PsyNeuLink's re-implementation. Its response rule is a "
+    "stand-in, and its default timing was recalibrated to human mean RTs."
+)
 
 
 def botvinick_stroop(noisy: bool = False, diffusion: bool = False) -> ns.Network:
@@ -79,4 +85,4 @@ def botvinick_stroop(noisy: bool = False, diffusion: bool = False) -> ns.Network
         target = ns.stimulus(task[job], onset=-settling), ns.stimulus(relevant["red"])
         for kind, distractor in DISTRACTORS.items():
             net.condition(prefix + kind, *target, ns.stimulus(other[distractor]), correct="red")
-    return net
+    return net.cite("the conflict-monitoring Stroop network", BOTVINICK_2001, note=_NOTE)

@@ -10,12 +10,17 @@ from math import inf
 
 import netsim as ns
 
+from .references import COHEN_1990
 from .stroop_colours import checked_colours, distractors
 
 COLOURS = ("red", "green")
 LONGEST_DECISION = 10
 _A, _TER = 0.25, 0.181
 _SLOWEST = 0.1  # Of the rates that a fit tries
+_NOTE = (
+    "Its default weights are those of public re-implementations, and its default timing was "
+    "recalibrated to human mean RTs."
+)
 
 
 def cohen_stroop(colours: Sequence[str] = COLOURS) -> ns.Network:
@@ -75,7 +80,7 @@ def cohen_stroop(colours: Sequence[str] = COLOURS) -> ns.Network:
             shown = [ns.stimulus(other[lure], onset=-step)] if lure else []
             wrong = responses[lure] if lure else None
             net.condition(prefix + name, asked, target, *shown, correct=right, distractor=wrong)
-    return net
+    return net.cite("the feedforward Stroop network", COHEN_1990, note=_NOTE)
 
 
 def _add_race(net: ns.Network, output: ns.Module, gain: ns.Param) -> None:

@@ -11,12 +11,17 @@ from typing import Any
 import netsim as ns
 
 from .eriksen import FLANKERS, INPUT, PRIMING_CYCLES, eriksen
+from .references import BOTVINICK_2001
 
 CONTROL_RANGE = 1, 3  # From attention that is spread evenly, to all of it at the centre
 FADING_CYCLES = 8  # After the input ends. By then little conflict is left.
 
 Param = partial(ns.Param, free=False, widens=True)
 SHARE: dict[str, Any] = {"search": (0, 0.99), "valid": (0, 1)}
+_NOTE = (
+    "The default values of the rule by which conflict sets attention are stand-ins, and the rule "
+    "by which it lowers the priming of responses is netsim's own."
+)
 
 
 def conflict_adaptation() -> ns.Network:
@@ -55,4 +60,4 @@ def conflict_adaptation() -> ns.Network:
     for name, distractor in (("congruent", "H"), ("incongruent", "S"), ("neutral", None)):
         display = shown(letters[["H centre", *FLANKERS[name]]], INPUT * ns.Param("letter_input"))
         net.condition(name, *prepared, display, correct="H", distractor=distractor)
-    return net
+    return net.cite("the conflict-monitoring flanker network", BOTVINICK_2001, note=_NOTE)

@@ -7,6 +7,8 @@ from math import e, inf, sqrt
 
 import netsim as ns
 
+from .references import ULRICH_2015
+
 # DMCfun counts in milliseconds with noise 4. This turns its evidence into ours, with noise 0.1.
 EVIDENCE = 0.1 / (4 * sqrt(1000))
 # Below shape 2 the pulse starts infinitely steeply, so t ** (shape - 1) is taken as
@@ -51,4 +53,4 @@ def dmc(dmcfun_pulse: bool = False) -> ns.Network:
     net.condition("congruent", flanker=1)
     net.condition("incongruent", flanker=-1)
     net.condition("neutral", flanker=0)
-    return net
+    return net.cite("the diffusion model for conflict tasks", ULRICH_2015)

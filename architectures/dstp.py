@@ -7,6 +7,8 @@ from math import inf
 
 import netsim as ns
 
+from .references import HUBNER_2010
+
 
 def dstp() -> ns.Network:
     """Dual-stage two-phase: a second diffusion selects an item, which then drives the first."""
@@ -28,4 +30,4 @@ def dstp() -> ns.Network:
     net.condition("congruent", flanker=1)
     net.condition("incongruent", flanker=-1)
     net.condition("neutral", flanker=0)
-    return net
+    return net.cite("the dual-stage two-phase model", HUBNER_2010)

@@ -6,6 +6,7 @@ from math import inf
 import netsim as ns
 
 from .flanker_display import DISPLAYS, FlankerDisplay
+from .references import WHITE_2011
 
 
 def dual_process(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
@@ -15,4 +16,5 @@ def dual_process(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
     t_s = ns.Param("t_s", 0.069, (0.005, 0.5), valid=(0, inf), seconds=True, widens=True)
 
     drift = ns.where(ns.t < t_s, display.evidence(sd_a), display.p)
-    return display.add_conditions(ns.diffusion(drift, "dual-process", a=0.127, ter=0.298))
+    net = display.add_conditions(ns.diffusion(drift, "dual-process", a=0.127, ter=0.298))
+    return net.cite("the dual-process model", WHITE_2011)

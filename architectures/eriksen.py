@@ -8,10 +8,16 @@ from math import inf
 
 import netsim as ns
 
+from .references import COHEN_1992
+
 LETTERS, PLACES = ["H", "S"], ["left", "centre", "right"]
 FLANKERS = {"congruent": ["H left", "H right"], "incongruent": ["S left", "S right"], "neutral": []}
 EXCITE, INHIBIT, INPUT = 0.08, 0.12, 0.4  # The scale of each kind of weight
 PRIMING_CYCLES, CYCLES = 3, 50
+_NOTE = (
+    "Its default values are those of Yeung's implementation, with stand-ins that turn cycles into"
+    " seconds."
+)
 
 
 def eriksen() -> ns.Network:
@@ -57,4 +63,4 @@ def eriksen() -> ns.Network:
     for name, flankers in FLANKERS.items():
         display = ns.stimulus(letters[["H centre", *flankers]], letter_input)
         net.condition(name, primed, focused, display, correct="H")
-    return net
+    return net.cite("the flanker network", COHEN_1992, note=_NOTE)

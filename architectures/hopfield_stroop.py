@@ -12,8 +12,10 @@ import numpy as np
 import netsim as ns
 
 from .hopfield_probes import OFF, ON, stroop_probes
+from .references import YUSOFF
 
 LEVELS = tuple(k / 10 for k in range(11))
+_NOTE = "Where that paper leaves a detail open, netsim's reading of it was used."
 
 
 def hopfield_stroop(
@@ -67,4 +69,4 @@ def hopfield_stroop(
         for kind in ("congruent", "incongruent", "neutral"):
             probes = stroop_probes(units, parts, relevant, kind, attention_from, np.ravel(levels))
             net.condition(prefix + kind, starts=probes)
-    return net
+    return net.cite("the Hopfield model of the Stroop effect", YUSOFF, note=_NOTE)

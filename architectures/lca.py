@@ -8,7 +8,10 @@ from math import inf
 
 import netsim as ns
 
+from .references import USHER_2001
 from .stroop_colours import checked_colours, distractors
+
+_NOTE = "Its default values are an illustration, not a published fit."
 
 
 def lca(choices: int | None = None, colours: Sequence[str] | None = None) -> ns.Network:
@@ -31,6 +34,7 @@ def lca(choices: int | None = None, colours: Sequence[str] | None = None) -> ns.
     net = ns.Network("lca", step=0.001, duration=10)
     units = net.module("units", names, ns.leaky(leak, noise=noise), inhibition=inhibition)
     net.respond(ns.threshold(units, level), nondecision=ter)
+    net.cite("the leaky competing accumulator", USHER_2001, note=_NOTE)
     if colours is not None:
         _add_stroop_conditions(net, units)
         return net

@@ -9,9 +9,14 @@ from itertools import permutations
 
 import netsim as ns
 
+from .references import PHAF_1990
 from .slam import FORMS, POSITIONS, slam
 
 COLOURS = ("red", "blue", "green", "yellow")
+_NOTE = (
+    "Its memory is netsim's own, and SLAM's default weights were recalibrated to the original "
+    "simulations, so they are not the published ones."
+)
 
 
 def negative_priming() -> ns.Network:
@@ -37,4 +42,4 @@ def negative_priming() -> ns.Network:
             scheme.show(colour=colour, form=form, position=position, duration=6 * net.step)
         shown = net.conditions[name].stimuli
         net.condition(name, *shown, *lingering, correct=target, distractor=other)
-    return net
+    return net.cite("a negative-priming extension of SLAM", PHAF_1990, note=_NOTE)

@@ -9,6 +9,7 @@ from typing import Any
 
 import netsim as ns
 
+from .references import PHAF_1990
 from .slam_levels import checked, three_levels
 from .slam_schemes import Slam
 from .slam_weights import WITHOUT_TOP_DOWN, checked_set, weight_params
@@ -17,6 +18,10 @@ from .slam_words import add_words
 COLOURS, FORMS, POSITIONS = ("red", "blue"), ("square", "circle"), ("left", "right")
 _RESERVED = "colour", "form", "position", "word", "motor", "onset", "duration", "strength"
 _SPARE = {FORMS: ("form 1", "form 2"), POSITIONS: ("position 1", "position 2")}
+_NOTE = (
+    "Its default weights were recalibrated to that paper's simulation results, and are not the "
+    "published ones."
+)
 
 
 def slam(
@@ -50,7 +55,7 @@ def slam(
         scheme.show(colour=colours[0], form=forms[0], position=positions[0], duration=flash)
         if other:
             scheme.show(colour=other, form=forms[1], position=positions[1], duration=flash)
-    return net
+    return net.cite("the selective attention model SLAM", PHAF_1990, note=_NOTE)
 
 
 def slam_stroop(
@@ -101,7 +106,9 @@ def slam_stroop(
     for name, word in (("reading_congruent", target), ("reading_incongruent", rival)):
         scheme = net.scheme(name, word, distractor=target).read(among=features[asked])
         scheme.show(word=word, **shown)
-    return net
+    return net.cite(
+        "the Stroop version of the selective attention model SLAM", PHAF_1990, note=_NOTE
+    )
 
 
 def _features(

@@ -6,6 +6,7 @@ from math import inf
 import netsim as ns
 
 from .flanker_display import DISPLAYS, FlankerDisplay
+from .references import WHITE_2011
 
 
 def spotlight(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
@@ -17,4 +18,4 @@ def spotlight(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
     width = ns.maximum(sd_a - r_d * ns.t, 0.001)
     net = ns.diffusion(display.evidence(width), "spotlight", a=0.129, ter=0.301)
     net.report(sd_a_over_r_d=sd_a / r_d)
-    return display.add_conditions(net)
+    return display.add_conditions(net).cite("the shrinking spotlight model", WHITE_2011)

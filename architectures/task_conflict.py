@@ -9,12 +9,18 @@ from math import inf
 
 import netsim as ns
 
+from .references import KALANTHROFF_2018
+
 COLOURS = ["blue", "green"]
 WORDS = {"congruent": "blue", "neutral": None, "incongruent": "green"}
 SETTLING_STEPS, LONGEST_STEPS = 200, 3000
 AT_REST = 0.018  # The logistic of a net input of 0, which is taken off so that rest sends nothing
 
 Param = partial(ns.Param, free=False, widens=True)
+_NOTE = (
+    "Its default values are those of PsyNeuLink's re-implementation, with stand-ins that turn "
+    "steps into seconds."
+)
 
 
 def task_conflict() -> ns.Network:
@@ -52,4 +58,4 @@ def task_conflict() -> ns.Network:
         written = [ns.stimulus(word[text])] if text else []
         ink = ns.stimulus(colour["blue"])
         net.condition(name, prepared, ink, *written, correct="blue", distractor=text)
-    return net
+    return net.cite("the task-conflict Stroop network", KALANTHROFF_2018, note=_NOTE)

@@ -11,10 +11,16 @@ from typing import Any
 
 import netsim as ns
 
+from .references import GILBERT_2002
+
 COLOURS = ["red", "green", "blue"]
 LONGEST_CYCLES = 1000
 
 Param = partial(ns.Param, free=False, widens=True)
+_NOTE = (
+    "Its default values are those of Sexton's re-implementation, with stand-ins that turn cycles "
+    "into seconds."
+)
 
 
 def task_switching() -> ns.Network:
@@ -59,4 +65,4 @@ def task_switching() -> ns.Network:
             answer, lure = (text, ink) if job == "reading" else (ink, text)
             name = f"{job} {text.upper()} in {ink}"
             net.condition(name, cue, words[text], inks[ink], correct=answer, distractor=lure)
-    return net
+    return net.cite("the task-switching network", GILBERT_2002, note=_NOTE)

@@ -14,6 +14,7 @@ import numpy as np
 
 import netsim as ns
 
+from .references import MCCLELLAND_1981
 from .word_display import FONT, GLYPHS, LENGTH, MASK, STROKES, probed_place, strokes_of, word_lists
 
 DISPLAYS = {"word": "worK", "pseudoword": "berK", "letter": "___K", "nonword": "xqzK"}
@@ -21,6 +22,10 @@ RESTS = -0.02, -0.04  # Of the commoner and the rarer words
 STEP = 0.002
 
 Param = partial(ns.Param, valid=(0, inf))
+_NOTE = (
+    "Its font and word list are not the original ones, and its resting levels, read-out and "
+    "timing are stand-ins."
+)
 
 
 def word_superiority(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
@@ -77,4 +82,4 @@ def word_superiority(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
         place = probed_place(text)
         codes: dict[str, Any] = {f"glyph_{at}": ord(x) for at, x in enumerate(text.upper(), 1)}
         net.condition(name, flash, mask, correct=text[place], probe=place + 1, **codes)
-    return net
+    return net.cite("the interactive activation model", MCCLELLAND_1981, note=_NOTE)

@@ -13,6 +13,11 @@ from .double_pass_tasks import STAND_INS, TASKS
 _EXTERNALS = (0, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
 _ACCURACIES = (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 _CRITICAL_G2 = {3: 37.6, 2: 25.0}  # The paper's, by the number of conditions.
+PAPER = ns.Reference(
+    "Ratcliff, R.; Voskuilen, C.; McKoon, G.", 2018,
+    "Internal and external sources of variability in perceptual decision-making",
+    "Psychological Review", 125, "33-46",
+)  # fmt: skip
 
 
 def _row(condition: str, measure: str, unit: str, model: float, **others: Any) -> dict[str, Any]:
@@ -35,7 +40,7 @@ def binomial() -> ns.Report:
         _row(f"accuracy {p}, r {r}", "agreement", "proportion", agreement(p, r), published=printed)
         for (p, r), printed in examples.items()
     ]
-    report = ns.Report("Double pass, Fig. 1D: binomial responses")
+    report = _report("Double pass, Fig. 1D: binomial responses")
     report.table("binomial", ns.results_table("ratcliff.binomial", rows))
     report.text("Appendix B prints 0.9 for an accuracy of 0.9, but 0.9² + 0.1² is 0.82.")
     return report.figure(
@@ -71,7 +76,7 @@ def fits(subjects: int = 2, trials: int | None = None, seed: int = 0) -> ns.Repo
             ns.plots.quantile_probability(data, fit, ax=ax).set_title(name)
         return grid[0]
 
-    report = ns.Report("Double pass, Fig. 3: fits to simulated subjects").text(STAND_INS)
+    report = _report("Double pass, Fig. 3: fits to simulated subjects").text(STAND_INS)
     caption = f"Means over {subjects} simulated subjects a task, beside the values that made them."
     report.table("fits", ns.results_table("ratcliff.fits", rows), caption)
     report.text("G² is twice the sum in Appendix C, as a comparison with χ² needs.")
@@ -108,7 +113,7 @@ def agreement() -> ns.Report:
             ax.set_title(name)
         return grid[0]
 
-    report = ns.Report("Double pass, Fig. 4A-E: accuracy and agreement").text(STAND_INS)
+    report = _report("Double pass, Fig. 4A-E: accuracy and agreement").text(STAND_INS)
     report.table("points", ns.results_table("ratcliff.agreement", rows))
     report.table("curves", grids.reset_index(), "Agreement at seven accuracies and external etas.")
     return report.figure(
@@ -130,7 +135,7 @@ def correlation(trials: int = 10_000, seed: int = 0) -> ns.Report:
         rows.append(_row(name, "rt_correlation", "r", overall, published=printed, human=0.079))
     shown = models["numerosity"]
 
-    report = ns.Report("Double pass, Fig. 4F: RT correlations").text(STAND_INS)
+    report = _report("Double pass, Fig. 4F: RT correlations").text(STAND_INS)
     report.table(
         "correlations",
         ns.results_table("ratcliff.correlation", rows),
@@ -164,7 +169,7 @@ def internal() -> ns.Report:
         curves = ns.agreement_curves(task.model(0), _EXTERNALS[:4], condition="hard")
         return ns.plots.accuracy_agreement(curves, pd.concat(points))
 
-    report = ns.Report("Double pass: added internal variability").text(STAND_INS)
+    report = _report("Double pass: added internal variability").text(STAND_INS)
     report.table(
         "readings",
         ns.results_table("ratcliff.internal", rows),
@@ -175,3 +180,10 @@ def internal() -> ns.Report:
         "with no external variability. Otherwise they move towards chance, and read too low."
     )
     return report.figure("ratcliff-internal", draw, "The curves have no internal variability.")
+
+
+def _report(title: str) -> ns.Report:
+    report = ns.Report(title)
+    text = f"The double-pass simulations follow a published study ({PAPER.in_text})."
+    report.methods = ns.Methods(text, [PAPER])
+    return report

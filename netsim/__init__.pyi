@@ -77,6 +77,7 @@ from .model.frozen import FrozenModel as FrozenModel
 from .model.network import Network as Network
 from .model.parts.accumulators import Accumulator as Accumulator
 from .model.parts.accumulators import Runner as Runner
+from .model.parts.citations import Reference as Reference
 from .model.parts.conditions import Stimulus as Stimulus
 from .model.parts.conditions import stimulus as stimulus
 from .model.parts.events import decision_time as decision_time
@@ -106,6 +107,8 @@ from .reports.dispatch import report as report
 from .reports.experiments import results_of as results_of
 from .reports.experiments import results_table as results_table
 from .reports.experiments import run as run
+from .reports.methods.dispatch import methods as methods
+from .reports.methods.paragraph import Methods as Methods
 from .results.error_types import error_types as error_types
 from .results.prediction import Prediction as Prediction
 from .results.prediction import predict as predict

@@ -143,7 +143,7 @@ def compare(
         new, held_out = fit_alike(with_one_shape(candidates, spreads), fits, table, folds, study)
         fits |= new
     refuse_unlike(fits)
-    return Comparison({label: fits[label] for label in entries}, held_out, table)
+    return Comparison({label: fits[label] for label in entries}, held_out, table, folds or 0)
 
 
 def _of_group_fits(given: list[tuple[str | None, Any]], trials: Sources | None) -> GroupComparison:

@@ -30,13 +30,14 @@ class Comparison(Displayed):
     Attributes:
         fits: For each model's label, its fit to each subject.
         trials: The trials, or None if only finished fits were given.
+        folds: Of the cross-validation, or 0.
     """
 
     def __init__(
         self, fits: dict[str, Fits], held_out: Mapping[tuple[str, str], float],
-        trials: pd.DataFrame | None,
+        trials: pd.DataFrame | None, folds: int = 0,
     ) -> None:  # fmt: skip
-        self.fits, self.trials, self._held_out = fits, trials, held_out
+        self.fits, self.trials, self.folds, self._held_out = fits, trials, folds, held_out
         self._selections: dict[str, Selection] = {}
 
     def table(self) -> pd.DataFrame:

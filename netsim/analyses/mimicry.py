@@ -20,6 +20,7 @@ from ..inference.optimise.descent import descend
 from ..inference.optimise.search import search
 from ..inference.options import Options
 from ..inference.parameters import free_parameters
+from ..inference.procedure import estimated_in
 from ..inference.remarks import on_bounds
 from ..inference.spread import with_one_spread
 from ..likelihood.binned import Binned, Bins
@@ -28,6 +29,7 @@ from ..likelihood.design import Design
 from ..likelihood.observations import Observations
 from ..model import Network
 from ..results.prediction import Prediction, predict
+from ..results.usage import Solved, how_solved
 from ..studies import Failure, Study
 from .models import Candidate, shared_conditions
 
@@ -46,6 +48,9 @@ class Mimic(NamedTuple):
     divergence: float
     trials_to_tell: float
     notes: list[str]
+    estimated: dict[str, list[str]]  # Each free parameter, and what it varies by
+    solved: Solved
+    simulations: int  # Trials a condition in the search, if the model is simulated
 
 
 class Mimicry(Displayed):
@@ -172,7 +177,8 @@ def imitate(model: Network, conditions: list[str], bins: list[Bins], options: Op
     divergence, needed = _separation(ratios, objective.weights / _NOMINAL_TRIALS)
     notes = [remark.text for remark in on_bounds(design.slots, best.unit, is_widened=False)]
     params = Quantities(design).named(values)
-    return Mimic(design.model_at(values), params, divergence, needed, notes)
+    done = estimated_in(design, options), how_solved([design]), design.simulations
+    return Mimic(design.model_at(values), params, divergence, needed, notes, *done)
 
 
 def _separation(log_ratios: Floats, chances: Floats) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """Whether a design can recover parameters, and tell models apart."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,17 @@ from .models import Models, labelled, planned_conditions, shared_out, with_one_s
 _SPREAD = 0.25
 
 
+class Plan(NamedTuple):
+    """What was simulated and fitted. Each mapping is by a model's label."""
+
+    models: dict[str, Network]
+    ranges: dict[str, dict[str, Range]]  # Of the true values
+    conditions: list[str]
+    trials: int
+    subjects: int
+    fits: dict[str, list[Fit]]
+
+
 class Recovery(Displayed):
     """Fits to simulated subjects.
 
@@ -37,8 +48,8 @@ class Recovery(Displayed):
             `misfit_p`, or the reason under `failure`.
     """
 
-    def __init__(self, estimates: pd.DataFrame, criteria: pd.DataFrame) -> None:
-        self.estimates, self.criteria = estimates, criteria
+    def __init__(self, estimates: pd.DataFrame, criteria: pd.DataFrame, plan: Plan) -> None:
+        self.estimates, self.criteria, self.plan = estimates, criteria, plan
 
     def table(self) -> pd.DataFrame:
         """For each parameter: bias, root mean square error, correlation, and interval coverage."""
@@ -119,12 +130,14 @@ def recover(
 
     estimates: list[dict[str, Any]] = []
     criteria: list[dict[str, Any]] = []
+    fits: dict[str, list[Fit]] = {label: [] for label in networks}
     outcomes = (study or Study()).map(_fit_simulated, tasks, "recovering")
     for (source, subject, label, truth), fit in zip(keys, outcomes, strict=True):
         row = {"generator": source, "subject": subject, "model": label}
         if isinstance(fit, Failure):
             criteria.append(row | {"bic": np.nan, "failure": fit.message})
             continue
+        fits[label].append(fit)
         criteria.append(row | {"bic": fit.bic, "misfit_p": fit.misfit.p if fit.misfit else np.nan})
         estimates += [
             {"model": label, "subject": subject, "parameter": name, "true": true}
@@ -135,7 +148,9 @@ def recover(
     if not estimates:
         reason = criteria[0].get("failure", "no parameter is free.")
         raise DataError(f"There is nothing to recover: {reason}")
-    return Recovery(pd.DataFrame(estimates), pd.DataFrame(criteria))
+    drawn = {label: population.ranges for label, population in populations.items()}
+    plan = Plan(networks, drawn, names, each * len(names), subjects, fits)
+    return Recovery(pd.DataFrame(estimates), pd.DataFrame(criteria), plan)
 
 
 class _Population:
@@ -164,6 +179,11 @@ class _Population:
                 slot.high if high <= slot.high else min(high + abs(high), param.valid[1]),
             )
         self.options, self._quantities = options.replace(bounds=bounds), Quantities(self._design)
+
+    @property
+    def ranges(self) -> dict[str, Range]:
+        """Of each true value."""
+        return dict(zip(self._design.slots.names, self._ranges, strict=True))
 
     def draw(self, rng: np.random.Generator) -> tuple[Network, dict[str, float]]:
         """One subject's model, and the true value of everything that a fit of it estimates."""

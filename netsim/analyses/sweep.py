@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,39 @@ from ..likelihood.design import condition_for
 from ..model import Network
 from ..results.checks import ModelLike, checked_model
 from ..results.prediction import predict
+from ..results.usage import Solved, note_use
 from ..studies import Failure, Study
-from .mimicry import as_mimic, binned, imitate, target_of, timed
+from .mimicry import Mimic, as_mimic, binned, imitate, target_of, timed
 from .models import Models, labelled, shared_conditions
 
 _COLUMNS = ("model", "condition", "measure", "value")
 _BEHAVIOUR = ("accuracy", "no_response", "mean_correct_rt", "mean_error_rt")
+
+
+class Plan(NamedTuple):
+    """What a sweep ran."""
+
+    model: Network
+    grid: dict[str, list[float]]
+    conditions: list[str]
+    seed: int
+    points: list["Point"]  # Those that did not fail
+
+
+class Point(NamedTuple):
+    """What was found at one combination of values."""
+
+    rows: list[dict[str, Any]]
+    solved: Solved
+    simulations: int | dict[str, int]
+    mimics: dict[str, Mimic]
+
+
+class Sweep(pd.DataFrame):  # type: ignore[misc]
+    """The table of `ns.sweep`, with its `plan` for `ns.report`. Any part of it is a plain table."""
+
+    _metadata = ["plan"]  # noqa: RUF012
+    plan: Plan
 
 
 def sweep(
@@ -29,7 +56,7 @@ def sweep(
     conditions: Sequence[str] | None = None,
     seed: int = 0,
     study: Study | None = None,
-) -> pd.DataFrame:
+) -> Sweep:
     """Run a model at every combination of some parameters' values.
 
     Args:
@@ -68,24 +95,30 @@ def sweep(
     rows: list[dict[str, Any]] = []
     for point, outcome in zip(points, outcomes, strict=True):
         if isinstance(outcome, Failure):
-            outcome = [{"model": network.name, "failure": outcome.message}]
-        rows += [point | row for row in outcome]
+            rows.append(point | {"model": network.name, "failure": outcome.message})
+        else:
+            rows += [point | row for row in outcome.rows]
     table = pd.DataFrame(rows)
-    return table.reindex(columns=list(dict.fromkeys([*axes, *_COLUMNS, *table])))
+    result = Sweep(table.reindex(columns=list(dict.fromkeys([*axes, *_COLUMNS, *table]))))
+    done = [each for each in outcomes if not isinstance(each, Failure)]
+    result.plan = Plan(network, axes, names, seed, done)
+    note_use(network, (each.solved for each in done))  # Workers' own uses are not seen.
+    return result
 
 
 def _at_point(
     network: Network, conditions: list[str], models: dict[str, Network], seed: int
-) -> list[dict[str, Any]]:
+) -> Point:
     target = (target_of if models else predict)(network, conditions, seed=seed)
     rows = [
         dict(zip(_COLUMNS, (network.name, row["condition"], measure, row[measure]), strict=True))
         for row in target.summary().to_dict("records")
         for measure in _BEHAVIOUR
     ]
-    for label, model in models.items():
-        mimic = imitate(model, conditions, binned(target), Options(seed=seed))
+    options = Options(seed=seed)
+    mimics = {k: imitate(model, conditions, binned(target), options) for k, model in models.items()}
+    for label, mimic in mimics.items():
         note = {"note": " ".join(mimic.notes)} if mimic.notes else {}
         for name, value in ({"divergence": mimic.divergence} | mimic.params).items():
             rows.append({"model": label, "measure": name, "value": value} | note)
-    return rows
+    return Point(rows, target.how_solved, target.simulations, mimics)

@@ -130,7 +130,10 @@ def _fitted(problem: Problem, bootstrap: int, study: Study) -> Fit:
         problem.trials.people.any()
     )
     remarks = [remark for remark in result.remarks if remark.kind != OPEN_INTERVAL]
-    return dataclasses.replace(result, estimates=estimates, intervals=source, remarks=remarks)
+    procedure = result.procedure and dataclasses.replace(result.procedure, resamplings=len(draws))
+    return dataclasses.replace(
+        result, estimates=estimates, intervals=source, remarks=remarks, procedure=procedure
+    )
 
 
 def _resample(maximum: Maximum, replicates: range) -> list[Floats]:

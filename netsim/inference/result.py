@@ -23,6 +23,7 @@ from .display import Block, Displayed
 from .intervals.estimates import Estimate
 from .misfit import Misfit
 from .options import METHODS
+from .procedure import Procedure
 from .remarks import Remark
 
 _UNCONVERGED = "The search did not converge. Try more starts."
@@ -57,6 +58,7 @@ class Fit(Displayed):
         spread: The shapes by which the non-decision time varies, such as ["uniform"].
         data_digest: The same for fits to the same responses.
         traits: The subject's value of each column that differs only between subjects.
+        procedure: How it was made, for `ns.methods`. None in a fit that release 0.1.0 saved.
     """
 
     model: Network
@@ -80,6 +82,7 @@ class Fit(Displayed):
     spread: list[str] = field(default_factory=list)
     data_digest: str = ""
     traits: dict[str, str | float | int | bool] = field(default_factory=dict)
+    procedure: Procedure | None = None
 
     @property
     def notes(self) -> list[str]:

@@ -15,6 +15,7 @@ from ..notes import note
 from ..results.checks import ModelLike, checked_model
 from .intervals.estimates import Estimate
 from .misfit import Measure, Misfit
+from .procedure import Procedure
 from .remarks import Remark
 from .result import Fit, Fits
 
@@ -100,6 +101,7 @@ def _entry(fit: Fit) -> entries.FitEntry:
         data_digest=fit.data_digest,
         traits={k: number(x) if isinstance(x, float) else x for k, x in fit.traits.items()},
         model=entry_of(fit.model.freeze(), fit.model.saved_as),
+        procedure=fit.procedure.entry() if fit.procedure else None,
     )
 
 
@@ -130,6 +132,7 @@ def _fit(entry: entries.FitEntry, version: int, original: Network | None) -> Fit
         spread=entry.spread,
         data_digest=entry.data_digest,
         traits=entry.traits,
+        procedure=Procedure.of_entry(entry.procedure) if entry.procedure else None,
     )
 
 

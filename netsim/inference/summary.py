@@ -1,5 +1,7 @@
 """From an optimum to the `Fit` that a user reads."""
 
+import dataclasses
+
 import numpy as np
 
 from ..arrays import Floats
@@ -16,6 +18,7 @@ from .misfit import Misfit, g_test, group_test, measures
 from .optimise.descent import ROUGH
 from .optimise.search import polished
 from .problem import RESCORINGS, Problem
+from .procedure import Procedure, procedure_of
 from .result import Fit
 from .spread import shapes_of
 
@@ -29,6 +32,7 @@ _MOST_KEPT = 100  # Points of the old region with which a restart begins.
 def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
     """The fit. Seeking the intervals can turn up a better optimum, so that is returned too."""
     quantities = Quantities(maximum.problem.design)
+    starts = len(maximum.others)
     maximum, lows, highs = _limits(maximum, quantities)
     (problem, best, _), values = maximum, maximum.values
     design, method, source = problem.design, problem.options.method, "the profile likelihood"
@@ -81,8 +85,17 @@ def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
         truncation=problem.truncation(),
         spread=shapes_of(design.model, estimated),
         data_digest=problem.digest(),
+        procedure=_procedure(problem, starts),
     )
     return fit, maximum
+
+
+def _procedure(problem: Problem, starts: int) -> Procedure:
+    procedure = dataclasses.replace(procedure_of(problem), starts=starts)
+    if not problem.design.is_simulated:
+        return procedure
+    is_emulated = len(problem.design.slots) <= _MOST_EMULATED_SLOTS
+    return dataclasses.replace(procedure, intervals="emulator" if is_emulated else "curvature")
 
 
 def _limits(maximum: Maximum, quantities: Quantities) -> tuple[Maximum, Floats, Floats]:

@@ -25,6 +25,7 @@ from .expressions.traversal import find, walk
 from .frozen import FrozenModel
 from .network import Network
 from .parts.accumulators import Accumulator, EvidenceNode, Runner
+from .parts.citations import Citation, Reference, checked_references
 from .parts.conditions import DEFAULT, Condition, Stimulus
 from .parts.events import FurtherResponse
 from .parts.memories import Memory
@@ -48,6 +49,7 @@ __all__ = [
     "TIME",
     "Accumulator",
     "Bounds",
+    "Citation",
     "Condition",
     "Elements",
     "EvidenceNode",
@@ -61,6 +63,7 @@ __all__ = [
     "Param",
     "Passage",
     "Race",
+    "Reference",
     "Response",
     "Runner",
     "Sampling",
@@ -72,6 +75,7 @@ __all__ = [
     "WeightedSum",
     "as_expr",
     "as_group",
+    "checked_references",
     "clip",
     "cos",
     "declared_in",

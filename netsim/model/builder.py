@@ -17,6 +17,7 @@ from .frozen import FrozenModel
 from .immutable import refuse_change
 from .parameters import declaring, params_of
 from .parts.accumulators import EvidenceNode
+from .parts.citations import Citation, Reference, checked_references
 from .parts.conditions import DEFAULT, Condition
 from .parts.events import FurtherResponse
 from .parts.memories import Memory
@@ -67,6 +68,7 @@ class Builder:
     definitions: Mapping[str, Expr] = _field("definitions")
     reported: Mapping[str, Expr] = _field("reported")
     deadline: float = _field("deadline")
+    citation: Citation | None = _field("citation")
     structure: Structure = _field("structure")
 
     @property
@@ -129,6 +131,26 @@ class Builder:
         """Name formulas of the parameters for a fit to report, such as a well-measured ratio."""
         named = {name: as_expr(formula, name) for name, formula in formulas.items()}
         self._change(*named.values(), reported={**self.reported, **named})
+
+    def cite(self, called: str, *references: Reference, note: str = "") -> Self:
+        """Say what a methods paragraph should call this model, and whom it should cite.
+
+        Call it last. If parts are then added, changed or lesioned, the paragraph speaks of an
+        adaptation of the model.
+
+        Args:
+            called: As in the middle of a sentence, such as "the shrinking spotlight model".
+            *references: The papers that describe it.
+            note: Whole sentences that a reader must be told, such as where its weights are from.
+
+        Returns:
+            The model itself.
+        """
+        if not (isinstance(called, str) and called.strip() and isinstance(note, str)):
+            raise ModelError("Write cite('the so-and-so model', ns.Reference(...), note='...').")
+        citation = Citation(called.strip(), checked_references(references), note.strip())
+        self._model = self._model.replace(citation=citation)
+        return self
 
     def with_own_values(self, *names: str) -> Self:
         """A copy in which each named parameter is one number, free of ties and of conditions.

@@ -17,6 +17,7 @@ from .expressions.symbols import PARAM_OPTIONS, Factor, Param
 from .expressions.traversal import walk
 from .immutable import FrozenDict, Immutable
 from .parts.accumulators import EvidenceNode
+from .parts.citations import Citation
 from .parts.conditions import DEFAULT, Condition
 from .parts.events import FurtherResponse
 from .parts.memories import Carry, Memory
@@ -30,7 +31,9 @@ from .structure import Structure
 T = TypeVar("T")
 
 # Fields on which no program of the engine depends, so that a change to them rebuilds nothing.
-_MERE_VALUES = frozenset({"name", "unit", "deadline", "values"})
+_MERE_VALUES = frozenset({"name", "unit", "deadline", "values", "citation"})
+# A change to one of these makes a published model an adaptation of it.
+_MECHANISM = frozenset({"modules", "links", "accumulators", "response", "memories", "carries"})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,6 +66,7 @@ class FrozenModel(Immutable):
     run_on: Expr | None = None
     memories: Mapping[str, Memory] = field(default_factory=FrozenDict)
     carries: Mapping[str, Carry] = field(default_factory=FrozenDict)
+    citation: Citation | None = None
     # What was derived from the declaration. Models that differ only in values share it.
     _derived: dict[str, Any] = field(default_factory=dict, init=False)
 
@@ -75,6 +79,11 @@ class FrozenModel(Immutable):
         """The model with other fields."""
         if changes.keys() <= _MERE_VALUES:
             return self._sharing_derived(changes)
+        is_finished = self.response is not None  # Until then, it is still being built as cited.
+        if self.citation and is_finished:
+            is_changed = any(changes[k] != getattr(self, k) for k in changes.keys() & _MECHANISM)
+            if is_changed:
+                changes["citation"] = dataclasses.replace(self.citation, is_adapted=True)
         return dataclasses.replace(self, **changes)
 
     def with_condition_values(self, values: Mapping[str, Mapping[str, float]]) -> FrozenModel:

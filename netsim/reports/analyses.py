@@ -12,11 +12,13 @@ from ..analyses.groups.predictive import Predictive
 from ..analyses.mimicry import Mimicry
 from ..analyses.power.result import Power
 from ..analyses.recovery import Recovery
+from ..analyses.sweep import Sweep
 from ..errors import DataError, ModelError
 from ..inference.hierarchical.result import GroupFit
 from ..inference.options import METHODS
 from ..inference.result import Fit, Fits
 from ..inference.saving import to_json
+from ..inference.training.train import Training
 from ..likelihood.displays import has_distractors
 from ..model import Bounds, Passage
 from ..results import ERROR_TYPES
@@ -31,6 +33,7 @@ from .report import Report
 from .tables import to_csv
 
 _LARGEST_DRAWN_NETWORK = 2000
+_SHOWN_EPOCHS = 10  # About so many rows of a learning curve. Its file has them all.
 _MISFIT = "Observed and predicted accuracy, and quantiles of RT in seconds."
 _GROUP = (
     "Over the subjects that every model fitted, best first. A frequency is the share of people who "
@@ -179,6 +182,23 @@ def _recovery(result: Recovery, trials: None = None) -> Report:
     if failed := result.criteria["bic"].isna().sum():
         page.table("failures", result.criteria.dropna(subset="failure"), f"{failed} fits failed.")
     return page
+
+
+@report.register
+def _sweep(result: Sweep, trials: None = None) -> Report:
+    page = Report(f"Sweep of {result.plan.model.name} over {', '.join(result.plan.grid)}")
+    page.table("sweep", result, f"Each measure at each point. Times in {result.plan.model.unit}.")
+    return page.figure("sweep", later("sweep", result)) if result.plan.points else page
+
+
+@report.register
+def _training(result: Training, trials: None = None) -> Report:
+    page = Report(f"Training of {result.model.name}").text(repr(result))
+    shown = result.curve.iloc[:: max(len(result.curve) // _SHOWN_EPOCHS, 1)].index
+    epochs = result.curve.loc[shown.union(result.curve.index[-1:])]
+    page.table("learning", epochs, "The mean error of a pattern, and the largest miss of a target.")
+    page.attach("curve.csv", partial(to_csv, result.curve))
+    return page.figure("learning", later("learning_curve", result))
 
 
 report.register(DoublePass, double_pass_report)

@@ -16,16 +16,20 @@ def report(result: Any, trials: pd.DataFrame | None = None) -> Report:
         result: Trials, or what an analysis such as `predict`, `fit` or `compare` returned.
         trials: For a fit, the trials to draw it on.
     """
-    if isinstance(result, pd.DataFrame) and trials is None:
+    is_trials = isinstance(result, pd.DataFrame) and "plan" not in vars(result)  # Not a sweep
+    if is_trials and trials is None:
         return trials_report(result)
     # These load the engine, which a summary of trials does not need.
     from ..inference.hierarchical.result import GroupFit
     from ..inference.result import Fit, Fits
     from . import analyses
+    from .methods.dispatch import methods
 
     if trials is not None and not isinstance(result, Fit | Fits | GroupFit):
         raise ModelError(
             f"Only a fit is drawn on trials, not a {type(result).__name__}. Leave them out, or "
             "draw a model over trials with ns.plots.overview(trials, model)."
         )
-    return analyses.report(result, trials)
+    page = analyses.report(result, trials)
+    page.methods = page.methods or methods(result)
+    return page

@@ -10,7 +10,7 @@ import ast
 import functools
 import importlib.util
 import inspect
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..catalogue import checked_options, options_of, registered
@@ -71,13 +71,25 @@ def run(name: str, /, **options: Any) -> Report:
     for option in options.keys() - known:
         raise unknown(f"option of {name} named", option, known)
     own = [checked_options(each, options) for each in chosen]
-    reports: list[Report] = [each(**given) for each, given in zip(chosen, own, strict=True)]
-    if len(reports) == 1:
-        return reports[0]
-    whole = Report(f"Canned experiments: {name}")
-    for report in reports:
-        whole.extend(report)
+    from ..results.usage import watching  # These load the engine, which a listing does not need.
+    from .methods.experiments import of_experiments
+
+    with watching() as uses:
+        reports: list[Report] = [each(**given) for each, given in zip(chosen, own, strict=True)]
+    whole = reports[0]
+    if len(reports) > 1:
+        whole = Report(f"Canned experiments: {name}")
+        for report in reports:
+            whole.extend(report)
+    settings = dict(zip(experiments(name), map(_with_defaults, chosen, own), strict=True))
+    whole.methods = of_experiments(settings, uses, whole.methods)
     return whole
+
+
+def _with_defaults(experiment: Callable[..., Report], given: dict[str, Any]) -> dict[str, Any]:
+    arguments = inspect.signature(experiment).bind(**given)
+    arguments.apply_defaults()
+    return {name: arguments.arguments[name] for name in options_of(experiment)}
 
 
 def results_table(experiment: str, rows: Iterable[Mapping[str, Any]]) -> pd.DataFrame:

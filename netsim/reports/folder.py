@@ -13,6 +13,7 @@ from ..errors import DataError
 from ..notes import note
 
 PAGE = "index.html"
+METHODS = ("methods.txt", "methods.tex", "methods.bib")
 FIGURE_FORMATS = ("png", "pdf")
 
 _MANIFEST = Path(".netsim", "written.json")
@@ -31,9 +32,9 @@ def file_stem(name: str) -> str:
 
 
 def check_folder(folder: str | os.PathLike[str], overwrite: bool = False) -> None:
-    """Refuse now, before long work, a folder that any report would be refused. Writes nothing."""
+    """Refuse now, before long work, a folder that a report would be refused. Writes nothing."""
     folder = Path(folder).expanduser()
-    _check(folder, [PAGE], _read_manifest(folder), overwrite)
+    _check(folder, [PAGE, *METHODS], _read_manifest(folder), overwrite)
 
 
 def write_files(

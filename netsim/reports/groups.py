@@ -7,12 +7,13 @@ import pandas as pd
 
 from ..analyses.groups.bayes_factors import bayes_factors, effects_of
 from ..analyses.groups.comparison import GroupComparison
-from ..analyses.groups.predictive import Predictive, predictive
+from ..analyses.groups.predictive import USUAL_DRAWS, Predictive, predictive
 from ..inference.hierarchical.quantities import CENTRE, SPREAD
 from ..inference.hierarchical.result import GroupFit
 from ..inference.hierarchical.saving import to_json
 from ..inference.hierarchical.setup import Sources
 from .figures import later
+from .methods.groups import of_group, of_loo
 from .report import Report
 from .tables import to_csv
 
@@ -57,6 +58,7 @@ def group_report(result: GroupFit, trials: Sources | None = None) -> Report:
     page.attach("fit.json", functools.partial(to_json, group))
     if has_trials:
         _add_check(page, {group.name: group})
+    page.methods = of_group(group, "bayes-factors" in page.tables, USUAL_DRAWS * has_trials)
     if has_trials and is_fitted:
         caption = "Each line is a person. A triangle is a separate estimate that is off the scale."
         page.figure("shrinkage", later("shrinkage", group), caption)
@@ -106,6 +108,7 @@ def loo_report(result: GroupComparison, trials: None = None) -> Report:
         page.attach(f"fit-{number}-{label}.json", functools.partial(to_json, fit))
         page.attach(f"group-{number}-{label}.csv", functools.partial(to_csv, fit.table()))
     _add_check(page, result.fits)
+    page.methods = of_loo(result, USUAL_DRAWS)
     return page
 
 

@@ -8,11 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from ..errors import ModelError
+from ..errors import ModelError, unknown
 from ..notes import for_console
 from .content import Block, Figure, Heading, Table, Text
 from .figures import render
-from .folder import FIGURE_FORMATS, PAGE, file_stem, write_files
+from .folder import FIGURE_FORMATS, METHODS, PAGE, file_stem, write_files
+from .latex import as_latex
+from .methods.paragraph import Methods, joined
 from .page import as_html
 from .tables import to_csv
 from .terminal import as_text
@@ -29,10 +31,14 @@ class Report:
 
     Args:
         title: What the report is about.
+
+    Attributes:
+        methods: An `ns.Methods` or None. It ends the page, but is not printed in a terminal.
     """
 
     def __init__(self, title: str) -> None:
         self.title = str(title)
+        self.methods: Methods | None = None
         self._blocks: list[Block] = []
         self._attachments: dict[str, Callable[[], str]] = {}
 
@@ -41,6 +47,13 @@ class Report:
         """The tables by name. A name that repeats gets a number: `fits`, `fits-2`."""
         named = self._named(lambda name: name)
         return {name: block.frame for block, name in named.items() if isinstance(block, Table)}
+
+    def latex(self, name: str) -> str:
+        """The table of that name as LaTeX, with its caption. `write` saves the same as a file."""
+        tables = {n: b for b, n in self._named(lambda name: name).items() if isinstance(b, Table)}
+        if name not in tables:
+            raise unknown("table", name, tables)
+        return as_latex(tables[name], file_stem(name))
 
     def heading(self, text: str) -> Self:
         """Start a section."""
@@ -82,6 +95,8 @@ class Report:
     def extend(self, other: "Report") -> Self:
         """Add all of another report, as a section under its title."""
         self._attachments |= other._attachments
+        if other.methods:
+            self.methods = joined(filter(None, [self.methods, other.methods]))
         self._blocks += [Heading(other.title)] + [
             replace(block, level=block.level + 1) if isinstance(block, Heading) else replace(block)
             for block in other._blocks
@@ -95,8 +110,9 @@ class Report:
         *,
         keep: Iterable[str | os.PathLike[str]] = (),
     ) -> Path:
-        """Write each table as CSV, each figure as PNG and PDF, and everything as `index.html`.
+        """Write each table as CSV and LaTeX, each figure as PNG and PDF, and all as `index.html`.
 
+        Any methods paragraph is also written as `methods.txt`, `methods.tex` and `methods.bib`.
         A folder holds one report. An earlier one is replaced, or moved to `.netsim/earlier` if it
         has files that this one lacks.
 
@@ -112,14 +128,19 @@ class Report:
             DataError: A file of the user's is in the way. Nothing has been written.
         """
         files, pngs = {name: text().encode() for name, text in self._attachments.items()}, {}
-        for block, stem in self._named(file_stem, str.casefold).items():
+        reserved = ["methods"] if self.methods else []
+        for block, stem in self._named(file_stem, str.casefold, reserved).items():
             if isinstance(block, Table):
                 files[f"{stem}.csv"] = to_csv(block.frame).encode()
+                files[f"{stem}.tex"] = as_latex(block, stem).encode()
             else:
                 images = render(block, FIGURE_FORMATS)
                 files |= {f"{stem}.{kind}": image for kind, image in images.items()}
                 pngs[block] = images["png"]
-        files[PAGE] = as_html(self.title, self._blocks, pngs, whole_page=True).encode()
+        if self.methods:
+            texts = self.methods.plain(), self.methods.latex(), self.methods.bibtex()
+            files |= {name: text.encode() for name, text in zip(METHODS, texts, strict=True)}
+        files[PAGE] = as_html(self.title, self._with_methods(), pngs, whole_page=True).encode()
         folder = Path(folder).expanduser()
         write_files(folder, files, overwrite, map(Path, keep))
         return folder / PAGE
@@ -133,13 +154,24 @@ class Report:
     def _repr_html_(self) -> str:
         figures = [block for block in self._blocks if isinstance(block, Figure)]
         pngs = {figure: render(figure, ("png",))["png"] for figure in figures}
-        return as_html(self.title, self._blocks, pngs, whole_page=False)
+        return as_html(self.title, self._with_methods(), pngs, whole_page=False)
+
+    def _with_methods(self) -> list[Block]:
+        if self.methods is None:
+            return self._blocks
+        cited = [Text(str(reference)) for reference in self.methods.references]
+        references: list[Block] = [Heading("References", 2), *cited] if cited else []
+        return [*self._blocks, Heading("Methods"), Text(self.methods.text), *references]
 
     def _named(
-        self, spell: Callable[[str], str], fold: Callable[[str], str] = str
+        self,
+        spell: Callable[[str], str],
+        fold: Callable[[str], str] = str,
+        reserved: Iterable[str] = (),
     ) -> dict[Table | Figure, str]:
         """Each table and figure with a name that, once folded, no other of its kind has."""
-        names, taken = {}, set()
+        names = {}
+        taken: set[tuple[type, str]] = {(Table, name) for name in reserved}
         for block in self._blocks:
             if isinstance(block, Table | Figure):
                 base = spell(block.name)

@@ -41,9 +41,9 @@ def to_csv(frame: "pd.DataFrame") -> str:
 
     frame = _flat(frame)
     for position, dtype in enumerate(frame.dtypes):
-        if dtype.kind in "OSU":
+        if dtype.kind in "bOSU":
             column = frame.iloc[:, position]
-            if infer_dtype(column) == "string":  # Labels repeat, so look at each only once.
+            if infer_dtype(column) in ("string", "boolean"):  # They repeat, so look at each once.
                 column = column.astype("category")
             frame.isetitem(position, column.map(_inert, na_action="ignore"))
     frame.columns = [_inert(header) for header in frame.columns]
@@ -104,6 +104,8 @@ def _flat(frame: "pd.DataFrame") -> "pd.DataFrame":
 
 
 def _inert(value: object) -> object:
+    if type(value).__name__ in ("bool", "bool_"):  # Python's or NumPy's
+        return "TRUE" if value else "FALSE"  # R would take True and False for text.
     if isinstance(value, numbers.Number):
         return value
     text = printable(value)

@@ -15,6 +15,7 @@ from ..catalogue import load
 from ..errors import ModelError, unknown
 from ..model import Elements, FrozenModel, Network, as_group
 from ..model.parts.modules import ElementGroup, refuse_foreign
+from .usage import note_use
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,11 +32,12 @@ ParameterSets: TypeAlias = "pd.DataFrame | Mapping[str, ArrayLike]"
 def checked_model(model: object) -> Network:
     """The model itself, or the one that a name or a file stands for."""
     if isinstance(model, Network):
+        note_use(model)
         return model
     if isinstance(model, FrozenModel):
-        return Network.from_frozen(model)
+        return checked_model(Network.from_frozen(model))
     if isinstance(model, str | os.PathLike):
-        return load(model)
+        return checked_model(load(model))
     hint = " Its model is `.model`." if isinstance(getattr(model, "model", None), Network) else ""
     raise ModelError(f"Expected a model, its name or its file, not {type(model).__name__}.{hint}")
 

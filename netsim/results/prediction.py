@@ -17,6 +17,7 @@ from ..notes import for_console
 from . import QUANTILES
 from .checks import ModelLike, checked_count, checked_model, checked_seed, latest_time
 from .ranges import refuse_impossible
+from .usage import Solved, how_solved, note_use
 from .wrong_answers import note_predicted
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ def predict(
             condition.name: (condition, solution, row) for row, condition in enumerate(group)
         }
     prediction = Prediction(model, {c.name: solved[c.name] for c in chosen}, trials)
+    note_use(model, [prediction.how_solved])
     if model.modules and not quiet:
         note_predicted(prediction, trials)
     return prediction
@@ -100,6 +102,16 @@ class Prediction:
     def method(self) -> str:
         """How the prediction was made."""
         return " and ".join(dict.fromkeys(each[1].method for each in self.solved.values()))
+
+    @property
+    def how_solved(self) -> Solved:
+        """The kind of method, for code to read."""
+        return how_solved(solution.solver for _, solution, _ in self.solved.values())
+
+    @property
+    def simulations(self) -> int | dict[str, int]:
+        """The trials a condition, if it is simulated. Over a sequence, each condition's own."""
+        return self._trials
 
     @property
     def is_simulated(self) -> bool:

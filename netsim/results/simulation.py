@@ -23,6 +23,7 @@ from .checks import (
 )
 from .prediction import predict
 from .ranges import checked_row
+from .usage import note_use
 from .wrong_answers import note_simulated
 
 _METHODS = ("auto", "steps")
@@ -70,6 +71,7 @@ def simulate(
         `rt`, and each memory as the trial began.
     """
     model = checked_model(model)
+    note_use(model, trials=True)
     chosen = model.select(conditions)
     if method not in _METHODS:
         raise unknown("method", method, _METHODS)

@@ -37,7 +37,8 @@ def test_another_report_moves_the_earlier_one_away_whole(tmp_path, capsys, overw
     tables = {path.stem: path.read_text() for path in tmp_path.glob("*.csv")}
     assert tables == {"fits": "x\n2\n", "edited": "mine", "data": "mine", "trials": "x\n1\n"}
     earlier = tmp_path / ".netsim" / "earlier"
-    assert sorted(os.listdir(earlier / "1")) == ["fits.csv", "group.csv", "index.html"]
+    moved = [name for name in sorted(os.listdir(earlier / "1")) if not name.endswith(".tex")]
+    assert moved == ["fits.csv", "group.csv", "index.html"]
     assert (earlier / "1" / "fits.csv").read_text() == "x\n1\n"
     assert str(earlier / "1") in capsys.readouterr().err
 

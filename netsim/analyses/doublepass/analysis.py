@@ -59,7 +59,8 @@ def double_pass(
     """
     given = {"free": free, "fix": fix, "vary": vary, "contaminants": contaminants, "seed": seed}
     asked = Options.of(given | {"deadline": deadline, "starts": _STARTS})
-    model, asked = with_one_spread(*with_deadline(_with_biases(_checked(model or "ddm")), asked))
+    declared = _checked(model or "ddm")
+    model, asked = with_one_spread(*with_deadline(_with_biases(declared), asked))
     table = study_table([model], trials, asked)
     asked, latest = with_columns(asked, table), model.deadline
     subjects = {
@@ -97,7 +98,7 @@ def double_pass(
             if isinstance(outcome, Failure)
             else outcome
         )
-    return DoublePass(results, model.name)
+    return DoublePass(results, declared, model.set(**asked.fixed_values))
 
 
 def _with_biases(model: Network) -> Network:
@@ -147,4 +148,4 @@ def _analyse(model: Network, trials: pd.DataFrame, options: Options, pairs: Pair
         "did not converge": not sources.converged,
     }
     note = "; ".join(remark for remark, applies in remarks.items() if applies)
-    return Subject(pairs, note, estimates, shape | sources.params, shape)
+    return Subject(pairs, note, estimates, shape | sources.params, shape, sources.procedure)

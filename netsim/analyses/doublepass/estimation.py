@@ -13,6 +13,7 @@ from ...inference.maximise import maximise
 from ...inference.optimise.descent import Optimum, descend
 from ...inference.options import Options
 from ...inference.problem import Problem
+from ...inference.procedure import Procedure, procedure_of
 from ...likelihood.slots import Slots
 from ...model import Network
 from .likelihood import EXTERNAL, INTERNAL, VARIANCES, PairLikelihood
@@ -29,6 +30,7 @@ class Sources(NamedTuple):
     params: dict[str, float]  # The other parameters that were fitted.
     model: Network  # With those parameters, and no drift variability.
     converged: bool
+    procedure: Procedure
 
 
 def estimate(model: Network, trials: pd.DataFrame, options: Options) -> Sources:
@@ -65,7 +67,8 @@ def estimate(model: Network, trials: pd.DataFrame, options: Options) -> Sources:
     params = {name: round(values[name], 4) for name in plain.names if name != "eta"}
     params["contaminants"] = float(joint(slots.to_values(best.unit)[None]).shares.sum())
     fitted = single.design.model_at(plain.to_values(_placed(plain, values))).set(eta=0)
-    return Sources(estimates, params | {"loglik": -best.loss}, fitted, best.converged)
+    params["loglik"] = -best.loss
+    return Sources(estimates, params, fitted, best.converged, procedure_of(single))
 
 
 def _fit_jointly(

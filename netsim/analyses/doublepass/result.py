@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from ...inference.display import Block, Displayed
-from ...model import diffusion
+from ...inference.procedure import Procedure
+from ...model import Network, diffusion
 from .curves import agreement_curves
 from .pairs import Pairs, averaged
 
@@ -25,13 +26,22 @@ class Subject:
     estimates: dict[str, float] = field(default_factory=dict)
     params: dict[str, float] = field(default_factory=dict)
     shape: dict[str, float] = field(default_factory=dict)  # The parameters of the curves.
+    procedure: Procedure | None = None
 
 
 class DoublePass(Displayed):
-    """The result of `ns.double_pass`."""
+    """The result of `ns.double_pass`.
 
-    def __init__(self, subjects: Mapping[str, Subject], model_name: str) -> None:
-        self._subjects, self.model_name = dict(subjects), model_name
+    Attributes:
+        model: As it was given.
+        fitted_model: With the biases that the analysis adds, before any subject's estimates.
+        procedures: How each subject with estimates was fitted.
+    """
+
+    def __init__(self, subjects: Mapping[str, Subject], model: Network, fitted: Network) -> None:
+        self._subjects, self.model, self.fitted_model = dict(subjects), model, fitted
+        self.model_name = model.name
+        self.procedures = [each.procedure for each in subjects.values() if each.procedure]
 
     def table(self) -> pd.DataFrame:
         """A row for each subject.

@@ -19,6 +19,7 @@ from .bayes_factors import checked_group
 
 KEYS = ["measure", "condition", "quantile"]
 CONGRUENCY = "congruent", "incongruent"
+USUAL_DRAWS = 100
 
 _MOST_LEVELS = 6  # A column with more is a covariate, or would crowd the figure.
 _DRAWS_IN_A_TASK = 25
@@ -31,10 +32,13 @@ class Predictive(Displayed):
 
     Attributes:
         is_prior: Whether the studies were simulated from priors.
+        fits: The hierarchical fits, by label.
+        draws: How many studies were simulated from each.
     """
 
-    def __init__(self, table: pd.DataFrame, is_prior: bool) -> None:
-        self._table, self.is_prior = table, is_prior
+    def __init__(self, table: pd.DataFrame, fits: dict[str, GroupFit], draws: int) -> None:
+        self._table, self.fits, self.draws = table, fits, draws
+        self.is_prior = next(iter(fits.values())).is_prior
 
     def table(self) -> pd.DataFrame:
         """A row for each `model`, `measure`, `condition` and `quantile`.
@@ -66,7 +70,7 @@ def predictive(
     fits: GroupFit | Iterable[GroupFit] | Mapping[str, GroupFit],
     *,
     by: str | Sequence[str] | None = None,
-    draws: int = 100,
+    draws: int = USUAL_DRAWS,
     seed: int = 0,
     study: Study | None = None,
 ) -> Predictive:
@@ -99,7 +103,7 @@ def predictive(
         columns = list(dict.fromkeys(["condition", *columns, *["task"] * (len(fit.typical) > 1)]))
         tables[label] = _checked(fit, Summaries(trials, columns), draws, seed, study or Study())
     table = pd.concat(tables, names=["model"]).reset_index()
-    return Predictive(table, given[0][1].is_prior)
+    return Predictive(table, groups, draws)
 
 
 def _factors(fit: GroupFit) -> list[str]:

@@ -20,7 +20,7 @@ from ..models import Models, labelled, planned_conditions, shared_out, with_one_
 from .pool import BLOCKS, Measure, Pool, between, evidence, fitted_pool, within
 from .population import Pilot, Population, pilot_of
 from .resampling import Rates, rank_sum, rates, selection, signed_rank
-from .result import Curve, Power
+from .result import Curve, Power, Simulated
 
 _DESIGNS = ("between", "within")
 _POOL_FOR_A_CHANGE, _POOL_FOR_MODELS = 120, 60  # Each of the latter is fitted by every model.
@@ -35,6 +35,7 @@ class _Plan(NamedTuple):
     pool: int
     rng: np.random.Generator
     study: Study
+    simulated: Simulated
 
     @property
     def sizes(self) -> list[int]:
@@ -105,13 +106,16 @@ def power(
         for label, (model, chosen) in candidates.items()
     }  # fmt: skip
     usual = _POOL_FOR_A_CHANGE if change else _POOL_FOR_MODELS
+    size = checked_count("pool", usual if pool is None else pool, least=2 * BLOCKS)
+    typical = {label: population.typical for label, population in populations.items()}
     plan = _Plan(
         _counts("subjects", subjects, _FEWEST_SUBJECTS, SUBJECTS),
         _counts("trials", trials, 10 * len(names), TRIALS),
         float(alpha),
-        checked_count("pool", usual if pool is None else pool, least=2 * BLOCKS),
+        size,
         np.random.default_rng(options.seed),
         study or Study(),
+        Simulated(typical, names, size, options.seed, failures=0),
     )
     check_limit("people in the pool", plan.pool, SUBJECTS)
     if not change:
@@ -176,13 +180,13 @@ def _of_a_change(population: Population, named: list[str], design: str, plan: _P
         design, population.table(), plan.alpha, plan.sizes, plan.subjects,
         [curve for curve in curves if curve.labels["parameter"] in sought],
         [curve for curve in curves if curve.labels["parameter"] not in sought],
-        _failures(pool),
+        _failures(pool), plan.simulated._replace(failures=len(pool.failures)),
     )  # fmt: skip
 
 
 def _of_models(populations: dict[str, Population], plan: _Plan) -> Power:
     labels, candidates = list(populations), [(p.model, p.options) for p in populations.values()]
-    curves, notes = [], []
+    curves, notes, failures = [], [], 0
     for own, (label, population) in enumerate(populations.items()):
         pool, rivals = plan.fit(population, evidence, candidates), [k for k in labels if k != label]
         leads = pool.measures[..., [own]] - np.delete(pool.measures, own, axis=-1)
@@ -193,9 +197,13 @@ def _of_models(populations: dict[str, Population], plan: _Plan) -> Power:
             names = {"generator": label, "rival": rival, "trials": trials}
             curves.append(_curve(names, right, k, misled=found.estimate[:, k, 1]))
         notes += _failures(pool)
+        failures += len(pool.failures)
     people = pd.concat({k: p.table() for k, p in populations.items()}, names=["model", None])
     people = people.reset_index("model").reset_index(drop=True)
-    return Power("models", people, plan.alpha, plan.sizes, plan.subjects, curves, [], notes)
+    simulated = plan.simulated._replace(failures=failures)
+    return Power(
+        "models", people, plan.alpha, plan.sizes, plan.subjects, curves, [], notes, simulated
+    )
 
 
 def _curve(labels: dict[str, Any], found: Rates, k: int, **more: Floats) -> Curve:

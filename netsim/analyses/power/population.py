@@ -77,6 +77,11 @@ class Population:
         self.spread = self._by_slot("spread", spread, np.array(list(usual.values())))
         self.change = self.change_spread = np.zeros(len(self.slots))
 
+    @property
+    def typical(self) -> Network:
+        """The typical person's model, with any values that the options fix."""
+        return self._design.model_at(self.centre)
+
     def set_change(self, change: Mapping[str, float], spread: Mapping[str, float] | None) -> None:
         """What is added to the typical person, and within people, the SD of that."""
         self.change = self._by_slot("change", change, self.change, least=-np.inf)

@@ -13,7 +13,7 @@ from ...arrays import Floats, Integers
 from ..selection import protected
 from .pool import BLOCKS
 
-_STUDIES = 5000  # Their own error is at most 0.007.
+STUDIES = 5000  # Their own error is at most 0.007.
 _BOOTSTRAPS, _BOOTSTRAP_STUDIES = 40, 200  # They give an error to about a tenth of itself.
 _NODES = 24  # In each half of 0 to 1. They are exact up to 47 people, and within 1e-6 at 1,000.
 
@@ -113,7 +113,7 @@ def rates(
             found.append(verdicts.reshape(len(pools), studies, *verdicts.shape[1:]).mean(axis=1))
         return np.stack(found, axis=1)
 
-    estimate = in_studies([np.arange(len(blocks))], _STUDIES)[0]
+    estimate = in_studies([np.arange(len(blocks))], STUDIES)[0]
     members = [np.flatnonzero(blocks == block) for block in np.unique(blocks)]
     # Drawing one block too few undoes the bootstrap's bias in a small sample (Rao & Wu, 1988).
     chosen = rng.integers(len(members), size=(_BOOTSTRAPS, BLOCKS - 1))
@@ -121,7 +121,7 @@ def rates(
     bootstraps = in_studies(pools, _BOOTSTRAP_STUDIES)
     of_studies = (bootstraps * (1 - bootstraps)).mean(axis=0) / (_BOOTSTRAP_STUDIES - 1)
     of_pool = np.maximum(bootstraps.var(axis=0, ddof=1) - of_studies, 0)
-    return Rates(estimate, np.sqrt(of_pool + estimate * (1 - estimate) / _STUDIES), bootstraps)
+    return Rates(estimate, np.sqrt(of_pool + estimate * (1 - estimate) / STUDIES), bootstraps)
 
 
 def _studies(

@@ -10,6 +10,7 @@ import pandas as pd
 from ...arrays import Floats
 from ...errors import ModelError
 from ...inference.display import Block, Displayed
+from ...model import Network
 
 USUAL_POWER = 0.8
 _LARGE_ERROR = 0.1
@@ -23,6 +24,16 @@ class Curve(NamedTuple):
     bootstraps: Floats  # The power from other pools, as rows.
 
 
+class Simulated(NamedTuple):
+    """The pool of people from whom the studies were drawn."""
+
+    models: dict[str, Network]  # By label
+    conditions: list[str]
+    size: int  # From each model
+    seed: int
+    failures: int
+
+
 class Power(Displayed):
     """How often a planned study would find what it looks for.
 
@@ -30,15 +41,17 @@ class Power(Displayed):
         design: "between" or "within" people for a change, or "models" for telling them apart.
         population: The simulated people: each parameter's `centre` and `spread`, and its change.
         alpha: The level of the test.
+        pool: Who was simulated.
     """
 
     def __init__(
         self, design: str, population: pd.DataFrame, alpha: float, sizes: list[int],
         asked: list[int], curves: list[Curve], others: list[Curve], notes: list[str],
+        pool: Simulated,
     ) -> None:  # fmt: skip
         self.design, self.population, self.alpha = design, population, alpha
         self._sizes, self._asked, self._notes = sizes, asked, notes
-        self._curves, self._others = curves, others
+        self._curves, self._others, self.pool = curves, others, pool
 
     def table(self) -> pd.DataFrame:
         """The `power` at each number of `trials` and `subjects`, with its Monte Carlo error `se`.

@@ -14,6 +14,7 @@ from ...arrays import Floats, Integers
 from ...errors import LimitError
 from ...likelihood.contaminants import Contaminants
 from ...likelihood.design import Design
+from ...likelihood.observations import Observations
 from ...likelihood.slots import Slot
 from ...likelihood.trialwise import Densities
 from ...model import Network
@@ -22,6 +23,7 @@ from ..cuts import common_cut
 from ..options import Options
 from ..parameters import free_parameters
 from ..problem import Problem
+from ..procedure import Procedure, procedure_of
 
 # A call of the solver costs as much as 3 to 10 people's likelihoods, so people share calls. Past
 # about 128 people's sets of values, its arrays no longer fit in the processor's cache.
@@ -62,6 +64,13 @@ class Task:
         for some in np.array_split(people, math.ceil(len(people) / _PEOPLE_IN_A_BLOCK)):
             rows = np.flatnonzero(np.isin(self.person_of, some))
             self.blocks.append(Block(self, rows, omits))
+
+    def procedure(self) -> Procedure:
+        """With the deadlines and the cuts that each person's trials have in their block."""
+        columns = zip(*(block.trials for block in self.blocks), strict=True)
+        whole = procedure_of(self.problem, Observations._make(map(np.concatenate, columns)))
+        omits = self.blocks[0].contaminants[0].omissions
+        return dataclasses.replace(whole, was_cut=bool(self.cuts), has_omissions=omits, people=0)
 
 
 class Limits:

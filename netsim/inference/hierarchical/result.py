@@ -15,6 +15,7 @@ from ...errors import DataError, ModelError, unknown
 from ...model import Network
 from ...results.checks import checked_count, checked_seed
 from ..display import Block, Displayed
+from ..procedure import Procedure
 from ..remarks import Remark
 from . import people as each_person
 from .accuracy import refine
@@ -40,6 +41,7 @@ class GroupFit(Displayed):
         remarks: What to know when reading the table.
         is_prior: Whether these are draws from the prior.
         data_digest: Equal for fits of the same trials in the same order.
+        procedures: How each task's likelihood was made, for `ns.methods`.
     """
 
     request: Request
@@ -52,6 +54,7 @@ class GroupFit(Displayed):
     design_digest: str
     converged: bool
     remarks: list[Remark]
+    procedures: dict[str, Procedure]
     is_prior: bool = False
     _setup: Setup | None = None  # It holds the trials, which a file does not.
     _people: pd.DataFrame | None = None
@@ -234,7 +237,8 @@ def fit_of(setup: Setup, found: Sample, converged: bool, remarks: list[Remark]) 
     return GroupFit(
         setup.request, found, dict(zip(population.names, population.priors, strict=True)),
         setup.subjects, typical, len(setup.cohort.sitting_of), each_person.data_digest(setup),
-        each_person.design_digest(setup), converged, remarks, _setup=setup,
+        each_person.design_digest(setup), converged, remarks,
+        {task.label: task.procedure() for task in setup.tasks}, _setup=setup,
     )  # fmt: skip
 
 

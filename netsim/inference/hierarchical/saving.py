@@ -18,6 +18,7 @@ from ...model.schema.entries import ModelEntry
 from ...model.schema.fit_entries import number
 from ...model.schema.writing import entry_of
 from ..options import Options
+from ..procedure import Procedure
 from ..remarks import Remark
 from .diagnostics import Sample
 from .population import Draws
@@ -48,6 +49,7 @@ def _entry(fit: GroupFit) -> entries.GroupEntry:
         label: entries.TaskEntry(
             _model_entry(model), _model_entry(fit.typical[label]), own.free, list(own.fix),
             {name: (float(low), float(high)) for name, (low, high) in own.bounds.items()}, own.vary,
+            fit.procedures[label].entry(),
         )
         for label, (model, own) in request.tasks.items()
     }  # fmt: skip
@@ -128,6 +130,7 @@ def group_of(entry: entries.GroupEntry, version: int) -> GroupFit:
         design_digest=entry.design_digest,
         converged=entry.converged,
         remarks=[Remark(own.kind, own.text, own.summary) for own in entry.remarks],
+        procedures={k: Procedure.of_entry(own.procedure) for k, own in entry.tasks.items()},
         is_prior=entry.is_prior,
         _people=pd.DataFrame(people, columns=["subject", "parameter", "mean", "sd", "low", "high"]),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,20 @@ _WORK_IN_A_CALL = 10**8
 _LEAST_WORK = 100  # What showing a pattern costs, however small the network
 
 
+class Regimen(NamedTuple):
+    """How a network was trained. See `train`."""
+
+    untrained: Network
+    patterns: int
+    method: Method
+    held: list[tuple[str, str]]  # Sources and targets, by name
+    added: list[tuple[str, str]]
+    biases: bool
+    jitter: float
+    tolerance: float | None
+    seed: int
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Training:
     """A trained network and how it got there. It unpacks as `model, curve`.
@@ -35,11 +49,13 @@ class Training:
         curve: A row for each `epoch`, from 0 (before training): the `trials` shown so far, the
             mean `error` of a pattern, and the `largest_miss` of any target.
         snapshots: The network after each of the chosen epochs, as an ordinary model.
+        regimen: The options that it was trained with.
     """
 
     model: Network
     curve: pd.DataFrame
     snapshots: Mapping[int, Network]
+    regimen: Regimen
 
     def weights(
         self, source: str | Elements, target: str | Elements, epoch: int | None = None
@@ -112,7 +128,9 @@ def train(
     model, patterns = checked_model(model), checked_patterns(patterns)
     model.freeze().check()
     method = _method(rate, momentum, rule=rule, error=error, update=update)
-    epochs, rng = checked_count("epochs", epochs), np.random.default_rng(checked_seed(seed))
+    epochs, seed = checked_count("epochs", epochs), checked_seed(seed)
+    rng = np.random.default_rng(seed)
+    fixed, add = ([*each] if isinstance(each, Iterator) else each for each in (fixed, add))
     if not isinstance(biases, bool | np.bool_):
         raise ModelError(f"biases must be True or False, not {biases!r}.")
     jitter = _amount("jitter", jitter)
@@ -163,7 +181,18 @@ def train(
         "error": errors,
         "largest_miss": misses,
     }
-    return Training(layers.with_weights(learner.weights()), pd.DataFrame(curve), kept)
+    pairs = _names(model, fixed), _names(model, add)
+    regimen = Regimen(model.copy(), len(patterns), method, *pairs, biases, jitter, tolerance, seed)
+    return Training(layers.with_weights(learner.weights()), pd.DataFrame(curve), kept, regimen)
+
+
+def _names(model: Network, pairs: Pairs) -> list[tuple[str, str]]:
+    def name(elements: str | Elements) -> str:
+        group = checked_group(model, elements)
+        is_whole = len(group.names) == len(group.module)
+        return group.module.name + f" ({', '.join(group.names)})" * (not is_whole)
+
+    return [(name(source), name(target)) for source, target in pairs]
 
 
 def _amount(name: str, value: float, most: float = np.inf) -> float:

@@ -1,6 +1,6 @@
 """Version 2 of the format of a model. Users' files depend on every name here.
 
-Every key is required, but for those about memory, and no other is allowed, so a slip is refused by
+Every key without a default is required, and no other key is allowed, so a slip is refused by
 name. To change the format, raise `VERSION` and keep a reader for the old one, as `version_1` is.
 """
 
@@ -204,6 +204,22 @@ class ConditionEntry(Entry, omit_defaults=True):
     also_correct: dict[str, str] = {}
 
 
+class ReferenceEntry(Entry):
+    authors: str
+    year: int | None
+    title: str
+    journal: str
+    volume: int | None
+    pages: str
+
+
+class CitationEntry(Entry):
+    called: str
+    references: list[ReferenceEntry]
+    note: str
+    is_adapted: bool
+
+
 class ModelEntry(Entry, omit_defaults=True):
     name: str
     builder: str | None  # The `saved_as` of a subclass of Network
@@ -228,6 +244,7 @@ class ModelEntry(Entry, omit_defaults=True):
     carries: dict[str, CarryEntry] = {}  # By module
     further_responses: dict[str, FurtherResponseEntry] = {}
     run_on: Formula | None = None
+    citation: CitationEntry | None = None
 
 
 class ModelFile(Entry):

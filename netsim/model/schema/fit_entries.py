@@ -42,6 +42,32 @@ class MisfitEntry(Entry):
     rows: list[MeasureEntry]
 
 
+class ProcedureEntry(Entry):
+    solved: Literal["closed form", "numerically", "one path", "simulated"]
+    simulations: int
+    outcome: Literal["accuracy", "response", "role"]
+    estimated: dict[str, list[str]]
+    bounds: dict[str, tuple[float, float]]
+    contaminants: float | None
+    contaminant_range: tuple[float, float] | None
+    has_omissions: bool
+    trimmed_below: tuple[float, float] | None
+    trimmed_above: tuple[float, float] | None
+    was_cut: bool
+    unanswered: int
+    deadlines: tuple[float, float] | None
+    is_go_nogo: bool
+    covariates: list[str]
+    reads_course: bool
+    people: int
+    has_spreads: bool
+    seed: int
+    versions: dict[str, str]
+    starts: int
+    intervals: Literal["profile", "emulator", "curvature"]
+    resamplings: int
+
+
 class FitEntry(Kind, tag="fit"):
     params: dict[str, float]
     estimates: dict[str, EstimateEntry]
@@ -64,6 +90,7 @@ class FitEntry(Kind, tag="fit"):
     data_digest: str
     traits: dict[str, Scalar]
     model: ModelEntry
+    procedure: ProcedureEntry | None = None
 
 
 class FailureEntry(Kind, tag="failure"):
@@ -89,6 +116,7 @@ class TaskEntry(Entry):
     fix: list[str]
     bounds: dict[str, tuple[float, float]]
     vary: dict[str, list[str]]
+    procedure: ProcedureEntry
 
 
 class PriorEntry(Entry):

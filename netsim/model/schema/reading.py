@@ -15,6 +15,7 @@ from ..expressions.symbols import Factor, Param
 from ..frozen import FrozenModel
 from ..parts import responses, rules
 from ..parts.accumulators import Accumulator, Runner
+from ..parts.citations import Citation
 from ..parts.conditions import Condition, Stimulus
 from ..parts.events import FurtherResponse
 from ..parts.memories import Carry, Memory
@@ -103,6 +104,7 @@ class _Reader:
             carries=self._each("carries", self._carry),
             further=self._each("further_responses", self._further),
             run_on=self._optional(entry.run_on),
+            citation=msgspec.convert(entry.citation, Citation | None, from_attributes=True),
         )
 
     def _further(self, name: str, entry: entries.FurtherResponseEntry) -> FurtherResponse:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from ...arrays import Floats, Integers
@@ -112,6 +113,9 @@ class _Writer:
                 for name, each in model.further.items()
             },
             run_on=self._formula(model.run_on),
+            citation=msgspec.convert(
+                model.citation, entries.CitationEntry | None, from_attributes=True
+            ),
         )
 
     def _parameter(self, param: Param) -> entries.ParameterEntry | entries.FactorEntry:

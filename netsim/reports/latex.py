@@ -1,0 +1,147 @@
+"""Text and tables as LaTeX. It compiles with pdfLaTeX, XeLaTeX or LuaLaTeX, and text stays text."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterator
+
+from .content import Table
+from .tables import Column, printable, readable_columns
+
+_SYMBOLS = {
+    **{mark: f"\\{mark}" for mark in "#$%&_"},
+    # Braces keep these from being read as an argument of the \\ or the rule before a row.
+    **{mark: f"{{{mark}}}" for mark in "[]*"},
+    # Not \{ and \}, as BibTeX would count those among its own braces.
+    "{": r"\textbraceleft{}", "}": r"\textbraceright{}", "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
+    ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}", "`": r"\textasciigrave{}",
+    "–": "--", "—": "---", "“": "``", "”": "''", "\u2018": "`", "\u2019": "'", "\xa0": "~",
+    "…": r"\ldots{}", "°": r"\textdegree{}", "²": r"\textsuperscript{2}", "\xb5": r"$\mu$",
+    "±": r"$\pm$", "×": r"$\times$", "−": "$-$", "≤": r"$\le$", "≥": r"$\ge$", "→": r"$\to$",
+    "ß": r"{\ss}", "ø": r"{\o}", "Ø": r"{\O}", "æ": r"{\ae}", "Æ": r"{\AE}", "œ": r"{\oe}",
+    "Œ": r"{\OE}", "ł": r"{\l}", "Ł": r"{\L}", "\u0131": r"{\i}", "λ": r"$\lambda$",
+    "Λ": r"$\Lambda$",
+}  # fmt: skip
+_ACCENTS = dict(
+    zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
+        "`'^~=u.\"rHvc", strict=True)
+)  # fmt: skip
+_GREEK = re.compile(
+    r"GREEK (?:SMALL LETTER (?!OMICRON)(\w+)"
+    r"|CAPITAL LETTER (GAMMA|DELTA|THETA|XI|PI|SIGMA|UPSILON|PHI|PSI|OMEGA))"
+)
+_LIGATURES = "-',"  # TeX would join two of these into another character.
+_NUMBER = re.compile(r"(-?)(?:(inf)|([\d.]+)(?:e([+-]\d+))?)")
+
+# The widths are in characters of \small type, on the 345 pt line of the article class.
+_LINE, _GAP = 70, 3
+_PROSE = 28  # A column with longer text is wrapped to this width.
+_EMS_IN_A_CHARACTER = 0.5
+_LINES_ON_A_PAGE = 38  # A longer table cannot float, and runs on over pages.
+_MOST_ROWS = 2000  # Forty pages. The CSV file has every row.
+
+
+def escaped(text: str) -> str:
+    """LaTeX that prints this text, and runs none of it."""
+    text = unicodedata.normalize("NFC", printable(text))
+    return "".join(
+        _character(own) + "{}" * (own == after and own in _LIGATURES)
+        for own, after in zip(text, text[1:] + " ", strict=False)
+    )
+
+
+def _character(character: str) -> str:
+    if character in _SYMBOLS or character.isascii():
+        return _SYMBOLS.get(character, character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"{{\\{_ACCENTS[marks[0]]}{{{base}}}}}"
+    is_plain_greek = "Α" <= character <= "ω"  # noqa: RUF001
+    if is_plain_greek and (greek := _GREEK.fullmatch(unicodedata.name(character, ""))):
+        return f"$\\{greek[1].lower() if greek[1] else greek[2].capitalize()}$"
+    # pdfLaTeX stops at a character that it has no font for, so it is shown the code point.
+    return f"\\ifdefined\\Umathchar{{{character}}}\\else{{[U+{ord(character):04X}]}}\\fi{{}}"
+
+
+def as_latex(table: Table, stem: str) -> str:
+    """A table to `\\input`. One that is too wide continues below, with its labels repeated.
+
+    Its label is "tab:" and the `stem` of its file.
+    """
+    columns = readable_columns(table.shown.head(_MOST_ROWS))
+    if not columns:
+        return "% This table is empty.\n"
+    caption = " ".join((table.caption or table.name).split())
+    if len(table.frame) > _MOST_ROWS:
+        caption += f" (The first {_MOST_ROWS:,} of {len(table.frame):,} rows.)"
+    label = stem.encode("ascii", "backslashreplace").decode().replace("\\", "")
+    title = f"\\caption{{{escaped(caption)}}}\\label{{tab:{label}}}"
+    panels = list(_panels(columns))
+    if sum(map(_height, panels)) <= _LINES_ON_A_PAGE:
+        kind = "tabular" if len(panels) == 1 else "tabular*"  # Panels are stretched to one width.
+        parts = [_environment(kind, panel, _head(panel)) for panel in panels]
+        body = "\n\\par\\medskip\n".join(parts)
+        return (
+            "% Needs \\usepackage{booktabs}\n"
+            f"\\begin{{table}}[htbp]\n\\centering\n{title}\n\\smallskip\\small\n{body}\n"
+            "\\end{table}\n"
+        )
+    heads = [f"{_head(panel)}\n\\endhead" for panel in panels]
+    heads[0] = f"{title} \\\\\n{_head(panels[0])}\n\\endfirsthead\n{heads[0]}"
+    parts = [_environment("longtable", *each) for each in zip(panels, heads, strict=True)]
+    body = "\n\\addtocounter{table}{-1}\n".join(parts)  # The panels are one table.
+    return f"% Needs \\usepackage{{booktabs,longtable}}\n{{\\small\n{body}\n}}\n"
+
+
+def _panels(columns: list[Column]) -> Iterator[list[Column]]:
+    naming = max(1, next((n for n, column in enumerate(columns) if column.numeric), 1))
+    while naming > 1 and sum(map(_width, columns[:naming])) > _LINE * 2 // 3:
+        naming -= 1
+    panel = columns[:naming]
+    for column in columns[naming:]:
+        if len(panel) > naming and sum(map(_width, [*panel, column])) > _LINE + _GAP:
+            yield panel
+            panel = columns[:naming]
+        panel.append(column)
+    yield panel
+
+
+def _longest(column: Column) -> int:
+    return max(map(len, [column.header, *column.cells]))
+
+
+def _width(column: Column) -> int:
+    return min(_longest(column), _PROSE) + _GAP
+
+
+def _height(panel: list[Column]) -> int:
+    """In lines, with two for the rules."""
+    rows = zip(*([column.header, *column.cells] for column in panel), strict=True)
+    return 2 + sum(max(1, *(len(textwrap.wrap(cell, _PROSE)) for cell in row)) for row in rows)
+
+
+def _head(panel: list[Column]) -> str:
+    return "\\toprule\n" + " & ".join(escaped(each.header) for each in panel) + " \\\\\n\\midrule"
+
+
+def _environment(name: str, panel: list[Column], head: str) -> str:
+    wrapped = f"p{{{_PROSE * _EMS_IN_A_CHARACTER:g}em}}"
+    sides = [wrapped if _longest(c) > _PROSE else "r" if c.numeric else "l" for c in panel]
+    cells = [map(_number if column.numeric else escaped, column.cells) for column in panel]
+    rows = [" & ".join(row) + " \\\\" for row in zip(*cells, strict=True)]
+    width, stretch = ("{\\linewidth}", "\\extracolsep{\\fill}") if name.endswith("*") else ("", "")
+    begin = f"\\begin{{{name}}}{width}{{@{{{stretch}}}{''.join(sides)}@{{}}}}"
+    return "\n".join([begin, head, *rows, "\\bottomrule", f"\\end{{{name}}}"])
+
+
+def _number(cell: str) -> str:
+    """With a true minus sign, and a power of ten for an exponent."""
+    if not (found := _NUMBER.fullmatch(cell)):
+        return escaped(cell)
+    sign, is_infinite, digits, exponent = found.groups()
+    if is_infinite:
+        return f"${sign}\\infty$"
+    if exponent:
+        return f"${sign}{digits} \\times 10^{{{int(exponent)}}}$"
+    return f"$-${digits}" if sign else cell
