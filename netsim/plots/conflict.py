@@ -151,6 +151,7 @@ def _draw_delta(
             ax.plot(line["rt"], line["delta"], color=hues[level], **style)
             if layer.is_data:
                 bars.draw_bars(ax, line["rt"], _delta_bars(layer, pair, shares), hues[level])
+    ax.locator_params(axis="x", nbins=5)
     ax.axhline(0, color="0.7", linewidth=0.6, zorder=0)
     difference = f"{conditions[1]} − {conditions[0]} ({layers[0].unit})"
     ax.set(xlabel=rt_label(layers, "Mean of the two quantiles"), ylabel=literal(difference))

@@ -9,6 +9,9 @@ from matplotlib.ticker import NullLocator
 from ..arrays import Floats
 
 LABEL = "Response probability"
+FLAWLESS = 0.999
+"""No axis could part conditions that are all this accurate."""
+
 _CROWDED = 0.15  # If the median point is this near to an end, a linear axis piles them up.
 _SOFTENING = 0.005  # Added to both chances in the logit, so that 0 and 1 have a place.
 _MARGIN, _NARROWEST_SIDE = 0.45, 1.6  # Logits
@@ -28,6 +31,8 @@ def scale_probabilities(panels: Sequence[Axes]) -> None:
         if not len(chances) or np.median(np.minimum(chances, 1 - chances)) >= _CROWDED:
             ax.set(xscale="linear", xlim=(-0.04, 1.04), xlabel=LABEL)
             _mark_break(ax, False)
+        elif chances.min() >= FLAWLESS:
+            ax.set(xscale="linear", xlim=(0.5, 1.5), xticks=[1], xlabel=LABEL)
         else:
             _stretch(ax, np.abs(_logit(chances)))
 

@@ -15,14 +15,14 @@ from . import bars
 from .ellipses import FEWEST_SUBJECTS, outline, over_subjects, over_trials
 from .key import NEUTRAL, condition_colours, legend, rt_label, styled, usual_times
 from .layers import Layer, layers_of
-from .probability_axis import scale_probabilities
+from .probability_axis import FLAWLESS, scale_probabilities
 from .style import axes
 
 _FEWEST_FOR_ALL_QUANTILES = 11
 _RAREST_PREDICTED = 1e-4
 _FURTHEST_REACH = 4
-_FLAWLESS = 0.999  # No axis could part conditions that are all this accurate.
-_SIDESTEP, _WIDEST_SPREAD = 10, 36  # Points
+_SIDESTEP, _WIDEST_SPREAD = 10, 30  # Points. With the axis to themselves they spread further.
+_SPREAD_ALONE = 5
 _CELL = ["condition", "correct"]
 _POINT = [*_CELL, "quantile"]
 
@@ -60,7 +60,7 @@ def draw_quantiles(
     tables = _tables(layers, shares)
     ax, hues = axes(ax), condition_colours(layers[0].conditions)
     styles, ceiling = styled(layers, marked=True), usual_times(layers, _FURTHEST_REACH)[1]
-    sidesteps = _sidesteps(ax, tables[0])
+    sidesteps = _sidesteps(ax, tables)
     for (layer, style), table in zip(styles, tables, strict=True):
         means = table.groupby(_POINT, sort=False)[["probability", "rt"]].mean().dropna()
         points = means.reset_index()
@@ -117,12 +117,16 @@ def _tables(layers: Sequence[Layer], shares: Sequence[float]) -> list[pd.DataFra
     return tables
 
 
-def _sidesteps(ax: Axes, table: pd.DataFrame) -> dict[str, Transform]:
+def _sidesteps(ax: Axes, tables: Sequence[pd.DataFrame]) -> dict[str, Transform]:
     """Conditions with no errors would cover each other, so they are drawn side by side."""
-    accuracy = table[table["correct"]].groupby("condition", sort=False)["probability"].mean()
-    if len(names := accuracy.index[accuracy >= _FLAWLESS]) < 2:
+    accuracy, *others = (
+        table[table["correct"]].groupby("condition", sort=False)["probability"].mean()
+        for table in tables
+    )
+    if len(names := accuracy.index[accuracy >= FLAWLESS]) < 2:
         return {}
     places = np.linspace(-0.5, 0.5, len(names)) * min(_SIDESTEP * (len(names) - 1), _WIDEST_SPREAD)
+    places *= _SPREAD_ALONE if pd.concat([accuracy, *others]).min() >= FLAWLESS else 1
     figure: Any = ax.figure
     shifts = (offset_copy(ax.transData, figure, x, units="points") for x in places)
     return dict(zip(names, shifts, strict=True))

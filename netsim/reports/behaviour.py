@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..errors import DataError
+from ..results import ERROR_TYPES
 from ..results.error_types import error_types, has_error_types
 from ..results.ordering import natural_order
 from ..results.sequential import sequential
@@ -75,11 +76,12 @@ def _add_sequential(page: Report, trials: pd.DataFrame, conditions: int) -> Repo
 
 
 def add_error_types(page: Report, behaviour: Any) -> bool:
-    """Add the table of errors by type, and return True, if there is more than one type."""
-    if has_types := has_error_types(behaviour):
-        caption = "Errors that follow the distractor and the rest, as shares of the responses."
-        page.table("error-types", error_types(behaviour), caption)
-    return has_types
+    """Add the table of errors by type, if there is more than one. Say if there are any to draw."""
+    if not has_error_types(behaviour):
+        return False
+    caption = "Errors that follow the distractor and the rest, as shares of the responses."
+    page.table("error-types", table := error_types(behaviour), caption)
+    return bool((table[list(ERROR_TYPES)] > 0).any(axis=None))
 
 
 def _summary_by_subject(trials: pd.DataFrame) -> pd.DataFrame:

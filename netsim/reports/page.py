@@ -11,7 +11,7 @@ _MOST_ROWS = 2000  # Keeps a page quick to open. The CSV file has every row.
 _HEADINGS_FOR_CONTENTS = 4
 _CSS_PIXELS_PER_INCH = 96
 # In digits of a wide typeface, by the styles in page.html and report.html
-_PAGE_WIDTH, _PADDING, _WRAPPED_WIDTH = 108, 2.6, 35
+_PAGE_WIDTH, _PADDING, _WRAPPED_WIDTH = 115, 2.6, 35
 _LONGEST_UNWRAPPED = 50
 _PNG_WIDTH = slice(16, 20)  # Where a PNG file's header gives its width
 

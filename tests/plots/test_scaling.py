@@ -129,20 +129,18 @@ def test_middling_accuracies_keep_a_linear_axis():
 
 
 def test_one_subjects_bars_are_the_spread_of_repeated_experiments():
-    many = ns.simulate("spotlight", 400, 1, BOTH, subjects=100)
-    people = [part for _, part in many.groupby("subject", observed=True)][:4]
-
-    def spread(table, keys, column):
-        return table.groupby(keys)[column].std().to_numpy()
-
-    def typical(draw, k):
-        return np.mean([half_lengths(draw(each).collections[k]) for each in people], axis=0)
-
-    effects = spread(ns.delta(many, by_subject=True), "quantile", "delta")
-    np.testing.assert_allclose(typical(plots.delta, 0), effects, rtol=0.25)
-    bins = ns.conditional_accuracy(many, by_subject=True).query("condition == 'incongruent'")
-    fastest = typical(plots.conditional_accuracy, 1)[0]
-    assert fastest == pytest.approx(spread(bins, "bin", "accuracy")[0], rel=0.2)
+    # RTs at evenly spaced quantiles, so that the bars have no sampling error of their own.
+    rng, count, scales = np.random.default_rng(1), 400, dict(zip(BOTH, (0.05, 0.1), strict=True))
+    even = -np.log(1 - (np.arange(count) + 0.5) / count)
+    parts = [pd.DataFrame({"condition": name, "rt": 0.3 + s * even}) for name, s in scales.items()]
+    trials = pd.concat(parts, ignore_index=True).assign(correct=True)
+    repeats = [rng.exponential(scale, (count, 2000)) for scale in scales.values()]
+    fast, slow = (np.quantile(rts, [0.1, 0.3, 0.5, 0.7, 0.9], axis=0) for rts in repeats)
+    drawn = half_lengths(plots.delta(trials).collections[0])
+    np.testing.assert_allclose(drawn, (slow - fast).std(axis=1), rtol=0.06)
+    trials["correct"] = trials.index % 4 > 0
+    drawn = half_lengths(plots.conditional_accuracy(trials).collections[0])
+    np.testing.assert_allclose(drawn, np.sqrt(0.75 * 0.25 / (count / 5)), rtol=0.02)
 
 
 def test_several_subjects_bars_are_standard_errors():
