@@ -38,6 +38,7 @@ nav:
       - fitting.md
       - comparing.md
       - stimuli.md
+      - hierarchical.md
       - hierarchical-checks.md
       - power.md
       - double-pass.md

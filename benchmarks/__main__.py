@@ -12,7 +12,7 @@ import click
 
 NAMES = (
     "peers", "arrays", "fits", "training", "races", "hierarchical", "scaling", "wide", "search",
-    "confusion", "coverage", "calibration", "retest",
+    "confusion", "coverage", "calibration", "retest", "convergence", "growth",
 )  # fmt: skip
 
 
@@ -32,6 +32,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
     from . import (
         arrays,
         calibration,
+        convergence,
         coverage,
         fits,
         hierarchical,
@@ -60,6 +61,8 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         "hierarchical": hierarchical.main,
         "calibration": calibration.main,
         "retest": hierarchical.retest,
+        "convergence": convergence.main,
+        "growth": convergence.growth,
     }
     print(machine() + "\n\nThis is a quick check, so its figures mean nothing." * quick)
     for name in names or NAMES:
