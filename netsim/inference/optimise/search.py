@@ -12,6 +12,7 @@ import numpy as np
 from ...arrays import Floats
 from ...likelihood.design import Design
 from ...likelihood.objective import Objective
+from ...model import Race
 from .descent import ROUGH, Optimum, descend, descend_from_each
 from .kinks import best_of, hop_between_dips, walk_along_creases
 from .slopes import information_at, losses_at, whitening
@@ -64,9 +65,13 @@ def polished(objective: Objective, unit: Floats) -> Optimum:
 
 
 def _enough(design: Design, parameters: int) -> int:
-    """A constant drift has one optimum. A network's rivalries can tip either way, and give many."""
+    """A constant drift has one optimum. A network's rivalries can tip either way, and give many.
+
+    A race's runners can share out the fast and the slow trials in several ways. For 54 people,
+    three starts missed the LBA's best optimum 13 times, and 14 starts once.
+    """
     if design.is_closed_form:
-        return 2
+        return 2 * parameters if isinstance(design.model.response, Race) else 2
     return 2 * parameters if design.follows_one_path else max(parameters - 2, 2)
 
 
