@@ -20,7 +20,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _ENGINE = Path(__file__).parents[1]
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # Some tens of megabytes
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OUR_SYMBOLS = "_ZN6netsim"  # How the names of our compiled functions begin
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: F) -> F:
@@ -34,10 +35,11 @@ def kernel(function: F) -> F:
     # names its files after the function, wherever it keeps them, so the name carries the sources.
     folder = Path(inspect.getfile(function)).parent
     function.__qualname__ += "_" + _digest(_ENGINE if folder.is_relative_to(_ENGINE) else folder)
+    options = _OPTIONS | {"pipeline_class": _compiler(_KernelLibrary)}
     try:
-        return cast(F, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # numba found no folder that it can write to.
-        return cast(F, numba.njit(**_OPTIONS)(function))
+        return cast(F, numba.njit(**options)(function))
 
 
 @functools.cache
@@ -69,10 +71,10 @@ def _internal(function: F, **options: object) -> F:
 
     `_nrt=False` turns off the atomic counting of references to every array in every call.
     Wrapping `get_call_template` stops a fresh copy from being compiled for each constant that a
-    caller passes. `_HelperLibrary` is the third. tests/engine/test_compiling.py checks them all,
-    and pyproject.toml holds numba to the releases on which that test has passed.
+    caller passes. The two libraries below are the third. tests/engine/test_compiling.py checks them
+    all, and pyproject.toml holds numba to the releases on which that test has passed.
     """
-    options["pipeline_class"] = _HelperCompiler
+    options["pipeline_class"] = _compiler(_HelperLibrary)
     compiled = numba.njit(no_cpython_wrapper=True, _nrt=False, **options, **_OPTIONS)(function)
     template = compiled.get_call_template
     compiled.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
@@ -96,11 +98,32 @@ class _HelperLibrary(JITCodeLibrary):  # type: ignore[misc]
                 function.linkage = "available_externally"  # LLVM then emits nothing for it.
 
 
-class _HelperCompiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        state = self.state
-        state.library = _HelperLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
-        return super().define_pipelines()
+class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """A kernel's code, in which its helpers are private.
+
+    An array is passed as seven numbers or more, so a call can have a hundred. LLVM drops those that
+    are not used, but only if no other code can make the call.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr" and function.name.startswith(_OUR_SYMBOLS):
+                function.linkage = "internal"
+        super()._optimize_final_module()
+
+
+@functools.cache
+def _compiler(library: Any) -> type:
+    """numba's own compiler, but filling that kind of library."""
+
+    class IntoLibrary(Compiler):  # type: ignore[misc]
+        def define_pipelines(self) -> Any:
+            state = self.state
+            state.library = library(state.targetctx.codegen(), state.func_id.func_qualname)
+            state.library.enable_object_caching()
+            return super().define_pipelines()
+
+    return IntoLibrary
 
 
 @functools.cache

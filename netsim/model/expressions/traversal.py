@@ -25,15 +25,16 @@ def walk(
 ) -> Iterator[N]:
     """Each node under `roots` once, after its children. Long sums are too deep to recurse."""
     seen: set[N] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
+    stack: list[Any] = list(roots)[::-1]
     while stack:
-        node, ready = stack.pop()
-        if ready:
-            yield node
+        if (node := stack.pop()) is None:  # It marks the node below, whose children are done.
+            yield stack.pop()
         elif node not in seen:
             seen.add(node)
-            stack.append((node, True))
-            stack.extend((child, False) for child in reversed(children(node)))
+            if below := children(node):
+                stack += node, None, *below[::-1]
+            else:
+                yield node
 
 
 def find(op: str, *roots: N) -> list[N]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -34,14 +34,20 @@ def _field_names(kind: type, derived: bool) -> tuple[str, ...]:
 
 def formulas(part: Any, derived: bool = True) -> Iterator[Expr]:
     """Every formula in a part of a model or a tuple of parts, with or without the derived ones."""
-    if isinstance(part, Expr):
-        yield part
-    elif _may_hold_formulas(part):
-        for item in part:
-            yield from formulas(item, derived)
-    elif isinstance(part, Part):
-        for name in field_names(part, derived):
-            yield from formulas(getattr(part, name), derived)
+    return iter(_formulas_of((part,), derived))
+
+
+def _formulas_of(items: Iterable[Any], derived: bool) -> list[Expr]:
+    found: list[Expr] = []
+    for item in items:
+        if isinstance(item, Expr):
+            found.append(item)
+        elif isinstance(item, Part):
+            fields = [getattr(item, name) for name in field_names(item, derived)]
+            found += _formulas_of(fields, derived)
+        elif _may_hold_formulas(item):
+            found += _formulas_of(item, derived)
+    return found
 
 
 def rewritten(part: T, rewrite: Callable[[Expr], Expr]) -> T:
