@@ -33,8 +33,8 @@ from ..stepping.lowering import Lowering, Program
 from ..stepping.netlowering import is_deterministic
 from ..stepping.sequence_program import final_values
 from ..stepping.sequences import Schedule, step_sequences
-from ..stepping.stepper import watch
 from ..stepping.updates import finals_of
+from ..stepping.watching import watch
 from ..tape.machine import QUAD
 
 # The columns of `Endings.timing`. Bin k stands for an RT of ORIGIN + k * SPACING, before the spread

@@ -10,7 +10,7 @@ from ...limits import RECORDED_VALUES, check_limit
 from ...model import Condition, Expr, Structure
 from ..stepping.lowering import Lowering
 from ..stepping.montecarlo import refuse_blow_up
-from ..stepping.stepper import watch
+from ..stepping.watching import watch
 from ..tape.machine import Indices
 
 

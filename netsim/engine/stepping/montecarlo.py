@@ -18,8 +18,9 @@ from . import draws
 from .clock import ROUNDING, clock_of
 from .events import further_columns, latched, reporting
 from .lowering import Lowering, Program, draws_of
-from .stepper import step_until_response, watch
+from .stepper import step_until_response
 from .trials import TrialArrays, generator, in_threads, stream_key
+from .watching import watch
 
 # A block is one thread's job. It is large enough that what its trials share costs little, and
 # for a big network small enough that there are jobs for every core and their states fit in memory.

@@ -1,8 +1,7 @@
-"""The kernels that step a program: many trials until they respond, or a few that are recorded.
+"""The kernel that steps many trials of a program until they respond.
 
 A trial lives in one lane of the tape's memory. Time advances in moves, which are whole ticks
-unless `splitting` asks for shorter ones. Both kernels make the same moves and use the same random
-numbers, so a recorded trial is the very trial that responds.
+unless `splitting` asks for shorter ones. `watching` makes the same moves, and records them.
 """
 
 from typing import Any
@@ -14,7 +13,6 @@ from ..simd.alignment import aligned_zeros
 from ..simd.compiling import helper, inlined, kernel
 from ..simd.lanes import (
     LANES,
-    WORD_LANES,
     Lanes,
     absolute,
     any_lane,
@@ -178,18 +176,14 @@ def step_until_response(
 
     position, smooth_until, moves = 0.0, 0.0, 0
     while position < ticks:
-        length, chunk = 0, _CHUNK
+        chunk = _CHUNK
         if is_network:
             chunk = min(max(moves // (2 * _MOVES_PER_CHUNK_MOVE) * 2, _FIRST_CHUNK), _CHUNK)
-        while length < chunk and position < ticks:
-            smooth_until = _plan_move(
-                program, test_memory, words, row.shape[1], substeps,
-                position, smooth_until, moves, feeds[length],
-            )  # fmt: skip
-            _move(shared, common, LANES, feeds[length], words, 0)
-            for column in range(len(program.feeds)):
-                feeds[length, FIRST_FEED + column] = common[program.feeds[column], 0]
-            position, length, moves = position + feeds[length, LENGTH], length + 1, moves + 1
+        length, position, smooth_until = _plan_chunk(
+            program, common, test_memory, words, row.shape[1], substeps, ticks,
+            position, smooth_until, moves, feeds[:chunk],
+        )  # fmt: skip
+        moves += length
         for first in range(0, live, width):
             left = min(width, live - first)
             count = (left + QUAD - 1) // QUAD * QUAD
@@ -214,6 +208,25 @@ def step_until_response(
         if lane(_blown_register(program.shared_carried, common, 0), 0) >= 0:
             return int(trials[0])
     return -1
+
+
+@helper
+def _plan_chunk(
+    program: Program, common: Floats, test_memory: Floats, words: Words, inputs: int,
+    substeps: int, ticks: int, position: float, smooth_until: float, moves: int, feeds: Floats,
+) -> tuple[int, float, float]:  # fmt: skip
+    """Fill a row of `feeds` for each move. Return their number, and the two positions after."""
+    length = 0
+    while length < len(feeds) and position < ticks:
+        smooth_until = _plan_move(
+            program, test_memory, words, inputs, substeps,
+            position, smooth_until, moves + length, feeds[length],
+        )  # fmt: skip
+        _move(program.shared, common, LANES, feeds[length], words, 0)
+        for column in range(len(program.feeds)):
+            feeds[length, FIRST_FEED + column] = common[program.feeds[column], 0]
+        position, length = position + feeds[length, LENGTH], length + 1
+    return length, position, smooth_until
 
 
 @helper
@@ -274,52 +287,3 @@ def _drop_finished(pool: Floats, words: Words, trials: Indices, alive: Floats, l
                 words[row, k] = words[row, live]
             trials[k], alive[k], alive[live] = trials[live], alive[live], 0.0
     return live
-
-
-def watch(
-    program: Program, rows: Floats, given: Floats, key: np.uint64, first_trial: int,
-    ticks: int, substeps: int,
-) -> tuple[Floats, Indices]:  # fmt: skip
-    """Each column of `given` is a run, with its own row of inputs or with the only row.
-
-    Returns the outputs as [run, tick, output], starting before the first tick, and for each run
-    the tick and the register at which it blew up, or -1.
-    """
-    runs = given.shape[1]
-    seen, blown = np.empty((runs, ticks + 1, len(program.outputs))), np.empty((runs, 2), np.int32)
-    _watch(program, rows, given, key, first_trial, substeps, seen, blown)
-    return seen, blown
-
-
-@kernel
-def _watch(
-    program: Program, rows: Floats, given: Floats, key: np.uint64, first_trial: int,
-    substeps: int, seen: Floats, blown: Indices,
-) -> None:  # fmt: skip
-    tape, runs, ticks, feeds = program.own, len(seen), seen.shape[1] - 1, np.empty(FIRST_FEED)
-    test_memory = np.empty((len(program.test.initial), LANES))
-    reset(program.test, test_memory, rows[:1], 0)  # Runs with accumulators all have one row.
-    memory = aligned_zeros((len(tape.initial), LANES))
-    words = np.zeros((WORDS, WORD_LANES), np.uint32)
-    for first in range(0, runs, LANES):
-        count, spare, position, smooth_until, moves = min(LANES, runs - first), 0, 0.0, 0.0, 0
-        feeds[POSITION], feeds[LENGTH] = -1, 1  # The first values are read at this move's end.
-        reset(tape, memory, rows, first)
-        _begin(program, memory, words, feeds, given, first, key, first_trial)
-        for k in range(count):
-            blown[first + k, 0] = -1
-        for tick in range(ticks + 1):
-            run(tape, RESPOND, memory, 0, LANES, feeds, words, 0)
-            bad = _blown_register(program.kept, memory, 0)
-            for k in range(count):
-                for column in range(len(program.outputs)):
-                    seen[first + k, tick, column] = memory[program.outputs[column], k]
-                if lane(bad, k) >= 0 and blown[first + k, 0] < 0:
-                    blown[first + k, 0], blown[first + k, 1] = tick, lane(bad, k)
-            while position < tick + 1:
-                smooth_until = _plan_move(
-                    program, test_memory, words, rows.shape[1], substeps,
-                    position, smooth_until, moves, feeds,
-                )  # fmt: skip
-                spare = _move(tape, memory, LANES, feeds, words, spare if moves % _CHUNK else 0)
-                position, moves = position + feeds[LENGTH], moves + 1
