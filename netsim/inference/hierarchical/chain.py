@@ -23,6 +23,7 @@ from .gibbs import Gibbs
 from .guide import Guide
 from .population import Draws, Population
 from .shares import next_shares
+from .walk import PEOPLE
 from .walker import Walked, Walker
 
 _PERSON_ACCEPTANCE, _GROUP_ACCEPTANCE = 0.35, 0.25  # What the tuning aims at.
@@ -32,6 +33,10 @@ _PERSON_MOVES = 12  # In a person's walk, if the emulators are more than quadrat
 _MOST_SWEEPS, _MOST_QUADRATIC_SWEEPS = 8, 2
 # In a walk of over one sweep, this share of the moves are people's own. They let it round a bend.
 _PEOPLE_AMONG_GROUP = 0.15
+# Where the emulators' errors hold wide walks to under so many sweeps, this share are narrow.
+# Those leave people nearly where their data put them, and so can be long.
+_SHORT_WALK, _NARROW_SHARE = 3, 0.7
+_LENGTHS = 0.3, 1.7  # A walk's length varies between these shares of its mean.
 # In one iteration of this many, people take a random step that owes nothing to their emulators. It
 # frees anyone who is where theirs is wrong. The log of its length, in SDs, is uniform.
 _UNAIDED_EVERY, _UNAIDED_LOG_STEPS = 7, (-1.5, 1.5)
@@ -49,7 +54,7 @@ class State:
     rng: np.random.Generator
     person_steps: Floats
     group_steps: Floats = field(default_factory=lambda: np.empty(0))
-    length: float = 8.0  # The mean number of moves in the group's walk.
+    lengths: Floats = field(default_factory=lambda: np.full(2, 8.0))  # Of wide and narrow walks.
     iteration: int = 0
     adapted: int = 0  # Iterations of tuning since the guide last changed.
 
@@ -100,14 +105,15 @@ class _Chain:
         densities = self.cohort.densities(self.population.to_values(people[None]))[0]
         return densities, self.cohort.by_person(log_densities(densities, self.mixture))
 
-    def _walk(self, order: Integers, rate: float) -> Walked:
+    def _walk(self, order: Integers, rate: float, first: int = 0) -> Walked:
         state = self.state
         place = state.coefficients, state.precision, state.people
-        return self.walker.walk(*place, order, (state.person_steps, state.group_steps), rate)
+        steps = state.person_steps, state.group_steps
+        return self.walker.walk(*place, order, steps, rate, first)
 
     def _walk_people(self, rate: float) -> None:
         moves = _PERSON_MOVES if self.guide.has_remainder else 1
-        walked = self._walk(np.zeros(moves, np.intp), 0.0)
+        walked = self._walk(np.full(moves, PEOPLE), 0.0)
         is_taken = self._offer(walked.people, -walked.rises)
         if rate:
             change = np.exp(rate * (is_taken * walked.taken / moves - _PERSON_ACCEPTANCE))
@@ -133,19 +139,20 @@ class _Chain:
 
     def _walk_group(self, rate: float) -> None:
         """The moves are drawn independently, so a walk and its reverse are equally likely."""
-        state, guide, rng, sweep = self.state, self.guide, self.rng, len(self.guide.turns)
-        order = guide.turns[
-            rng.integers(sweep, size=math.ceil(state.length * rng.uniform(0.3, 1.7)))
-        ]
-        if guide.has_remainder and state.length > sweep:
-            order[rng.random(len(order)) < _PEOPLE_AMONG_GROUP] = 0
-        walked = self._walk(order, rate / 2)
+        state, guide, rng = self.state, self.guide, self.rng
+        is_held_back = state.lengths[0] < _SHORT_WALK * len(guide.wide.turns)
+        kind = int(guide.has_remainder and is_held_back and rng.random() < _NARROW_SHARE)
+        (turns, first), length = (guide.wide, guide.narrow)[kind], state.lengths[kind]
+        order = rng.choice(turns, math.ceil(length * rng.uniform(*_LENGTHS)))
+        if guide.has_remainder and length > len(turns):
+            order[rng.random(len(order)) < _PEOPLE_AMONG_GROUP] = PEOPLE
+        walked = self._walk(order, rate / 2, first)
         densities, logliks = self._evaluate(walked.people)
         is_taken = -rng.standard_exponential() < (logliks - self.logliks - walked.rises).sum()
         if is_taken:
             state.people, self.densities, self.logliks = walked.people, densities, logliks
             state.coefficients, state.precision = self.walker.group()
         if rate:
-            most = sweep * (_MOST_SWEEPS if guide.has_remainder else _MOST_QUADRATIC_SWEEPS)
-            length = state.length * math.exp(rate * (is_taken - _GROUP_ACCEPTANCE))
-            state.length = min(max(length, 1.0), most)
+            sweeps = _MOST_SWEEPS if guide.has_remainder else _MOST_QUADRATIC_SWEEPS
+            length *= math.exp(rate * (is_taken - _GROUP_ACCEPTANCE))
+            state.lengths[kind] = min(max(length, 1.0), sweeps * len(guide.wide.turns))

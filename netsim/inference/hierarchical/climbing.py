@@ -10,8 +10,9 @@ from .shares import likely_shares, usual_shares
 _NUDGE = 1e-4  # For differences, as a share of the prior's SD.
 _LONGEST_STEP = 1.5  # In SDs of the prior, over all slots.
 _STEP_SHARES = np.array([4, 1, 0.25])
-_SMALL_GAIN = 0.05  # In log density. A start needs to be in the bulk, not at the peak.
-_MOST_STEPS = 50
+_SMALL_GAIN = 0.15  # In log density. A start needs to be in the bulk, not at the peak.
+_MOST_STEPS = 40
+_STRAGGLERS = 0.04  # The rest do not wait for so few, who climb again in the next round of EM.
 
 
 class Climber:
@@ -21,8 +22,8 @@ class Climber:
         self.cohort, self.population = setup.cohort, setup.population
         self._estimates_shares = setup.request.options.contaminants is None
         self._sds = np.sqrt(np.diag(self.population.covariance[0]))
-        # Is there more than one peak for the model's own sake? With contaminants any model may have
-        # one at which the fastest responses are guesses, and one at which they are not.
+        # A constant drift has one peak of its own. But with contaminants, any model may have one
+        # at which the fastest responses are guesses, and one at which they are not.
         self.has_guesses = bool(usual_shares(self.cohort).any())
         self.has_peaks = not all(t.problem.design.is_closed_form for t in setup.tasks)
 
@@ -78,6 +79,6 @@ class Climber:
             trust = np.where(best, _LONGEST_STEP, np.minimum(trust, length) * _STEP_SHARES[-1] / 2)
             before, people, density = density, tried[best, each], densities[best, each]
             is_promising = (best == 0) & ((gradient * step).sum(axis=1) > 10 * _SMALL_GAIN)
-            if not (is_promising | (density > before + _SMALL_GAIN)).any():
+            if (is_promising | (density > before + _SMALL_GAIN)).mean() < _STRAGGLERS:
                 break
         return people, density

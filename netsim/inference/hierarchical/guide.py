@@ -16,10 +16,18 @@ from .walk import PEOPLE, RESIDUAL, SHEAR, SHIFT, STRETCH
 # the larger that share is. Above the first, a direction's mean and spread get moves that carry
 # people along, above the second its correlations do, and above the third in every iteration.
 _SOME, _MUCH, _MOST = 0.1, 0.25, 0.4
+_NEAR_THE_LARGEST = 0.8  # A narrow walk takes the directions with this much of the largest share.
 _SELDOM = 6  # Otherwise the group walks in one iteration of this many, in case a spread nears 0.
 # A ridge is a direction in which the mean varies this many times more than it could if the people
 # were known. Gibbs steps creep along it, so its moves are drawn more often.
 _RIDGE, _RIDGE_TURNS = 4.0, 3
+
+
+class Scope(NamedTuple):
+    """What one kind of walk of the group moves."""
+
+    turns: Integers  # The group's moves, each as often as it should be drawn.
+    first: int  # People's own moves are along the directions from this one on.
 
 
 class Guide(NamedTuple):
@@ -36,7 +44,8 @@ class Guide(NamedTuple):
     moves: Integers
     vectors: Floats
     steps: Floats  # Where their adaptation starts.
-    turns: Integers  # The group's moves, each as often as it should be drawn.
+    wide: Scope  # All that is poorly measured.
+    narrow: Scope  # Only what is hardly measured at all.
 
     @property
     def has_remainder(self) -> bool:
@@ -79,14 +88,16 @@ def guide_of(
 
 def _moves(
     population: Population, basis: Floats, unknown: Floats, centres: Floats
-) -> tuple[Integers, Floats, Floats, Integers]:
+) -> tuple[Integers, Floats, Floats, Scope, Scope]:
     """People's own move, then the group's along the basis, the slots and its own ridges."""
     (people, terms), axes = population.predictors.shape, np.eye(len(basis))
     moves, vectors, steps, turns = [(PEOPLE, 0, 0)], [axes[[0, 0]]], [1.0], []
+    narrow, least = list[int](), _NEAR_THE_LARGEST * unknown[-1]
 
     def add(kinds: list[tuple[int, int, int]], pair: Floats, share: float, times: int) -> None:
         for kind in kinds:
             turns.extend([len(moves)] * times)
+            narrow.extend([len(moves)] * times * bool(share >= least))
             moves.append(kind)
             vectors.append(pair)
             steps.append(2 / np.sqrt(people * max(1 - share, 0) + len(basis)))
@@ -104,4 +115,5 @@ def _moves(
     variances, ridges = np.linalg.eigh(centres.T @ centres / len(centres))
     for ridge in ridges.T[variances * people > _RIDGE]:
         add([*along, *along[:1]], np.array([ridge, ridge]), 1, _RIDGE_TURNS)
-    return np.array(moves, np.intp), np.array(vectors), np.array(steps), np.array(turns, np.intp)
+    scopes = Scope(np.array(turns), 0), Scope(np.array(narrow), int(np.argmax(unknown >= least)))
+    return np.array(moves, np.intp), np.array(vectors), np.array(steps), *scopes

@@ -21,12 +21,13 @@ from .shares import usual_shares
 _ROUNDS_OF_EM, _STEPS_OF_EM = 2, 10
 _SQUEEZES = 0.15, 0.15, 0.3, 0.5  # Shares of the usual SDs, by which people are made alike.
 # Further starts are drawn for models that may have several optima, as far as this many climbs.
-_CLIMBS, _FEWEST_STARTS, _MOST_STARTS = 96, 2, 6
-_DRAWN = 10  # Candidates from the prior. The first climb starts from the best of all.
+_CLIMBS, _FEWEST_STARTS, _MOST_STARTS = 64, 2, 4
+# So many candidates come from the prior, with its SDs times this. One climb starts from the best.
+_DRAWN, _NARROWING = 10, 0.7
 _DELAY = 0.7  # The non-decision time starts at this share of a person's fastest responses.
 # With contaminants, these shares of trials are faster still: for the first candidate and the rest.
 _GUESSES = 0.3, 0.03
-_DISPERSION = 2.0
+_DISPERSION = 2.0  # How far chains start from the modes, in posterior SDs.
 _HOPELESS = 5.0  # A person who would start this far below their mode, per slot, starts there.
 
 
@@ -117,9 +118,8 @@ def _candidates(setup: Setup, rng: np.random.Generator) -> Floats:
     own = np.concatenate([design.slots.to_values(own_start(design)) for design in designs])
     sds, mean = np.sqrt(np.diag(population.covariance[0])), population.mean[0]
     first = [scale.to_latent(value) for scale, value in zip(population.scales, own, strict=True)]
-    points = np.vstack(
-        [first, first, mean, mean + 0.7 * sds * rng.standard_normal((_DRAWN, len(own)))]
-    )
+    drawn = mean + _NARROWING * sds * rng.standard_normal((_DRAWN, len(own)))
+    points = np.vstack([first, first, mean, drawn])
     starts = points[:, None].repeat(cohort.people, axis=1)
     shares = np.repeat(_GUESSES, [1, len(points) - 1]) * usual_shares(cohort).any()
     for block, number, columns, _ in cohort.parts:

@@ -29,6 +29,7 @@ class Plan(NamedTuple):
     steps: Floats  # Each one's SD. It is adapted at `rate`.
     rate: float
     order: Integers
+    first: int  # People's own moves keep their offsets before this one.
     normals: Floats  # [turn]
     logs: Floats  # [turn]: of uniform values.
     person_normals: Floats  # [turn of PEOPLE, bundle, slot, lane]
@@ -150,22 +151,28 @@ def _move_people(
     trial: Floats, work: Floats, taken: Floats,
 ) -> None:  # fmt: skip
     """A Crank-Nicolson step for each person, which keeps a t distribution (Kamatani, 2018)."""
-    size, normals, draws = len(here.root), plan.person_normals[turn], plan.person_draws[turn]
+    size, first = len(here.root), plan.first
+    normals, draws = plan.person_normals[turn], plan.person_draws[turn]
     for b in range(len(offsets)):
         step = load(draws, row_at(draws, b, 0))
-        width = step * sqrt((_squared(offsets, b) + TAIL_DF) / load(draws, row_at(draws, b, 1)))
+        width = step * sqrt(
+            (_squared(offsets, b, first) + TAIL_DF) / load(draws, row_at(draws, b, 1))
+        )
         for j in range(size):
             at = row_at(offsets, b, j)
+            if j < first:
+                store(trial, at, load(offsets, at))
+                continue
             store(
                 trial, at, sqrt(1.0 - step * step) * load(offsets, at) + width * load(normals, at)
             )
     locate(emulators, here, trial, there.people, there.remainders, work)
     for b in range(len(offsets)):
-        store(work, 0, _squared(offsets, b))
-        store(work, LANES, _squared(trial, b))
+        store(work, 0, _squared(offsets, b, first))
+        store(work, LANES, _squared(trial, b, first))
         for lane in range(LANES):
             old, new = work[lane], work[LANES + lane]
-            gain = (TAIL_DF + size) / 2 * math.log((TAIL_DF + new) / (TAIL_DF + old))
+            gain = (TAIL_DF + size - first) / 2 * math.log((TAIL_DF + new) / (TAIL_DF + old))
             gain += there.remainders[b, lane] - here.remainders[b, lane] - (new - old) / 2
             if draws[b, 2, lane] < gain:
                 here.remainders[b, lane] = there.remainders[b, lane]
@@ -176,9 +183,9 @@ def _move_people(
 
 
 @helper
-def _squared(offsets: Floats, b: int) -> Lanes:
+def _squared(offsets: Floats, b: int, first: int) -> Lanes:
     total = copies(0.0)
-    for j in range(offsets.shape[1]):
+    for j in range(first, offsets.shape[1]):
         value = load(offsets, row_at(offsets, b, j))
         total += value * value
     return total

@@ -37,7 +37,7 @@ class Walker:
 
     def walk(
         self, coefficients: Floats, precision: Floats, people: Floats, order: Integers,
-        steps: tuple[Floats, Floats], rate: float,
+        steps: tuple[Floats, Floats], rate: float, first: int = 0,
     ) -> Walked:  # fmt: skip
         """Make the moves in `order`. `steps` are people's and the group's, which adapt."""
         guide, here, count = self._guide, self._here, len(people)
@@ -49,7 +49,7 @@ class Walker:
         self._padded[:count] = start = (people - guide.origin) @ from_slots.T
         here.people[:] = self._padded.reshape(len(here.people), LANES, -1).mT
         self._person_steps[:count], taken[:] = steps[0], 0
-        plan = self._plan(order, steps[1], rate)
+        plan = self._plan(order, first, steps[1], rate)
         walk(guide.emulators, guide.prior, plan, here, self._there, *self._room)
         end = here.people.mT.reshape(self._padded.shape)[:count]
         slopes = guide.slopes - (guide.curvatures @ (start + end)[..., None])[..., 0] / 2
@@ -64,16 +64,16 @@ class Walker:
         root = self._here.root @ guide.prior.from_slots
         return coefficients, root.T @ root
 
-    def _plan(self, order: Integers, steps: Floats, rate: float) -> Plan:
+    def _plan(self, order: Integers, first: int, steps: Floats, rate: float) -> Plan:
         rng, turns = self._rng, len(order) - np.count_nonzero(order)
         bundles, size, _ = self._here.people.shape
         draws, each = np.empty((turns, bundles, 3, LANES)), (turns, bundles, LANES)
         own = self._person_steps.reshape(bundles, LANES) * rng.uniform(*_PERSON_STEPS, each)
         draws[:, :, 0] = np.minimum(own, 1)
-        draws[:, :, 1] = rng.chisquare(TAIL_DF + size, each)
+        draws[:, :, 1] = rng.chisquare(TAIL_DF + size - first, each)
         draws[:, :, 2] = -rng.standard_exponential(each)
         return Plan(
-            self._guide.moves, self._guide.vectors, steps, rate, order,
+            self._guide.moves, self._guide.vectors, steps, rate, order, first,
             rng.standard_t(_GROUP_STEP_DF, len(order)), -rng.standard_exponential(len(order)),
             rng.standard_normal((turns, bundles, size, LANES)), draws,
         )  # fmt: skip

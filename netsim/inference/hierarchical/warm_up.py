@@ -16,7 +16,7 @@ from .setup import Setup
 from .start import Modes, find_modes, first_state
 
 _FIRST_ROUNDS, _GROWTH = (30, 60, 100), 1.5  # In iterations of a chain.
-_WARM = 50  # It ends when a round gives this many effective draws of everything.
+_WARM = 40  # It ends when a round gives this many effective draws of everything.
 _TUNING = 0.3  # Steps are then tuned to the last emulators, for this share of the last round.
 
 _POINTS_PER_ITERATION, _MOST_POINTS = 8, 1600  # At which the emulators are fitted.
@@ -57,10 +57,10 @@ def _adapt(runner: Runner, guides: list[Guide], length: int) -> Draws:
     for state, guide in zip(runner.states, guides, strict=True):
         state.group_steps, state.adapted = guide.steps, 0
     draws = runner.advance(guides, length, adapts=True)
-    # One chain's tuning of its walk's length is noisy, and the slowest would hold up the rest.
-    usual = float(np.median([state.length for state in runner.states]))
+    # One chain's tuning of its walks' lengths is noisy, and the slowest would hold up the rest.
+    usual = np.median([state.lengths for state in runner.states], axis=0)
     for state in runner.states:
-        state.length = usual
+        state.lengths = usual.copy()
     return draws
 
 
