@@ -31,6 +31,7 @@ nav:
   - Guide:
       - networks.md
       - events.md
+      - memory.md
       - training.md
       - files.md
       - data.md

@@ -117,7 +117,7 @@ class Problem:
     def scoring_design(self) -> Design:
         """For a simulated model, a design with more trials than the search had, and other ones."""
         if not self.design.is_simulated:
-            return self.design
+            return self.design.for_scoring()
         return self.design.reseeded(RESCORINGS + 1, RESCORINGS * self.design.simulations)
 
     def refuse_idle_parameters(self, asked: list[str]) -> None:

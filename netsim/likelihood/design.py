@@ -169,6 +169,10 @@ class Design:
         """Trials whose mean prediction in each condition is that of them all."""
         return trials
 
+    def for_scoring(self) -> Design:
+        """The design whose likelihood a fit reports, if a search makes do with a rougher one."""
+        return self
+
     def refuse_slow_search(self) -> None:
         """Refuse a likelihood that could be evaluated, but would take days to maximise."""
 

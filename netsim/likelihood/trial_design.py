@@ -19,34 +19,16 @@ from ..arrays import Floats, Integers
 from ..engine import Recall, Solution, at_start, finals_of, has_one_ending, response_of
 from ..errors import LimitError
 from ..model import Condition, Network, Structure
+from . import levels
 from .axes import Axes, axes_of
 from .design import Design, condition_for
 from .history import history_of
-from .interpolant import Interpolant, TrialQueries
+from .interpolant import TrialQueries
 from .observations import Observations, cell_name, label
 from .queries import Queries
 from .slots import Range
-from .trialwise import Densities
 
-# On each axis, at each level. The later ones are for kinks, as where a unit comes to rest at 0. The
-# level after these solves every trial.
-_NODES = 5, 9, 17, 33, 65, 129
-_MOST_POINTS = 300  # In a cell's grid
-# By the number of axes. A simulation's own error hides that of the interpolation, so it is not
-# refined, and each further node costs a whole simulation.
-_SIMULATED_NODES = 1, 5, 4, 3
-_LEVELS_OF_A_SOLVER = 16  # A resolution is the level of the nodes times this, plus the solver's.
-
-# A fit's densities may differ from those with more nodes by this much, as the root of the summed
-# squares of their relative errors. By the Cauchy-Schwarz inequality, no estimate then moves by more
-# than this share of its standard error.
-_FIT_ERROR = 0.1
-_CONTAMINANT_DENSITY = 1e-3  # In a fit, errors in smaller densities are lost among contaminants.
-# For `ns.loglik`, the largest relative gap between two levels, of which the finer is far better
-# still. A marching solver's own densities are rough at about the second figure.
-_CLOSED_FORM_GAP, _MARCHED_GAP, _NEGLIGIBLE_DENSITY = 1e-6, 1e-3, 1e-12
 _LONGEST_IN_MEDIANS = 8  # A slower trial is a lapse. For a memory, it counts as ending then.
-_NEARLY_THE_SAME = 0.005  # As a share of a parameter's range. It is a few of a search's nudges.
 _TYPICAL_TRIALS = 64  # Of each condition, for a table of what a fit predicts
 
 
@@ -78,7 +60,7 @@ class TrialDesign(Design):
         super().__init__(model, free, bounds, *args, varying=self.varying)
         self.history, self._places = history_of(self, table, trials, covariates)
         self.scored = trials._replace(cells=self._places).take(counted)
-        self._levels, times = args[0], self.history.times
+        self._cells, times = args[0], self.history.times
         self.horizon = min(times.max(), _LONGEST_IN_MEDIANS * float(np.median(times)))
         self.known_endings: dict[Any, tuple[Floats, Floats]] = {}
         self.reads_course = bool(finals_of(structure))
@@ -101,7 +83,7 @@ class TrialDesign(Design):
     def node_conditions(self) -> list[Condition]:
         """The cells' conditions, with the stimuli that `axes.structure` has."""
         stimuli = {each.name: each.stimuli for each in self.axes.structure.conditions}
-        names = (condition_for(self.model, levels["condition"]).name for levels in self._levels)
+        names = (condition_for(self.model, cell["condition"]).name for cell in self._cells)
         return [
             dataclasses.replace(condition, stimuli=stimuli[name])
             for condition, name in zip(self.conditions, names, strict=True)
@@ -151,76 +133,26 @@ class TrialDesign(Design):
     def queries(self, cells: Integers, outcomes: Integers, times: Floats) -> Queries:
         return TrialQueries(self, cells, outcomes, times)
 
-    def nodes_at(self, level: int) -> int:
-        """How many nodes each axis has, or 0 if each trial is solved for itself."""
-        axes = self.axes.size
-        if self.is_simulated:
-            return _SIMULATED_NODES[axes] if axes < len(_SIMULATED_NODES) else 0
-        trials = len(self.history.cells) / len(self.conditions)
-        most = _MOST_POINTS if self.reads_course else min(_MOST_POINTS, trials / 2)
-        return _NODES[level] if level < len(_NODES) and _NODES[level] ** axes <= most else 0
-
     def refuse_slow_search(self) -> None:
-        if self.is_simulated and not self.nodes_at(0):
+        if self.is_simulated and not levels.nodes_at(self, 0):
             raise LimitError(
                 f"{self.model.name} must be simulated, and {self.axes.size} of its values differ "
-                f"from trial to trial. A fit can follow {len(_SIMULATED_NODES) - 1}. ns.loglik "
+                f"from trial to trial. A fit can follow {levels.MOST_SIMULATED_AXES}. ns.loglik "
                 "takes any number, as it can simulate each trial for itself."
             )
 
     def solve(self, values: Floats) -> tuple[Any, Floats]:
         if self.resolution is None:
-            solved = self._accurate(values)
+            solved = levels.accurate(self, values)
         else:
-            level, fineness = divmod(self.resolution, _LEVELS_OF_A_SOLVER)
-            families, nodes = self._families(values), self.nodes_at(level)
-            solved = Interpolant(self, values, nodes, fineness, families)
-            if solved.solver.penalty.any() and families[-1] + 1 < len(values):
-                solved = Interpolant(self, values, nodes, fineness)  # A penalty needs its slope.
+            solved = levels.at_resolution(self, values, self.resolution)
         return solved, solved.solver.penalty
 
-    def _families(self, values: Floats) -> Integers:
-        """A number for each set, shared by a run of sets as close together as a gradient's are."""
-        families, first = np.zeros(len(values), np.intp), 0
-        shares = values / (self.slots.high - self.slots.low)
-        for k in range(1, len(values)):
-            if is_far := abs(shares[k] - shares[first]).max(initial=0) > _NEARLY_THE_SAME:
-                first = k
-            families[k] = families[k - 1] + is_far
-        return families
-
-    def _accurate(self, values: Floats) -> Interpolant:
-        """With as many nodes as change nothing any more."""
-        gap = _CLOSED_FORM_GAP if self.is_closed_form and not self.reads_course else _MARCHED_GAP
-        densities, before, level = Densities(self, self.scored), None, 0
-        while True:
-            solved = Interpolant(self, values, self.nodes_at(level), None)
-            if len(values) == 1:
-                solved.solver.refuse_failure()
-            if solved.is_exact or self.is_simulated:
-                return solved
-            now = densities.of_solutions(solved, len(values))[0]
-            if before is not None and (abs(now - before) <= gap * now + _NEGLIGIBLE_DENSITY).all():
-                return solved
-            before, level = now, level + 1
-
     def needed_resolution(self, values: Floats) -> int:
-        level, fineness = divmod(self.resolution or 0, _LEVELS_OF_A_SOLVER)
-        solved = Interpolant(self, values, self.nodes_at(level), 0 if self.is_simulated else None)
-        solved.solver.refuse_failure()
-        if self.is_simulated:
-            return 0
-        fineness = max(fineness, *(each.resolution for each in solved.solver.solutions))
-        densities = Densities(self, self.scored)
-        people = self.scored.people.max() + 1
-        while not solved.is_exact:
-            finer = Interpolant(self, values, self.nodes_at(level + 1), None)
-            now, better = (densities.of_solutions(each, len(values))[0] for each in (solved, finer))
-            errors = (now - better) / (better + _CONTAMINANT_DENSITY)
-            if (errors**2).sum(axis=1).max() <= people * _FIT_ERROR**2:
-                break
-            solved, level = finer, level + 1
-        return level * _LEVELS_OF_A_SOLVER + fineness
+        return levels.needed_resolution(self, values)
+
+    def for_scoring(self) -> Design:
+        return self.changed(resolution=levels.for_scoring(self.resolution))
 
     def typical(self, trials: Observations, values: Floats) -> Observations:
         """A few trials of each condition, evenly spread over what differs between them."""
@@ -255,7 +187,7 @@ class TrialDesign(Design):
 
     def _name(self, cell: int, numbers: list[float]) -> str:
         return cell_name(
-            self._levels[cell] | dict(zip(self.covariates, map(label, numbers), strict=True))
+            self._cells[cell] | dict(zip(self.covariates, map(label, numbers), strict=True))
         )
 
 

@@ -135,7 +135,7 @@ def _independent(
         columns["item"] = np.arange(items * len(chosen)).repeat(passes) + 1
         columns["pass"] = np.tile(np.arange(passes) + 1, items * len(chosen))
     for name in dict.fromkeys(name for extra in extras for name in extra):
-        if name in columns:
+        if name in columns and name != "trial":  # Starts may number their own trials.
             raise ModelError(f"Starts cannot add a column {name!r}: the table has one already.")
         parts = [extra[name] if name in extra else np.full(count, np.nan) for extra in extras]
         columns[name] = np.concatenate(parts)

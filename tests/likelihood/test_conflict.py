@@ -110,3 +110,12 @@ def test_the_parameters_of_a_network_that_drives_a_diffusion_recover():
     for name, estimate in fit.estimates.items():
         assert abs(estimate.value - model.params[name]) < 3 * estimate.se
     assert fit.estimates["gain"].se < 0.4 and fit.estimates["keep"].se < 0.15
+
+
+def test_a_network_that_jumps_from_step_to_step_is_still_scored_exactly():
+    net = adaptive(sd=0.01)
+    right, wrong = net.modules["out"]
+    net.respond(ns.threshold({"right": right - wrong / 2}, 0.3), net.nondecision)
+    trials = ns.simulate(ns.continuous(net), 40, seed=1)
+    fit = ns.fit(net, trials, fix=["gain", "keep", "sd_t"], contaminants=0, starts=1)
+    assert fit.loglik == pytest.approx(ns.loglik(fit.model, trials).sum(), abs=1e-6)

@@ -189,3 +189,17 @@ def test_a_fit_adds_nodes_until_they_are_enough():
     assert -maximum.best.loss == pytest.approx(ns.loglik(fitted, trials).sum(), abs=0.05)
     twin = pickle.loads(pickle.dumps(maximum))
     assert twin.problem.objective()(twin.values[None]).loss[0] == pytest.approx(maximum.best.loss)
+
+
+def test_a_hierarchical_fit_follows_each_person_and_replicates_in_order():
+    layout = ns.sequence("any", 100, blocks=2, subjects=3, seed=1)
+    trials = ns.simulate(cautious(), sequence=layout, seed=1).assign(trimmed_below=0.35)
+    held = {"fix": ["v", "ter", "base", "keep", "s_t"], "contaminants": 0}
+    group = ns.hierarchical(cautious(), trials, ess=40, seed=1, **held)
+    own = ns.loglik(group.model_of("2", draw=0), trials[trials["subject"] == "2"])
+    logs = group.log_likelihood()[0, 0, group.trials["subject"] == "2"]
+    assert np.isnan(own).any() and logs == pytest.approx(own[~np.isnan(own)], abs=0.01)
+    again = group.simulate(0, seed=1)
+    after_error = ~again.groupby("subject")["correct"].shift(fill_value=True)
+    assert again["rt"].min() >= 0.35
+    assert again["rt"][after_error].mean() > again["rt"][~after_error].mean() + 0.03

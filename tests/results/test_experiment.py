@@ -217,3 +217,24 @@ def _runaway(update):
 def test_mistakes_are_named(call, message):
     with pytest.raises(ns.NetsimError, match=message):
         call()
+
+
+def test_a_prediction_over_a_sequence_is_the_mixture_over_its_memories():
+    table = ns.sequence(["x", "y"], 100, subjects=2, seed=1)
+    prediction = ns.predict(cautious(), "y", sequence=table)
+    forms = [ns.predict(cautious().without_memory(erred=erred)) for erred in (0, 1)]
+    after_right, after_wrong = (each.probability(correct=False) for each in forms)
+    erring = after_right / (1 - after_wrong + after_right)  # A Markov chain's share of errors
+    expected = (1 - erring) * forms[0].cdf([0.4, 0.6]) + erring * forms[1].cdf([0.4, 0.6])
+    assert prediction.conditions == ["y"] and prediction.is_simulated
+    assert prediction.cdf([0.4, 0.6]) == pytest.approx(expected, abs=0.012)
+    assert prediction.probability(correct=False) == pytest.approx(erring, abs=0.012)
+
+
+def test_a_sequence_may_be_a_file(tmp_path):
+    table = ns.sequence(["congruent", "neutral"], 6, subjects=2, seed=1)
+    table.to_csv(path := tmp_path / "layout.csv", index=False)
+    from_file, direct = (ns.simulate("eriksen", sequence=each, seed=1) for each in (path, table))
+    assert from_file["rt"].equals(direct["rt"])
+    with pytest.raises(ns.DataError, match="cannot be read"):
+        ns.simulate("eriksen", sequence=tmp_path / "absent.csv")
