@@ -23,9 +23,9 @@ from .solvers.choice import by_program, solver_for
 from .solvers.endings import Endings, followed, has_one_ending, keeps_decisions, simulated
 from .solvers.histograms import solution_from
 from .solvers.quadrature import normal_rule
-from .solvers.recall import History, Recall
+from .solvers.recall import RAN_OUT, History, Recall
 from .solving import Coding, solve
-from .stepping.clock import affine_parts, deciding_inputs, mean_delays
+from .stepping.clock import affine_parts, deciding_inputs, mean_delays, trial_ends
 from .stepping.montecarlo import MOMENT, record, response_of, step
 from .stepping.sequences import Schedule, memory_blew_up, step_sequences
 from .stepping.trials import TrialArrays
@@ -37,6 +37,7 @@ from .training.learner import Learner, Route
 __all__ = [
     "LANES",
     "MOMENT",
+    "RAN_OUT",
     "Coding",
     "Endings",
     "Formulas",
@@ -81,5 +82,6 @@ __all__ = [
     "step_sequences",
     "store",
     "summing",
+    "trial_ends",
     "where",
 ]

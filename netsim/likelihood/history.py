@@ -7,10 +7,11 @@ import pandas as pd
 
 from ..arrays import Floats, Integers
 from ..data import by_person, changes, refuse_disorder
-from ..engine import History, finals_of, resets_of, response_of
+from ..engine import RAN_OUT, History, finals_of, resets_of, response_of, trial_ends
 from ..errors import DataError, ModelError
 from ..model import Network, find, formulas
 from .design import Design
+from .limits import IS_GUESSED
 from .observations import NO_RESPONSE, Observations
 
 
@@ -27,13 +28,26 @@ def history_of(
     # A trial with no response ended at its deadline, or at least lasted as long as any other.
     ends = np.fmin(trials.deadlines, np.nanmax(trials.rts, initial=0))
     ends = np.where(np.isfinite(trials.deadlines), trials.deadlines, ends)
+    outcomes = trials.outcomes
+    if model.has_memory and IS_GUESSED in table:
+        # With no deadline on record, a trial with no response ran as long as the model lets it.
+        longest = _trial_ends(design)[trials.cells]
+        ran_out = table[IS_GUESSED].to_numpy() & ~trials.answered & np.isfinite(longest)
+        ends, outcomes = np.where(ran_out, longest, ends), np.where(ran_out, RAN_OUT, outcomes)
     correct = table["correct"].to_numpy() & (trials.answered | np.isnan(trials.rts))
     facts = [_responses(design, trials), correct, np.where(trials.answered, trials.rts, ends)]
     facts += [_numbers(table, name) for name in covariates]
     history = History.of(
-        trials.cells[order], trials.outcomes[order], np.array(facts, float).T[order], resets
+        trials.cells[order], outcomes[order], np.array(facts, float).T[order], resets
     )
     return history, np.argsort(order)
+
+
+def _trial_ends(design: Design) -> Floats:
+    """By cell, the RT at which the model gives up at its own values, or infinity."""
+    rows = np.nan_to_num(design.rows(design.slots.start[None]), nan=1.0)  # Any covariate is NaN.
+    pairs = zip(design.conditions, rows, strict=True)
+    return np.concatenate([trial_ends(design.model.structure, *pair) for pair in pairs])
 
 
 def _numbers(table: pd.DataFrame, column: str) -> Floats:

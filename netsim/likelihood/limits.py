@@ -9,6 +9,7 @@ import pandas as pd
 from ..arrays import Floats
 
 LOW, HIGH, DEADLINE = "trimmed_below", "trimmed_above", "response_deadline"
+IS_GUESSED = "deadline is guessed"  # A column that `with_deadlines` adds
 
 # With fewer responses than this, a condition's slowest says too little about its deadline.
 _ENOUGH_TO_SHOW_A_DEADLINE = 10
@@ -63,6 +64,7 @@ def with_deadlines(trials: pd.DataFrame, deadline: float, columns: Sequence[str]
         **{
             DEADLINE: np.where(is_open & ~is_cut, slowest, deadlines),
             HIGH: np.where(is_cut, slowest, high),
+            IS_GUESSED: is_open | trials.get(IS_GUESSED, False),
         }
     )
 

@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Integers
-from ..engine import Recall, Solution, at_start, finals_of, has_one_ending, response_of
+from ..engine import RAN_OUT, Recall, Solution, at_start, finals_of, has_one_ending, response_of
 from ..errors import LimitError
 from ..model import Condition, Network, Structure
 from . import levels
@@ -29,6 +29,7 @@ from .queries import Queries
 from .slots import Range
 
 _LONGEST_IN_MEDIANS = 8  # A slower trial is a lapse. For a memory, it counts as ending then.
+_FAR_PAST_THE_END = 20  # Times the duration at the start, as a fit may lengthen the step
 _TYPICAL_TRIALS = 64  # Of each condition, for a table of what a fit predicts
 
 
@@ -62,6 +63,8 @@ class TrialDesign(Design):
         self.scored = trials._replace(cells=self._places).take(counted)
         self._cells, times = args[0], self.history.times
         self.horizon = min(times.max(), _LONGEST_IN_MEDIANS * float(np.median(times)))
+        if (self.history.outcomes == RAN_OUT).any():
+            self.horizon = _FAR_PAST_THE_END * times[self.history.outcomes == RAN_OUT].max()
         self.known_endings: dict[Any, tuple[Floats, Floats]] = {}
         self.reads_course = bool(finals_of(structure))
         self.has_one_ending = all(

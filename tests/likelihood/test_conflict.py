@@ -116,6 +116,7 @@ def test_a_network_that_jumps_from_step_to_step_is_still_scored_exactly():
     net = adaptive(sd=0.01)
     right, wrong = net.modules["out"]
     net.respond(ns.threshold({"right": right - wrong / 2}, 0.3), net.nondecision)
-    trials = ns.simulate(ns.continuous(net), 40, seed=1)
+    trials = ns.simulate(ns.continuous(net), 20, seed=1)
+    assert trials["rt"].isna().any()  # Those ran for the whole duration, and had much conflict.
     fit = ns.fit(net, trials, fix=["gain", "keep", "sd_t"], contaminants=0, starts=1)
     assert fit.loglik == pytest.approx(ns.loglik(fit.model, trials).sum(), abs=1e-6)

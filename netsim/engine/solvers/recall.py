@@ -24,12 +24,15 @@ from .endings import NARROW, ORIGIN, SD, SPACING, WIDE, Endings
 _LANE_NUMBERS = np.arange(float(LANES))
 _REACH = 5.0  # In SDs of a normal non-decision time. What lies beyond cannot move a mean.
 
+RAN_OUT = -2
+"""The outcome of a trial that had no response, and went on to the end of the model's duration."""
+
 
 class History(NamedTuple):
     """Some people's trials, with each person's together and in order."""
 
     cells: Integers
-    outcomes: Integers  # As the solutions count them, or -1 for no response
+    outcomes: Integers  # As the solutions count them, or -1 for no response by its RT, or RAN_OUT
     facts: Floats  # [trial, fact]: RESPONSE, CORRECT and RT, and then each covariate
     resets: Floats  # [trial, group, lane], as `restart` takes them
 
@@ -160,13 +163,19 @@ def _expect(
     expected: Floats,
 ) -> None:  # fmt: skip
     """By Bayes's rule at each of the grid's points, and then interpolated between them."""
-    outcome = outcome if outcome >= 0 else endings.masses.shape[1] - 1
+    ran_out, outcome = outcome == RAN_OUT, outcome if outcome >= 0 else endings.masses.shape[1] - 1
     kind, timed, first, last = min(outcome, endings.means.shape[1] - 1), -1, 0, 0
     for final in range(len(expected)):
         expected[final] = 0.0
     for point in range(len(weights)):
         row, is_timed_alike = first_row + point, timed >= 0
         if not weights[point]:
+            continue
+        if ran_out:
+            for final in range(len(expected)):
+                expected[final] += (
+                    weights[point] * endings.means[endings.tables[row], kind, final, -1]
+                )
             continue
         for column in range(SD + 1):
             is_timed_alike &= endings.timing[row, column] == endings.timing[timed, column]

@@ -169,6 +169,12 @@ def mean_delays(structure: Structure, rows: Floats) -> Floats:
     return np.asarray(clock_of(structure, structure.conditions[0]).timing(rows).delay)
 
 
+def trial_ends(structure: Structure, condition: Condition, rows: Floats) -> Floats:
+    """Each row's mean RT for a decision at the trial's last step, or infinity if it has no end."""
+    timing = clock_of(structure, condition).timing(rows)
+    return np.where(timing.limit < NEVER, timing.limit * timing.scale + timing.delay, np.inf)
+
+
 def deciding_inputs(structure: Structure) -> Integers:
     """The inputs that matter before the non-decision time is added."""
 
