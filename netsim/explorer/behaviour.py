@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from ..plots import bars
 from ..plots.key import usual_times
 from ..plots.layers import Layer, Predicted
 from ..plots.rts import density_of
 from ..plots.style import PALETTE
-from ..results import summaries
+from ..results import QUANTILES, summaries
 from ..results.prediction import Prediction, predict
 from ..results.summaries import Observed, Subjects
-from .charts import INK, Chart, Look, Scales, axis, series
+from .charts import INK, Chart, Look, Scales, Series, axis, series
 from .memory import Experiment
 from .state import State
 
@@ -23,7 +24,11 @@ _LOOKS: dict[str, Look] = {"data": "points", "model": "line", "mimic": "dashed"}
 
 
 def behaviour_view(state: State, run: Experiment | None, scales: Scales) -> dict[str, Any]:
-    names, unit = state.neighbours, state.runnable.unit
+    """With data, a condition that they lack is drawn only while it is the chosen one."""
+    names, unit, observed = state.neighbours, state.runnable.unit, state.observed()
+    if observed is not None:
+        observed.conditions = [name for name in names if name in observed.conditions]
+        names = [name for name in names if name in (*observed.conditions, state.condition)]
     if run is None:
         prediction = predict(state.runnable, names, trials=_SIMULATIONS, quiet=True)
         sources: dict[str, Any] = {"model": _predicted(prediction, names)}
@@ -33,8 +38,7 @@ def behaviour_view(state: State, run: Experiment | None, scales: Scales) -> dict
     else:
         sources = {"model": Observed(run.trials[run.trials["condition"].isin(names)])}
         method = f"a simulated experiment of {len(run.trials):,} trials"
-    if (observed := state.observed()) is not None:
-        observed.conditions = [name for name in names if name in observed.conditions]
+    if observed is not None:
         sources["data"] = observed
     if state.mimicked is not None:
         sources["mimic"] = _predicted(state.mimicked.prediction, names)
@@ -43,7 +47,7 @@ def behaviour_view(state: State, run: Experiment | None, scales: Scales) -> dict
         for label, source in sources.items()
         if source.conditions
     ]
-    hues = dict(zip(names, PALETTE, strict=False))
+    hues = {name: PALETTE[state.neighbours.index(name)] for name in names}
     charts = [_accuracy(layers, hues, scales), _delta(layers, scales)]
     return {
         "method": method,
@@ -83,17 +87,19 @@ def _distribution(layers: list[Layer], chosen: str, hues: dict[str, str], scales
 
 
 def _accuracy(layers: list[Layer], hues: dict[str, str], scales: Scales) -> Chart | None:
-    lines = [
-        series(line["rt"], line["accuracy"], hues[name], _LOOKS[layer.label])
-        for layer in layers
-        for name, line in summaries.conditional_accuracy(layer.subjects).groupby("condition")
-    ]
+    lines = []
+    for layer in layers:
+        table = summaries.conditional_accuracy(layer.subjects, by_subject=True)
+        for name, line in table.groupby("condition"):
+            if layer.label == "data":
+                lines += _whiskers(line["rt"], bars.of_accuracy(layer, name, line), hues[name])
+            lines.append(series(line["rt"], line["accuracy"], hues[name], _LOOKS[layer.label]))
     if len({time for line in lines for time in line.x if not math.isnan(time)}) < 2:
         return None
     x = axis(scales.around("bins", [line.x for line in lines]), f"RT ({layers[0].unit})", ticks=4)
     low, _ = scales.around("accuracy", [0.9, 1, *(line.y for line in lines)])
     y = axis((low, 1 + 0.04 * (1 - low)), ticks=4)
-    return Chart("Accuracy, from fast to slow", x, y, lines, _key(layers))
+    return Chart("Accuracy by RT", x, y, lines, _key(layers))
 
 
 def _delta(layers: list[Layer], scales: Scales) -> Chart | None:
@@ -102,10 +108,16 @@ def _delta(layers: list[Layer], scales: Scales) -> Chart | None:
         return None
     tables = {layer.label: summaries.delta(layer.subjects, _CONGRUENCY) for layer in layers}
     lines = [series(each["rt"], each["delta"], INK, _LOOKS[k]) for k, each in tables.items()]
+    for data in (layer for layer in layers if layer.label == "data"):
+        lines += _whiskers(tables["data"]["rt"], bars.of_delta(data, _CONGRUENCY, QUANTILES), INK)
     unit = layers[0].unit
     x = axis(scales.around("quantiles", [line.x for line in lines]), f"RT ({unit})", ticks=4)
     y = axis(scales.around("delta", [0, *(line.y for line in lines)]), ticks=4)
     return Chart(f"Congruency effect ({unit})", x, y, lines, _key(layers))
+
+
+def _whiskers(times: Any, ends: bars.Ends, hue: str) -> list[Series]:
+    return [series([x, x], y, hue, "thin") for x, *y in zip(times, *ends, strict=True)]
 
 
 def _table(layers: list[Layer], hues: dict[str, str]) -> dict[str, Any]:

@@ -46,6 +46,8 @@ def span_of(model: Network, param: Param, at_rest: float, value: float) -> Span:
     ends = [number_of(model, end) for end in param.search or ()]
     if not ends or not all(map(math.isfinite, ends)):
         ends = [0, _REACH * at_rest or 1]
+    elif at_rest >= max(ends) > 0:  # A fit has pressed on its range, or widened it.
+        ends.append(_REACH * at_rest)
     least, most = param.valid
     most = min(most, _LONGEST_SECONDS) if param.seconds else most
     held = max(min(ends), least), min(max(ends), most), at_rest, value

@@ -16,6 +16,7 @@ from ..inference.result import Fit
 from ..inference.subjects import by_subject
 from ..limits import DRAWN_ELEMENTS, check_limit
 from ..model import Network
+from ..model.parts.responses import Settling
 from ..results.prediction import Prediction
 from ..results.summaries import Observed
 
@@ -117,7 +118,9 @@ class State:
 def opened(model: Network, trials: Source | None, options: FitOptions) -> State:
     check_limit("elements to draw", model.structure.size, DRAWN_ELEMENTS)
     Options.of(options)  # A mistake shows now, and not when the button is pressed.
-    clock, table, subjects = model.unit, pd.DataFrame(), {}
+    # A network that settles counts only the steps that changed it, and a playback counts them all.
+    clock = "steps" if isinstance(model.response, Settling) and model.unit != "s" else model.unit
+    table, subjects = pd.DataFrame(), {}
     first = model.select(None)[0].name
     if trials is not None:
         model, table = _matched(model, as_trials(trials))

@@ -63,7 +63,7 @@ def trial_view(state: State, model: Network, scales: Scales) -> dict[str, Any]:
 def _told(outcome: Outcome, model: Network, condition: Condition) -> str:
     if outcome.response is None:
         return "No response"
-    is_scored = outcome.correct or condition.correct is not None
+    is_scored = condition.correct is not None or condition.starts is not None
     score = f" ({'correct' if outcome.correct else 'an error'})" * is_scored
     return f"Responds “{outcome.response}”{score}, with an RT of {outcome.rt:.3g} {model.unit}"
 

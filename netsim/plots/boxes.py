@@ -99,7 +99,7 @@ def _grid(level: int, module: Module) -> Box:
     rows, (row, column) = -(-count // columns), np.divmod(np.arange(count), columns)
     units = pitch * np.column_stack([column - (columns - 1) / 2, (rows - 1) / 2 - row])
     edge = (rows * pitch + _LINE) / 2 + 0.02
-    longest = max(len(module.name), *(len(shortened(name)) + 5 for name in module.elements))
+    longest = max(len(module.name), *(len(shortened(name)) + 6 for name in module.elements))
     width = max(columns * pitch, _LETTER * longest) + _LINE
     title = Label(module.name, 0, edge)
     return Box(level, [title], width, 2 * (edge + 0.85 * _LINE), units, _FILL * pitch, -edge)

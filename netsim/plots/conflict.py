@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
 from ..errors import ModelError, unknown
@@ -106,31 +104,12 @@ def _draw_accuracy(layers: Sequence[Layer], ax: Axes | None, bins: int = 5) -> A
     if (data := layers[0]).is_data:
         own = summaries.conditional_accuracy(data.subjects, bins, by_subject=True)
         for name, line in tables[0].groupby("condition", sort=False):
-            ends = _accuracy_bars(data, name, own[own["condition"] == name])
+            ends = bars.of_accuracy(data, name, own[own["condition"] == name])
             bars.draw_bars(ax, line["rt"], ends, hues[name])
     low = min(ax.get_ylim()[0], 0.9)
     ax.set(xlabel=rt_label(layers), ylabel="Accuracy", ylim=(low, 1 + 0.04 * (1 - low)))
     legend(ax, hues, styled(layers))
     return ax
-
-
-def _accuracy_bars(data: Layer, condition: str, table: pd.DataFrame) -> bars.Ends:
-    accuracy = table.pivot(index="subject", columns="bin", values="accuracy")
-    if len(accuracy) > 1:
-        return bars.over_subjects(accuracy)
-    answered = len(data.subjects[accuracy.index[0]].rts(condition))
-    return bars.of_shares(accuracy.iloc[0], answered / accuracy.shape[1])
-
-
-def _delta_bars(data: Layer, pair: tuple[str, str], shares: Sequence[float]) -> bars.Ends:
-    table = summaries.delta(data.subjects, pair, shares, by_subject=True)
-    effects = [own.to_numpy() for _, own in table.groupby("subject")["delta"]]
-    if len(effects) != 1:
-        return bars.over_subjects(effects)
-    source, levels = data.subjects[table["subject"].iloc[0]], table["quantile"]
-    widths = (np.ptp(bars.of_quantiles(source, name, True, levels), axis=0) for name in pair)
-    reach = np.hypot(*widths) / 2
-    return effects[0] - reach, effects[0] + reach
 
 
 def _draw_delta(
@@ -150,7 +129,7 @@ def _draw_delta(
             line = summaries.delta(layer.subjects, pair, shares)
             ax.plot(line["rt"], line["delta"], color=hues[level], **style)
             if layer.is_data:
-                bars.draw_bars(ax, line["rt"], _delta_bars(layer, pair, shares), hues[level])
+                bars.draw_bars(ax, line["rt"], bars.of_delta(layer, pair, shares), hues[level])
     ax.locator_params(axis="x", nbins=5)
     ax.axhline(0, color="0.7", linewidth=0.6, zorder=0)
     difference = f"{conditions[1]} − {conditions[0]} ({layers[0].unit})"

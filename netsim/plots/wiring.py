@@ -101,7 +101,7 @@ def caption_of(model: Network, part: str, values: Any) -> str:
     leader = int(np.argmax(values))
     is_alone = np.count_nonzero(values == values[leader]) == 1
     name = shortened(model.modules[part].elements[leader])
-    return f"{name}  {values[leader]:z.2f}" if is_alone else ""
+    return f"{name}: {values[leader]:z.2f}" if is_alone else ""
 
 
 def _draw(

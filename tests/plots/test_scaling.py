@@ -48,7 +48,7 @@ def test_a_diagram_colours_each_unit_as_it_stood():
 
 def test_a_large_module_names_its_most_active_unit():
     texts = [t.get_text() for t in plots.diagram("word-superiority", "word", at=0.03).texts]
-    assert any(text.startswith("WORK ") for text in texts)
+    assert any(text.startswith("WORK: ") for text in texts)
 
 
 @pytest.mark.parametrize(

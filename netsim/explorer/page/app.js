@@ -139,5 +139,9 @@ byId("next").onclick = () => {
   rewind();
   act("NextTrial");
 };
+byId("enlarge").onclick = () => {
+  byId("enlarge").ariaPressed = document.body.classList.toggle("enlarged");
+  draw();
+};
 window.onresize = () => view && draw();
 act("Look");

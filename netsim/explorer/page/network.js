@@ -3,8 +3,8 @@
 import { keyEntry } from "./chart.js";
 import { byId, html, short, svg } from "./dom.js";
 
-const INCH = 100; // In the drawing's own units. It is never shown larger than MOST_ZOOM times that.
-const MOST_ZOOM = 1.15;
+const INCH = 100; // In the drawing's own units, which are about a pixel.
+const [USUAL_ZOOM, LEAST_HEIGHT] = [1.15, 330]; // A low drawing is enlarged further, up to this height.
 const HUES = { positive: "#0072B2", negative: "#D55E00", varying: "#666666" };
 
 let drawn, parts, links, activity, frame, pointed;
@@ -81,7 +81,7 @@ function build({ size: [width, height], boxes, curves, colours }, follow) {
   });
   links = svg("g", { class: "links" });
   drawing.setAttribute("viewBox", [...place([-width / 2, height]), width * INCH, height * INCH]);
-  drawing.style.maxWidth = `${width * INCH * MOST_ZOOM}px`;
+  drawing.style.setProperty("--width", `${width * Math.max(INCH * USUAL_ZOOM, LEAST_HEIGHT / height)}px`);
   drawing.replaceChildren(bundles, ...groups, links);
 }
 

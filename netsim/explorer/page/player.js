@@ -14,7 +14,7 @@ export function drawTrial(described, follow) {
   trial = described;
   byId("outcome").textContent = trial.outcome;
   byId("memory").textContent = trial.memory && `Memory as it began: ${trial.memory}`;
-  byId("network").hidden = !trial.drawing;
+  byId("network").hidden = byId("enlarge").hidden = !trial.drawing;
   byId("courses").classList.toggle("wide", !trial.drawing);
   if (trial.drawing) drawNetwork(trial, follow);
   const height = (width) => (trial.drawing ? 140 : Math.min(0.5 * width, 290));

@@ -36,6 +36,7 @@ function row(name, move) {
     fill();
     move(name, +range.value);
   };
+  range.onchange = range.oninput; // If the last move was refused, the answer now puts it back.
   number.onchange = () => move(name, number.value === "" ? null : +number.value);
   undo.onclick = () => move(name, null);
   const update = ({ low, high, step, value, changed, note: text, interval }) => {
