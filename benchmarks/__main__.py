@@ -13,6 +13,7 @@ import click
 NAMES = (
     "peers", "arrays", "fits", "training", "races", "hierarchical", "scaling", "wide", "search",
     "confusion", "coverage", "calibration", "retest", "convergence", "growth",
+    "explorer", "memory",
 )  # fmt: skip
 
 
@@ -34,6 +35,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         calibration,
         convergence,
         coverage,
+        explorer,
         fits,
         hierarchical,
         memory,
@@ -49,6 +51,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
     runs = {
         "peers": peers.main,
         "arrays": arrays.main,
+        "explorer": explorer.main,
         "fits": fits.main,
         "training": training.main,
         "memory": memory.main,

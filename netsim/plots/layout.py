@@ -9,7 +9,7 @@ import networkx
 import numpy as np
 
 from ..arrays import Floats
-from ..model import Expr, Network
+from ..model import Expr, FrozenModel, Network
 from ..model.graph import influences, present_weight
 from .boxes import GAP, Box, box_of
 
@@ -78,8 +78,13 @@ def links_of(model: Network) -> list[Link]:
     for module in structure.modules:
         rivals = -np.ones(len(module) - 1)
         links += [(module.name, module.name, kind) for kind in kinds(module.inhibition, rivals)]
-    links += [(source.part, target.part, DRIVES) for source, target in influences(frozen)]
+    # No value changes these, and a large network takes longer to search than to run.
+    links += structure.cached("drives", lambda: _drives(frozen))
     return list(dict.fromkeys(links))
+
+
+def _drives(model: FrozenModel) -> list[Link]:
+    return list(dict.fromkeys((a.part, b.part, DRIVES) for a, b in influences(model)))
 
 
 def _levels(model: Network, links: list[Link]) -> dict[str, int]:
