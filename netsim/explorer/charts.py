@@ -56,7 +56,9 @@ class Scales:
 
     def around(self, key: Any, values: Sequence[ArrayLike]) -> tuple[float, float]:
         """A steady range for all the finite values."""
-        flat = np.concatenate([np.ravel(each) for each in ([], *values)])
+        flat = np.concatenate(
+            [np.empty(0), *(np.ravel(np.asarray(each, float)) for each in values)]
+        )
         finite = flat[np.isfinite(flat)]
         return self.steady(key, *((finite.min(), finite.max()) if len(finite) else (0, 1)))
 
