@@ -4,6 +4,7 @@ import functools
 import importlib
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from . import dense
 from .peers import COLUMNS, race
@@ -27,7 +28,8 @@ def main(quick: bool) -> None:
 def dense_networks(quick: bool) -> Iterator[Row]:
     for units, trials, noise, target in dense.RACES:
         trials = min(trials, 32) if quick else trials
-        job = {"units": units, "trials": trials, "noise": noise, "repeats": 2 if quick else 5}
+        job: dict[str, Any] = {"units": units, "trials": trials, "noise": noise}
+        job["repeats"] = 2 if quick else 5
         answers = {peer: ask(peer, "dense_network", **job) for peer in ("numpy", "jax")}
         peer = min(answers, key=lambda peer: answers[peer]["seconds"])
         kind = f"{trials:,} noisy trials" if noise else "One noiseless trial"

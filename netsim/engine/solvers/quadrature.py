@@ -102,7 +102,7 @@ class Quadrature:
         spreads, split = survey[:, _DRAWS::2].T, len(self.outer)
         reaches = np.fmax(survey[:, _DRAWS + 1 :: 2].T, 0)  # Not a number counts as 0.
         reaches[split:] /= np.fmax(-survey[:, _EXCESS], _LEAST_ROOM)
-        reach, is_spread = reaches.max(axis=1).tolist(), spreads.any(axis=1).tolist()
+        reach, is_spread = reaches.max(axis=1).tolist(), np.abs(spreads).max(axis=1) != 0
         outer = [
             _member_nodes(draw.data, reach[k]) * _MEMBER_GROWTH**level * is_spread[k]
             for k, draw in enumerate(self.outer)

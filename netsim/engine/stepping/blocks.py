@@ -55,7 +55,7 @@ def _sorted(structure: Structure) -> SortedLinks:
         scales = [links.scales * (links.weight.data if weight is None else 1) for links in group]
         places = (senders - sending.start) * len(receiving) + (receivers - receiving.start)
         summed = np.bincount(places, np.concatenate(scales), len(sending) * len(receiving))
-        matrices.append(dense.packed(summed.reshape(len(sending), -1)))
+        matrices.append(dense.packed(np.asarray(summed, float).reshape(len(sending), -1)))
         sending = _shifted(sending, structure.offsets[source])
         receiving = _shifted(receiving, structure.offsets[target])
         blocks.append(Block(sending, receiving, as_expr(1) if weight is None else weight, row))
