@@ -89,7 +89,7 @@ class RaceSolver(Solver):
         raise Unresolved("a runner's finishing time varies too little, or its drive too much")
 
     def _checked_constants(self, rows: Floats) -> tuple[Floats, Floats]:
-        """As [row, runner, constant], and by what share each row's starts pass a threshold."""
+        """As [row, runner, constant], and how far each row's starts pass a threshold."""
         constants = self._constants(rows).reshape(len(rows), -1, CONSTANTS)
         sd, near, far = constants[..., SD], constants[..., NEAR], constants[..., FAR]
         is_usual = (sd > _LEAST_SD) & (near > _CLOSEST_START * far)
@@ -103,8 +103,7 @@ class RaceSolver(Solver):
                 raise Unresolved(f"{name} has neither noise nor a drift that varies")
             if (constants[:, k, CUT] > _ROUNDED_CUT * sd[:, k]).any():
                 raise Unresolved(f"the drift of {name} is truncated above 0")
-        width = np.maximum(far - near, _CLOSEST_START)
-        start_excess = (-near / width).max(axis=1)
+        start_excess = -near.min(axis=1)
         np.maximum(far, _CLOSEST_START, out=far)
         np.maximum(near, _CLOSEST_START * far, out=near)
         return constants, start_excess
