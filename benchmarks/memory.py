@@ -122,6 +122,7 @@ def people(path: str, count: int | None) -> None:
 def _fitted(model: ns.Network, subjects: list[pd.DataFrame]) -> tuple[pd.DataFrame, Row]:
     """The fits, and their time, log likelihood and Gratton effect."""
     rows, seconds, runs = [], [], []
+    fit_one(model, subjects[0], starts=1)  # So that no time includes compiling
     for seed, own in enumerate(subjects):
         began = time.process_time()
         fit = fit_one(model, own)
