@@ -58,10 +58,13 @@ class TrialDesign(Design):
     ) -> None:  # fmt: skip
         self.covariates, structure = list(covariates), model.structure
         self.varying = frozenset([*covariates, *structure.remembered])
-        super().__init__(model, free, bounds, *args, varying=self.varying)
+        cells, coding, simulations, seed, choices = args
+        super().__init__(
+            model, free, bounds, cells, coding, simulations, seed, choices, self.varying
+        )
         self.history, self._places = history_of(self, table, trials, covariates)
         self.scored = trials._replace(cells=self._places).take(counted)
-        self._cells, times = args[0], self.history.times
+        self._cells, times = cells, self.history.times
         self.horizon = min(times.max(), _LONGEST_IN_MEDIANS * float(np.median(times)))
         if (self.history.outcomes == RAN_OUT).any():
             self.horizon = _FAR_PAST_THE_END * times[self.history.outcomes == RAN_OUT].max()

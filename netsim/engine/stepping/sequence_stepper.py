@@ -193,7 +193,8 @@ def _answer(
 @helper
 def _is_blown(program: Program, lanes: _Lanes, k: int) -> bool:
     own = lane(_blown_register(program.carried, lanes.own, k - k % LANES), k % LANES)
-    return own >= 0 or lane(_blown_register(program.shared_carried, lanes.shared, 0), 0) >= 0
+    shared = lane(_blown_register(program.shared_carried, lanes.shared, 0), 0)
+    return bool(max(own, shared) >= 0)
 
 
 @helper
