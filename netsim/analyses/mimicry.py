@@ -175,7 +175,7 @@ def imitate(model: Network, conditions: list[str], bins: list[Bins], options: Op
     objective = Binned(scoring, cells, scaled, unanswered, "g2")
     ratios = objective.observed_terms - objective(values[None]).terms[0]
     divergence, needed = _separation(ratios, objective.weights / _NOMINAL_TRIALS)
-    notes = [remark.text for remark in on_bounds(design.slots, best.unit, is_widened=False)]
+    notes = [remark.text for remark in on_bounds(design, best.unit, is_widened=False)]
     params = Quantities(design).named(values)
     done = estimated_in(design, options), how_solved([design]), design.simulations
     return Mimic(design.model_at(values), params, divergence, needed, notes, *done)

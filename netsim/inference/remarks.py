@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from ..arrays import Floats
+from ..likelihood.design import Design
 from ..likelihood.slots import Slots
 from .intervals.estimates import Estimate, covariance_of
 from .maximise import AT_A_BOUND
@@ -40,7 +41,8 @@ def _remark(kind: str, text: str, figures: str = "") -> Remark:
     return Remark(kind, before + f" ({figures})" * bool(figures) + after, before + after)
 
 
-def on_bounds(slots: Slots, unit: Floats, is_widened: bool = True) -> Iterator[Remark]:
+def on_bounds(design: Design, unit: Floats, is_widened: bool = True) -> Iterator[Remark]:
+    slots = design.slots
     for slot, place in zip(slots.slots, unit, strict=True):
         if not AT_A_BOUND < place < 1 - AT_A_BOUND:
             side, end, may_widen = (
@@ -50,9 +52,9 @@ def on_bounds(slots: Slots, unit: Floats, is_widened: bool = True) -> Iterator[R
             )
             advice = " A wider range fits little better."
             advice = advice if may_widen and is_widened else " Widen its bounds, or fix it."
-            yield _remark(
-                "bound", f"{slot.name} is at its {side} bound, {end:g}.{advice * bool(end)}"
-            )
+            if not end or end in design.model.declared[slot.param].valid:
+                advice = ""  # Nothing lies beyond it.
+            yield _remark("bound", f"{slot.name} is at its {side} bound, {end:g}.{advice}")
 
 
 def on_intervals(slots: Slots, estimates: dict[str, Estimate]) -> Iterator[Remark]:

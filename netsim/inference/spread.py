@@ -14,7 +14,7 @@ from ..likelihood.continuous import (
     spreads_of,
     uniform_spread,
 )
-from ..model import Expr, Network, normal, substitute, uniform
+from ..model import Expr, Network, find, normal, substitute, uniform
 from .options import Options
 
 UNIFORM, NORMAL, GAMMA = SPREADS = "s_t", "sd_t", "gamma_t"
@@ -93,7 +93,8 @@ def _with_only(model: Network, chosen: list[str], own: dict[str, Expr]) -> Netwo
     unnamed = [draw for draw in spreads if not _name(model, draw)]
     delay = substitute(model.nondecision, dict.fromkeys(unnamed, 0.0))
     if UNIFORM in chosen and UNIFORM not in own:
-        delay += uniform(uniform_spread(sd * _SDS_IN_A_UNIFORM))
+        has_steps = len(spreads) < len(find("draw", model.nondecision))
+        delay += uniform(uniform_spread(sd * _SDS_IN_A_UNIFORM, has_steps))
     if NORMAL in chosen and NORMAL not in own:
         delay += normal(normal_spread(sd) if sd else normal_spread())
     if GAMMA in chosen and GAMMA not in own:

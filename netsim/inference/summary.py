@@ -73,7 +73,7 @@ def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
         intervals=source,
         converged=best.converged,
         remarks=[
-            *remarks.on_bounds(design.slots, best.unit),
+            *remarks.on_bounds(design, best.unit),
             *remarks.on_intervals(widest, estimates),
             *remarks.on_trade_offs(design.slots, best.information),
             *remarks.on_trials(problem),

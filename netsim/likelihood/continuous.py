@@ -9,20 +9,21 @@ from ..results.checks import ModelLike, checked_model
 
 # For a model that counts flips or iterations. They are only where a fit starts.
 SECONDS_PER_STEP, NONDECISION = 0.025, 0.2
+# The least SD of a network's non-decision time. Below it, the network's steps would show, and could
+# be fitted to chance clusters of RTs.
+_LEAST_SD = 0.005
 
 
-def uniform_spread(start: float = 0) -> Param:
+def uniform_spread(start: float = 0, has_steps: bool = False) -> Param:
     """The width of a uniform non-decision time, for a model that declares none."""
-    return Param("s_t", start, (0, 0.6), valid=(0, math.inf), seconds=True, widens=True)
+    least, most = (round(_LEAST_SD * math.sqrt(12), 3), 1.8) if has_steps else (0, 0.6)
+    start = max(start, least)
+    return Param("s_t", start, (least, most), valid=(0, math.inf), seconds=True, widens=not least)
 
 
 def normal_spread(start: float = 0.03) -> Param:
-    """The SD of a normal non-decision time, for a model that declares none.
-
-    Its range never widens. Below it, a network's steps would show, and could be fitted to chance
-    clusters of RTs.
-    """
-    return Param("sd_t", start, (0.005, 1), valid=(0, math.inf), seconds=True)
+    """The SD of a normal non-decision time, for a model that declares none."""
+    return Param("sd_t", start, (_LEAST_SD, 1), valid=(0, math.inf), seconds=True)
 
 
 def gamma_spread(start: float = 0.04) -> Expr:

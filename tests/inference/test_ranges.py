@@ -72,3 +72,16 @@ def test_starts_stay_between_the_bounds_and_rts_above_zero():
     flat = trials.assign(rt=trials["rt"] - 0.3 + rng.uniform(-0.1, 0.2, 600)).query("rt > 0")
     fit = ns.fit("ddm", flat, fix={"a": 0.129, "v": 0.1}, contaminants=0)
     assert fit.params["s_t"] / 2 <= fit.params["ter"] + 0.001
+
+
+def test_no_wider_range_is_advised_at_the_end_of_what_is_valid(simple):
+    share = ns.Param("share", 0.5, (0.1, 1), valid=(0, 1))
+    fit = ns.fit(ns.diffusion(0.1 * share), simple, fix="s_t")
+    assert "share is at its upper bound, 1." in fit.notes
+
+
+def test_a_networks_uniform_spread_stays_wide_enough_to_hide_its_steps():
+    model = ns.continuous("slam-stroop", smooth=False)
+    trials = ns.simulate(model, 100, seed=1, conditions=["congruent", "incongruent"])
+    held = ["motor_gain", "readiness", "word_strength"]
+    assert ns.fit("slam-stroop", trials, free="s_t", fix=held).estimates["s_t"].low >= 0.017

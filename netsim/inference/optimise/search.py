@@ -102,8 +102,8 @@ def _starts(
     if not design.is_simulated:
         yield from _ridge_starts(objective, found[0].unit)
         # A wide spread with quick decisions can mimic no spread with slow ones. A free descent
-        # soon leaves the latter's peak, so this start is the optimum with the spreads held at 0.
-        is_spread = np.array([slot.is_spread and slot.low == 0 for slot in slots.slots])
+        # soon leaves the latter's peak, so this start is the optimum with the least spreads.
+        is_spread = np.array([slot.is_spread for slot in slots.slots])
         if best_of(found).unit[is_spread].any():
             start = best_with_delays(np.tile(np.where(is_spread, 0, own), (candidates, 1)))
             yield descend(objective, start, ROUGH, held=np.eye(len(own))[is_spread]).unit
