@@ -93,7 +93,12 @@ class _Chain:
             self._step_people()
         if state.iteration % self.guide.period == 0:
             self._walk_group(rate)
-        state.precision = self.gibbs.precision(state.people, state.coefficients, state.precision)
+        # Where all is well measured, most of what ties one draw to the next is Huang and Wand's
+        # auxiliary scales. A second step loosens that for a tenth of a solution's cost.
+        for _ in range(1 + (self.guide.period > 1)):
+            state.precision = self.gibbs.precision(
+                state.people, state.coefficients, state.precision
+            )
         state.coefficients = self.gibbs.coefficients(state.people, state.precision)
         if state.contamination.size:
             known = self.densities, state.shares, state.contamination

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats
+from ...model import Race
 from .cohort import log_densities
 from .setup import Setup
 from .shares import likely_shares, usual_shares
@@ -22,10 +23,14 @@ class Climber:
         self.cohort, self.population = setup.cohort, setup.population
         self._estimates_shares = setup.request.options.contaminants is None
         self._sds = np.sqrt(np.diag(self.population.covariance[0]))
-        # A constant drift has one peak of its own. But with contaminants, any model may have one
-        # at which the fastest responses are guesses, and one at which they are not.
+        # A constant diffusion has one peak of its own. But with contaminants, any model may have
+        # one at which the fastest responses are guesses, and one at which they are not.
         self.has_guesses = bool(usual_shares(self.cohort).any())
-        self.has_peaks = not all(t.problem.design.is_closed_form for t in setup.tasks)
+        self.has_peaks = any(
+            isinstance(task.model.structure.response, Race)
+            or not task.problem.design.is_closed_form
+            for task in setup.tasks
+        )
 
     def _logs(self, people: Floats) -> Floats:
         densities = self.cohort.densities(self.population.to_values(people))

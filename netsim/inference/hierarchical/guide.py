@@ -17,7 +17,7 @@ from .walk import PEOPLE, RESIDUAL, SHEAR, SHIFT, STRETCH
 # people along, above the second its correlations do, and above the third in every iteration.
 _SOME, _MUCH, _MOST = 0.1, 0.25, 0.4
 _NEAR_THE_LARGEST = 0.8  # A narrow walk takes the directions with this much of the largest share.
-_SELDOM = 6  # Otherwise the group walks in one iteration of this many, in case a spread nears 0.
+_SELDOM = 10  # Otherwise the group walks in one iteration of this many, in case a spread nears 0.
 # A ridge is a direction in which the mean varies this many times more than it could if the people
 # were known. Gibbs steps creep along it, so its moves are drawn more often.
 _RIDGE, _RIDGE_TURNS = 4.0, 3

@@ -15,6 +15,7 @@ from .setup import Setup
 from .warm_up import warm_up
 
 _USUAL_NEED = 600  # R-hat is seldom within 1.01 for every figure with fewer effective draws.
+_LEAST_RUN = 1.25  # Times `ess`. Where draws come so cheaply, more of them steady the intervals.
 _LONGEST_FIRST_RUN = 3  # Times the warm-up and `ess`, in case its pace was misjudged.
 _GROWTH = 1.15, 1.6  # The least and the most that the chains grow between two checks.
 _KEPT_PER_EFFECTIVE = 3  # A chain keeps at most this many draws for each effective one asked for.
@@ -31,6 +32,7 @@ def sample(setup: Setup, ess: int, max_iterations: int, study: Study) -> Sample:
         runner.bar.set_description("sampling", refresh=False)
         longest = _LONGEST_FIRST_RUN * max(runner.iterations, ess)
         wanted = math.ceil(min(longest, max(ess * _GROWTH[0], _USUAL_NEED) / pace))
+        wanted = max(wanted, math.ceil(_LEAST_RUN * ess))
         while True:
             found = _keep(setup, runner, guide, wanted, ess, max_iterations)
             if not has_converged(found.diagnostics, ess):
