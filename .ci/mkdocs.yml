@@ -27,6 +27,9 @@ nav:
       - tutorials/declare.md
       - tutorials/canned.md
       - tutorials/compare.md
+      - tutorials/ageing.md
+      - tutorials/adaptation.md
+  - choosing.md
   - cookbook.md
   - Guide:
       - networks.md
