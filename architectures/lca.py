@@ -5,6 +5,7 @@ The default values are an illustration, not a published fit.
 
 from collections.abc import Sequence
 from math import inf
+from numbers import Integral
 
 import netsim as ns
 
@@ -21,6 +22,8 @@ def lca(choices: int | None = None, colours: Sequence[str] | None = None) -> ns.
         choices: The number of responses, each with an input of its own. By default 3.
         colours: The responses of a Stroop task instead, with input from the ink and the word.
     """
+    if not isinstance(choices, Integral | None):
+        raise ns.ModelError(f"choices must be a whole number, such as 3, not {choices!r}.")
     if colours is None:
         names = [str(k + 1) for k in range(3 if choices is None else choices)]
     elif len(names := checked_colours(colours)) != (choices or len(names)):

@@ -212,3 +212,20 @@ def test_the_files_and_the_page_hold_it_as_text(tmp_path):
     assert (
         r"5\%" in (tmp_path / "methods.tex").read_text() and (tmp_path / "methods-2.tex").exists()
     )
+
+
+def test_a_fit_in_trial_order():
+    net = ns.load("ddm", v=0.15)
+    caution = net.memory("caution", start=0)
+    net.after_trial(caution=1 - ns.correct)
+    model = net.set(a=0.1 + ns.Param("gain", 0.03, (0, 0.1)) * caution)
+    said = text(ns.fit(model, ns.simulate(model, 100, seed=1), **QUICK))
+    assert "an adaptation of the drift" in said and "the model's memory (caution)" in said
+
+
+def test_a_simulated_likelihood():
+    model = ns.continuous("lca")
+    held = ["threshold", "input_1", "input_2", "input_3", "sd_t"]
+    said = text(ns.fit(model, ns.simulate(model, 60, seed=1), fix=held, starts=1, simulations=500))
+    assert "from 500 trials per condition" in said and "smooth approximation" in said
+    assert "Robbins & Monro" in said and "Venzon" not in said

@@ -26,7 +26,10 @@ def solve_free(curvatures: Floats, tilts: Floats, is_free: np.ndarray) -> Floats
         is_both = is_free[:, None] & is_free[..., None]
         curvatures = np.where(is_both, curvatures, np.eye(is_free.shape[1]))
         tilts = tilts * is_free[..., None]
-    return np.asarray(np.linalg.solve(curvatures, tilts))
+    try:
+        return np.asarray(np.linalg.solve(curvatures, tilts))
+    except np.linalg.LinAlgError:  # One direction can be so steep that rounding loses the others.
+        return np.asarray(np.linalg.pinv(curvatures, hermitian=True) @ tilts)
 
 
 def pinned_to_faces(
