@@ -125,8 +125,8 @@ def loo(comparison: GroupComparison, *, ax: Axes | None = None) -> Axes:
     for place, row in enumerate(table.itertuples()):
         margins, colour = 2 * np.array([row.se_people, row.se_trials]), hues[row.model]
         ends = row.difference - margins, row.difference + margins
-        ax.hlines([place] * 2, *ends, colour, linewidths=[1.2, 3.5])
-        ax.plot(row.difference, place, "o", color=colour, markerfacecolor="white")
+        ax.hlines([place + 0.1, place - 0.1], *ends, colour, linewidths=[1.2, 3.5])
+        ax.plot(row.difference, place, "|", color=colour, markersize=20, markeredgewidth=1.5)
     ax.axvline(0, color="0.5", linewidth=0.8, zorder=0)
     ax.set_yticks(range(len(table)), map(literal, table["model"]))
     ax.set(xlabel="Difference in elpd from the best model", ylim=(len(table) - 0.5, -0.5))

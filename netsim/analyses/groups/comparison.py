@@ -77,8 +77,8 @@ class GroupComparison(Displayed):
             if not fit.converged
         ]
         notes += [
-            f"With {row.model}, {row.unreliable:,} of {len(self._trials):,} trials sway the fit "
-            "too much for their part of elpd to be reliable. It is likely to be too high."
+            f"With {row.model}, the elpd of {row.unreliable:,} of {len(self._trials):,} trials may "
+            "be too high, as leaving such a trial out would change the fit too much."
             for row in self.table().itertuples()
             if row.unreliable
         ]
