@@ -15,6 +15,10 @@ from ..model import DEFAULT, Network
 
 NO_RESPONSE = -1
 
+# As a share of a condition's correct trials. Even in a stop-signal task they are over a tenth, and
+# a voice key that fails loses up to 4% of the RTs.
+_FEWEST_WITHHOLDS = 0.05
+
 
 class Observations(NamedTuple):
     """An array for each fact about the trials. Times are in seconds."""
@@ -133,6 +137,8 @@ def with_withholds(
     """
     correct, silent = trials["correct"].to_numpy(), np.isnan(trials["rt"].to_numpy())
     none = np.full(len(cells), -1)
+    if (correct & silent).any():
+        correct = correct & ~_lost_times(pd.factorize(trials["condition"])[0], correct, silent)
     if not (correct & silent).any():
         return outcomes, none
     names = response_of(model.structure).names
@@ -153,3 +159,9 @@ def with_withholds(
 
     is_choice = in_cell(correct & ~silent) & in_cell(~correct & ~silent)
     return outcomes, np.where(is_choice & ~in_cell(correct & silent), -1, correct == silent)
+
+
+def _lost_times(conditions: Integers, correct: np.ndarray, silent: np.ndarray) -> np.ndarray:
+    """Correct trials with no RT that are too rare among correct responses to be withholds."""
+    lacking, right = (np.bincount(conditions, kind) for kind in (correct & silent, correct))
+    return np.asarray(correct & silent & (lacking < _FEWEST_WITHHOLDS * right)[conditions])

@@ -81,3 +81,9 @@ def test_a_lone_runner_withholds_by_not_finishing(by_response):
     trials = go_no_go(net, net.set(v=-0.5), {"go": "space", "nogo": "space"})
     fit = ns.fit(net, trials, by_response=by_response, deadline=DEADLINE)
     assert_recovers(fit, net.params | {"v[nogo]": -0.5, "s_t": 0})
+
+
+def test_a_stray_correct_trial_with_no_rt_does_not_make_a_task_go_no_go(simple):
+    lost = simple.assign(rt=simple["rt"].mask(simple.index == simple["correct"].idxmax()))
+    unanswered = lost.assign(correct=lost["correct"] & lost["rt"].notna())
+    assert ns.loglik("ddm", lost) == pytest.approx(ns.loglik("ddm", unanswered))
