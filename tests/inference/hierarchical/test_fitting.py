@@ -63,7 +63,7 @@ def test_workers_give_the_same_draws(people, quick):
     distributed = pytest.importorskip("distributed")
     alone = ns.hierarchical("ddm", people, **quick).draws()
     with distributed.Client(
-        processes=False, n_workers=1, host="127.0.0.1", **NO_DASHBOARD
+        processes=False, n_workers=1, host="127.0.0.1", protocol="tcp", **NO_DASHBOARD
     ) as client:
         for study in ns.Study(scheduler=client), ns.Study(jobs=2):
             assert ns.hierarchical("ddm", people, **{**quick, "study": study}).draws().equals(alone)
