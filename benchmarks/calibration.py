@@ -20,7 +20,7 @@ from .tables import Row, attempt, heading, verdict
 PEOPLE, TRIALS, ITERATIONS = 8, 100, 400
 LEVEL = 0.01
 # Studies from the prior, and studies of sham groups.
-STUDIES = {"ddm": (60, 40), "spotlight": (30, 10), "lba": (40, 20)}
+STUDIES = {"ddm": (24, 12), "spotlight": (10, 5), "lba": (12, 6)}
 # The default priors reach people who make no errors or take minutes. These keep to likely ones.
 CENTRE_SD, SPREAD = 0.2, 0.12
 SEED = 2027
