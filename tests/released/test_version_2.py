@@ -12,7 +12,7 @@ from netsim.model.schema import entries, fit_entries
 
 FOLDER = Path(__file__).with_name("version-2")
 EXPECTED = json.loads((FOLDER / "expected.json").read_text("utf-8"))
-FITS = ["subjects", "own-starts"]
+FITS = ["subjects", "own-starts", "procedure", "group"]
 
 
 def content(path):
