@@ -12,9 +12,11 @@ SIZES = 200, 768
 SUBJECTS = {
     "ddm": 2000,
     **dict.fromkeys(["spotlight", "dual-process", "dmc", "dstp"], 400),
-    **dict.fromkeys(["lba", "racing-diffusion", "lognormal-race", "racing-conflict"], 200),
-    **dict.fromkeys(["slam", "slam-stroop", "cohen-stroop"], 50),
-    **dict.fromkeys(["botvinick-stroop", "hopfield-stroop", "eriksen", "lca"], 20),
+    **dict.fromkeys(["lba", "racing-diffusion", "lognormal-race", "racing-conflict"], 100),
+    **dict.fromkeys(["slam", "slam-stroop", "cohen-stroop"], 100),
+    "botvinick-stroop": 60,
+    "hopfield-stroop": 30,
+    **dict.fromkeys(["eriksen", "lca"], 20),
 }
 TARGET = 0.9, 0.98
 SEED = 2027
