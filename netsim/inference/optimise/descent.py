@@ -32,6 +32,9 @@ _GOOD_SHARE, _GROWTH, _CUTS = 0.25, 3.0, (0.1, 0.5)
 # is not taken up where it is this many times the curvature that a step met.
 _INFLATED = 5.0
 _FAR_OFF = 5.0  # A step that loses more than this says little about the curvature where it began.
+# Far from an optimum, curvatures can differ by more than doubles resolve, and the smallest then
+# rounds to below 0. Raising the diagonal by this share keeps it positive.
+_ROUNDING = 1e-12
 _POWELL = 0.2  # An update leaves at least this share of the curvature along its step.
 
 
@@ -178,6 +181,7 @@ def _squares(steps: Floats, curvatures: Floats) -> Floats:
 
 def _bfgs(curvatures: Floats, steps: Floats, changes: Floats) -> Floats:
     """The update for these changes of gradient, with Powell's (1978) damping to keep it convex."""
+    curvatures = curvatures * (1 + _ROUNDING * np.eye(steps.shape[1]))
     expected = (curvatures @ steps[..., None])[..., 0]
     before, found = ((steps * each).sum(axis=1, keepdims=True) for each in (expected, changes))
     gap = np.maximum(before - found, (1 - _POWELL) * before)
