@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import netsim as ns
+from netsim.analyses.selection import select
 
 from .subjects import (
     CLOSE_ENOUGH,
@@ -60,6 +61,7 @@ RACE_RANGES = {
 # As published. Half the subjects get one.
 _WITHOUT_SPREAD = "spotlight", "dual-process", "dstp", *RACE_RANGES
 CONFUSED = ["ddm", "spotlight", "slam-stroop"]
+MIMICS, MANY_SUBJECTS = ["spotlight", "dual-process"], 200
 SPREADS = 0.08, 0.2  # About the range of `s_t` in the spotlight's fits to people.
 
 
@@ -119,3 +121,18 @@ def confusion(quick: bool) -> None:
             yield generator, *(f"{share:.0%}" for share in shares), failed[generator]
 
     attempt("recover", rows)
+    note = (
+        "Two models that mimic each other, with the same design. A lead is in log likelihood, and "
+        "is the spotlight's.\nA verdict needs a protected exceedance above .95."
+    )
+    heading("Mimics", note, "Generator", "Subjects", "Lead", "Ties", "Protected exceedance")
+    attempt("mimics", functools.partial(mimics, 2 if quick else MANY_SUBJECTS))
+
+
+def mimics(subjects: int) -> Iterator[Row]:
+    recovery = ns.recover(MIMICS, TRIALS, subjects, ranges={"s_t": SPREADS})
+    for generator, own in recovery.criteria.groupby("generator", sort=False):
+        bics = own.pivot(index="subject", columns="model", values="bic")[MIMICS].dropna()
+        leads, chances = (bics @ [-0.5, 0.5]), select(-bics.to_numpy() / 2).protected_exceedance
+        lead, ties = f"{leads.mean():.2f} (SD {leads.std():.2f})", f"{(abs(leads) < 1).mean():.0%}"
+        yield generator, len(bics), lead, ties, f"{chances[0]:.2f} against {chances[1]:.2f}"

@@ -1,5 +1,6 @@
 """Which model explains some people's trials best, and whether it explains them at all."""
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,11 +14,12 @@ from ..inference.remarks import TRADE_OFF
 from ..inference.result import Fit, Fits, observed_and_predicted, tally
 from ..results import SHARE
 from ..results.error_types import with_share
-from .selection import Selection, select
+from .selection import BIAS, Selection, select
 
 CONVINCING = 0.95
 """The protected exceedance probability above which a model is said to be the commonest."""
 
+_TIE = 2  # In BIC: "not worth more than a bare mention" (Kass & Raftery, 1995).
 _MEASURES = ["loglik", "aic", "bic", "cv_loglik"]
 _WEIGHTS = ["aic_weight", "bic_weight"]
 _SELECTION = ["frequency", "frequency_sd", "exceedance", "protected_exceedance"]
@@ -38,10 +40,14 @@ class Comparison(Displayed):
         trials: pd.DataFrame | None, folds: int = 0,
     ) -> None:  # fmt: skip
         self.fits, self.trials, self.folds, self._held_out = fits, trials, folds, held_out
-        self._selections: dict[str, Selection] = {}
+        self._selections: dict[tuple[str, float], Selection] = {}
 
     def table(self) -> pd.DataFrame:
         """A row for each subject and model. Weights share out the evidence within a subject."""
+        return self._table.copy()
+
+    @functools.cached_property
+    def _table(self) -> pd.DataFrame:
         rows = [
             self._row(subject, label, fits.outcomes[subject])
             for subject in next(iter(self.fits.values())).outcomes
@@ -50,7 +56,7 @@ class Comparison(Displayed):
         table = pd.DataFrame(rows)
         table = table.reindex(columns=list(dict.fromkeys(["subject", "model", *table, *_MEASURES])))
         for criterion in ("aic", "bic"):
-            table[f"{criterion}_weight"] = table.groupby("subject")[criterion].transform(_weights)
+            table[f"{criterion}_weight"] = _weights(table[criterion], table["subject"])
         table = table.astype({"free": "Int64"} if "free" in table else {})
         return table[sorted(table, key=lambda column: column == "failure")]
 
@@ -64,7 +70,7 @@ class Comparison(Displayed):
         row |= {"misfit_p": fit.misfit.p if fit.misfit else np.nan}
         return fit.beside_traits(row | {"free": fit.free, "contaminants": fit.contaminants})
 
-    def group(self, criterion: str = "bic") -> pd.DataFrame:
+    def group(self, criterion: str = "bic", bias: float = BIAS) -> pd.DataFrame:
         """A row for each model, commonest first, over the subjects that every model fitted.
 
         People may differ in which model they follow. `frequency` is the share of the population
@@ -74,12 +80,14 @@ class Comparison(Displayed):
 
         Args:
             criterion: The measure of each subject's evidence: "bic", "aic" or "cv_loglik".
+            bias: How far the criterion may favour one model over another for everyone alike, as
+                an SD in log likelihood. With 0 it is taken at its word, as in the papers.
         """
         table, evidence = self._complete(), self._evidence(criterion)
         by_model = table.groupby("model", sort=False)
         group = pd.DataFrame(np.nan, evidence.columns, _SELECTION)
         if len(evidence) > 1 and len(self.fits) > 1:
-            selection = self._selection(criterion)
+            selection = self._selection(criterion, bias)
             group = group.assign(**{name: getattr(selection, name) for name in _SELECTION})
         group["wins"] = evidence.idxmax(axis=1).value_counts().reindex(group.index, fill_value=0)
         group["misfits"] = (table["misfit_p"] < LEVEL).groupby(table["model"]).sum()
@@ -89,9 +97,9 @@ class Comparison(Displayed):
         order = np.lexsort([-evidence.sum(), -group["frequency"].fillna(0).round(9)])
         return group.iloc[order if len(evidence) else []].reset_index()
 
-    def omnibus_risk(self, criterion: str = "bic") -> float:
+    def omnibus_risk(self, criterion: str = "bic", bias: float = BIAS) -> float:
         """The chance that the models are all equally frequent, and differ here only by luck."""
-        return self._selection(criterion).omnibus_risk
+        return self._selection(criterion, bias).omnibus_risk
 
     def _complete(self) -> pd.DataFrame:
         """The rows of the subjects that every model fitted."""
@@ -108,10 +116,12 @@ class Comparison(Displayed):
             raise ModelError("Some fits were not cross-validated. Give models, trials and folds.")
         return table.reindex(columns=list(self.fits)) * _LOG_EVIDENCE[criterion]
 
-    def _selection(self, criterion: str) -> Selection:
-        if criterion not in self._selections:
-            self._selections[criterion] = select(self._evidence(criterion).to_numpy(float))
-        return self._selections[criterion]
+    def _selection(self, criterion: str, bias: float) -> Selection:
+        if not (isinstance(bias, int | float) and 0 <= bias < np.inf):
+            raise ModelError(f"bias must be a number, 0 or more, not {bias!r}.")
+        if (key := (criterion, bias)) not in self._selections:
+            self._selections[key] = select(self._evidence(criterion).to_numpy(float), bias)
+        return self._selections[key]
 
     def headline(self) -> list[str]:
         """What the comparison says of the population, if there are several subjects and models."""
@@ -150,7 +160,7 @@ class Comparison(Displayed):
             for best in self.group().head(1).itertuples()
             if best.misfits
         ]
-        notes += _shares_of_errors(self.misfit())
+        notes += self._ties() + _shares_of_errors(self.misfit())
         shapes = {
             label: " and ".join(fit.spread) or "none"
             for label, fits in self.fits.items()
@@ -163,6 +173,17 @@ class Comparison(Displayed):
         for label, fits in self.fits.items():
             notes += tally(fits, f" with {label}", without=TRADE_OFF)
         return notes
+
+    def _ties(self) -> list[str]:
+        """A sentence for each model that most subjects' trials cannot tell from the best."""
+        bics, labels = self._evidence("bic") / _LOG_EVIDENCE["bic"], self.group()["model"].tolist()
+        return [
+            f"These trials can hardly tell {best} from {rival}: their BICs are within {_TIE} "
+            f"points for {ties} of {len(bics)} subjects."
+            for best in labels[:1]
+            for rival in labels[1:]
+            if (ties := (abs(bics[best] - bics[rival]) < _TIE).sum()) > len(bics) / 2
+        ]
 
     def _blocks(self) -> list[Block]:
         group = self.group().dropna(axis="columns", how="all").round(3)
@@ -188,7 +209,7 @@ def _shares_of_errors(misfit: pd.DataFrame) -> list[str]:
     ]
 
 
-def _weights(criteria: pd.Series) -> pd.Series:
+def _weights(criteria: pd.Series, subjects: pd.Series) -> pd.Series:
     """Akaike weights (Burnham & Anderson, 2002), and their like for BIC."""
-    evidence = np.exp((criteria.min() - criteria) / 2)
-    return evidence / evidence.sum()
+    evidence = np.exp((criteria.groupby(subjects).transform("min") - criteria) / 2)
+    return evidence / evidence.groupby(subjects).transform("sum")

@@ -33,11 +33,35 @@ def test_weak_evidence_against_integration():
     def density(r):
         return np.prod(np.exp(evidence) @ [r, 1 - r])
 
-    found, whole = select(evidence), integrate.quad(density, 0, 1)[0]
+    found, whole = select(evidence, bias=0), integrate.quad(density, 0, 1)[0]
     mean = integrate.quad(lambda r: r * density(r), 0, 1)[0] / whole
     assert found.frequency[0] == pytest.approx(mean)
     assert found.exceedance[0] == pytest.approx(integrate.quad(density, 0.5, 1)[0] / whole)
     assert found.omnibus_risk == pytest.approx(density(0.5) / (density(0.5) + whole))
+
+
+def test_the_bias_is_averaged_over_a_normal_distribution():
+    leads = np.random.default_rng(1).normal(0.5, 0.8, 30)
+    shifts = stats.norm(0, 0.25).ppf(np.arange(0.5, 32) / 32)
+    each = [select(np.c_[leads + shift, 0 * leads], bias=0) for shift in shifts]
+    found = select(np.c_[leads, 0 * leads])
+    for name in ("exceedance", "frequency"):
+        expected = np.mean([getattr(one, name) for one in each], axis=0)
+        assert getattr(found, name) == pytest.approx(expected, abs=0.003)
+    assert found.omnibus_risk == pytest.approx(max(one.omnibus_risk for one in each))
+
+
+@pytest.mark.parametrize("models", [2, 3, 5])
+def test_any_two_models_biases_differ_by_the_stated_sd(models):
+    biases = selection.biases(models)
+    for one, other in itertools.combinations(biases.T, 2):
+        assert ((one - other).mean(), (one - other).std()) == pytest.approx((0, 0.25), abs=0.02)
+
+
+def test_the_order_of_the_models_does_not_matter():
+    evidence = np.random.default_rng(5).normal([0.3, 0.2, 0], 0.4, (60, 3))
+    turned = select(evidence[:, [1, 0, 2]]).exceedance
+    assert turned == pytest.approx(select(evidence).exceedance[[1, 0, 2]])
 
 
 def test_three_models_against_every_assignment_of_people():
@@ -48,7 +72,7 @@ def test_three_models_against_every_assignment_of_people():
         prior = 2 * special.factorial(counts).prod() / math.factorial(8)
         whole += (joint := prior * np.exp(evidence[range(6), models].sum()))
         mean += joint * (counts + 1) / 9
-    found, alike = select(evidence), np.exp(evidence).mean(axis=1).prod()
+    found, alike = select(evidence, bias=0), np.exp(evidence).mean(axis=1).prod()
     assert found.frequency == pytest.approx(mean / whole)
     assert found.omnibus_risk == pytest.approx(alike / (alike + whole))
 
@@ -103,6 +127,18 @@ def test_two_people_do_not_outvote_six(compared):
 def test_how_many_clear_wins_convince(compared):
     assert "It is the commonest" in compared([20.0] * 7).headline()[0]
     assert "does not show" in compared([20.0] * 6).headline()[0]
+
+
+def test_a_slight_lead_for_everyone_is_no_finding(compared):
+    """The leads are those of the dual-process model on the spotlight's own subjects."""
+    result = compared(np.random.default_rng(6).normal(0.075, 0.42, 300).tolist())
+    assert result.group(bias=0)["protected_exceedance"].max() > 0.99
+    assert result.group()["protected_exceedance"].max() < 0.65
+    assert result.group()["frequency"].max() < 0.65
+    assert result.omnibus_risk() > 0.5
+    assert "can hardly tell few from many" in repr(result)
+    with pytest.raises(ns.ModelError, match="bias must be"):
+        result.group(bias=-1)
 
 
 def test_the_evidence_is_half_the_criterion(compared):

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 from ...arrays import Floats, Integers
-from ..selection import protected
+from ..selection import biases, protected
 from .pool import BLOCKS
 
 STUDIES = 5000  # Their own error is at most 0.007.
@@ -82,13 +82,17 @@ def protected_exceedance(leads: Floats, counts: Floats) -> Floats:
         leads: The first model's lead in log evidence, for each member of the pool.
         counts: As [member, study].
     """
+    each = np.array([_exceedance_and_risk(leads + bias, counts) for bias in biases(2) @ [1, -1]])
+    return protected(each[:, 0].mean(axis=0), each[:, 1].max(axis=0), 2)
+
+
+def _exceedance_and_risk(leads: Floats, counts: Floats) -> tuple[Floats, Floats]:
     nodes, widths = scipy.special.roots_sh_legendre(_NODES)
     frequency, share = np.concatenate([nodes, 1 + nodes]) / 2, scipy.special.expit(leads)[:, None]
     logs = counts.T @ np.log(2 * (share * frequency + (1 - share) * (1 - frequency)))
     peak = logs.max(axis=1)
     below, above = (np.exp(logs - peak[:, None]).reshape(-1, 2, _NODES) @ widths / 2).T
-    risk = scipy.special.expit(-peak - np.log(below + above))
-    return protected(above / (below + above), risk, 2)
+    return above / (below + above), scipy.special.expit(-peak - np.log(below + above))
 
 
 def selection(leads: Floats, alpha: float) -> Test:

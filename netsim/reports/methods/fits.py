@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ...analyses.comparison import Comparison
+from ...analyses.selection import BIAS
 from ...errors import DataError
 from ...inference.procedure import Procedure
 from ...inference.result import Fit, Fits
@@ -45,7 +46,10 @@ def of_comparison(result: Comparison) -> Methods:
         draft.add(
             "Across participants, the models were compared by random-effects Bayesian model "
             f"selection{draft.cite(refs.RANDOM_EFFECTS)}, with -BIC/2 as the log evidence and a "
-            "uniform prior on their frequencies. We report protected exceedance "
+            "uniform prior on their frequencies. As BIC only approximates the evidence, the "
+            "posterior was averaged over a normal bias between any two models' log evidences, "
+            f"shared by all participants (SD {BIAS:g}), and the omnibus risk was the largest under "
+            "those biases. We report protected exceedance "
             f"probabilities{draft.cite(refs.PROTECTED_EXCEEDANCE)}."
         )
     draft.add(_misfit(first))
