@@ -7,7 +7,7 @@ are too many. The paper's variational approximation is overconfident when eviden
 
 A criterion such as BIC errs by about a point, in the same direction for everyone, since it counts
 parameters and ignores their flexibility. Over many people that error would pass for evidence: the
-dual-process model leads by 0.15 on the spotlight's own data. So the posterior is averaged over an
+dual-process model leads by 0.05 on the spotlight's own data. So the posterior is averaged over an
 unknown bias of each model, and the omnibus risk is the largest under any such bias, since a bias
 alone would make the frequencies seem to differ. Neither matters where people's evidence is clear.
 """
