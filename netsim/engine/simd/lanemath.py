@@ -34,15 +34,37 @@ def exp(x: Lanes) -> Lanes:
 
     The argument is held within ±708, so the result is never 0 or infinite.
     """
-    x = maximum(minimum(x, 708.0), -708.0)
-    shifted = x * (1 / math.log(2)) + _ROUNDER
-    doublings = shifted - _ROUNDER
-    rest = x - doublings * _LN2_HIGH - doublings * _LN2_LOW
+    power_of_two, rest = _reduced(x)
     square = rest * rest
     even, odd = copies(_EXP_SERIES[10]), copies(_EXP_SERIES[11])
     for k in range(8, -1, -2):
         even, odd = even * square + _EXP_SERIES[k], odd * square + _EXP_SERIES[k + 1]
-    return (even + odd * rest) * double_of_bits((bits_of_double(shifted) + 1023) << 52)
+    return (even + odd * rest) * power_of_two
+
+
+@inlined
+def sigmoid(x: Lanes) -> Lanes:
+    """1 / (1 + exp(-x)), good to 1e-14.
+
+    The exponential of the rest is the [5/5] Padé approximant, (even + odd) / (even - odd), whose
+    division comes free with the sigmoid's own.
+    """
+    power_of_two, rest = _reduced(x)
+    square = rest * rest
+    even = (square * (1 / 1008) + 1 / 9) * square + 1.0
+    odd = ((square * (1 / 30240) + 1 / 72) * square + 0.5) * rest
+    grown = (even + odd) * power_of_two
+    return grown / (grown + (even - odd))
+
+
+@inlined
+def _reduced(x: Lanes) -> tuple[Lanes, Lanes]:
+    """exp(x) is the first of these times the exponential of the second, which is within ±0.35."""
+    x = maximum(minimum(x, 708.0), -708.0)
+    shifted = x * (1 / math.log(2)) + _ROUNDER
+    doublings = shifted - _ROUNDER
+    rest = x - doublings * _LN2_HIGH - doublings * _LN2_LOW
+    return double_of_bits((bits_of_double(shifted) + 1023) << 52), rest
 
 
 @inlined

@@ -10,7 +10,8 @@ from ...model.parts import rules
 from ..tape.assembler import TICK_NUMBER
 from ..tape.machine import NETWORK, SETUP, Op
 from .clock import Clock
-from .netlowering import UNIFORM, LinkArrays, NetworkLayout, Translate
+from .net_input import LinkArrays, NetInput, Translate
+from .netlowering import UNIFORM, NetworkLayout
 
 
 class AsynchronousLayout(NetworkLayout):
@@ -20,25 +21,29 @@ class AsynchronousLayout(NetworkLayout):
         self, pulses: list[LinkArrays], updates: list[Expr], clock: Clock, translate: Translate,
         tolerance: float | None,
     ) -> Expr:  # fmt: skip
-        if any(weight.depends & ~DRAW for weight in self._weights):
+        net_input = NetInput(self.structure, self.assembler, self.sent, translate)
+        if net_input.weights_depend & ~DRAW:
             raise ModelError("With asynchronous updates, weights cannot change during a trial.")
-        links = self._links(translate, pooled=False)
-        self._sum(SETUP, self.nets, links)
-        self.assembler.fan_out = self._table(links, by_source=True).astype(np.int32)
+        links = net_input.every_link()
+        net_input.sum(SETUP, self.nets, links)
+        fan_out = net_input.fan_out(links, self.sent, self.size, self.nets)
         if pulses:
-            self._sum(NETWORK, self.stimuli, pulses)
+            net_input.sum(NETWORK, self.stimuli, pulses)
             updates = [substitute(u, {rules.NET: rules.NET + rules.STIMULUS}) for u in updates]
 
         picked = self._pick(TICK_NUMBER / clock.substeps)
         old_state = self._gather(self.states, picked)
         old_sent = old_state if self.sent == self.states else self._gather(self.sent, picked)
-        new_state = new_sent = self._for_picked(picked, self.states, updates, self.states)
+        new_state = new_sent = self._for_picked(
+            picked, self.states, updates, self.states, old_state
+        )
         for derivations in zip(*map(self._derivations, self.structure.modules), strict=True):
             to, _, of = derivations[0]
             formulas = [translate(formula) for _, formula, _ in derivations]
-            new_sent = self._for_picked(picked, to, formulas, of)
-        self.assembler.emit(NETWORK, Op.SPREAD, 0, picked.data, old_sent.data, new_sent.data)
-        return abs(new_state - old_state) > (tolerance or 0)
+            own = new_state if of == self.states else new_sent
+            new_sent = self._for_picked(picked, to, formulas, of, own)
+        self.assembler.emit(NETWORK, Op.SPREAD, fan_out, picked.data, old_sent.data, new_sent.data)
+        return self._snapshot(abs(new_state - old_state) > (tolerance or 0))
 
     def _gather(self, first: int, index: Expr) -> Expr:
         return self._snapshot(Expr("gather", (index,), first))
@@ -59,13 +64,21 @@ class AsynchronousLayout(NetworkLayout):
         self._scatter(order, place, picked)
         return picked
 
-    def _for_picked(self, picked: Expr, to: int, formulas: list[Expr], of: int) -> Expr:
-        """Set the picked element's register by its own module's formula, and return the value."""
+    def _for_picked(self, picked: Expr, to: int, formulas: list[Expr], of: int, own: Expr) -> Expr:
+        """Set the picked element's register by its own module's formula, and return the value.
+
+        The formulas read the registers from `of` on, of which `own` holds the picked element's.
+        """
         chosen = as_expr(0)
         for module, formula in zip(self.structure.modules, formulas, strict=True):
             offset, size = self.structure.offsets[module.name], len(module)
             index = picked if size == self.size else clip(picked - offset, 0, size - 1)
-            bound = self._bind(formula, of, partial(self._gather, index=index), offset)
+            bound = self._bind(
+                substitute(formula, {rules.STATE: own}),
+                of,
+                partial(self._gather, index=index),
+                offset,
+            )
             chosen = where(picked >= offset, bound, chosen) if offset else bound
         chosen = self._snapshot(chosen)
         self._scatter(to, picked, chosen)

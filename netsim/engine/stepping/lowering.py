@@ -46,7 +46,8 @@ from ..tape.machine import NETWORK, RESPOND, TICK, Indices, Tape
 from .asynchronous import AsynchronousLayout
 from .clock import NEVER, ROUNDING, clock_of
 from .latch import Answer, Latch
-from .netlowering import UNIFORM, NetworkLayout, Translate, is_deterministic
+from .net_input import Translate
+from .netlowering import UNIFORM, NetworkLayout, is_deterministic
 from .splitting import roughness_test
 
 # A path can cross a bound and come back within a move. Shifting the bound in by this many of the

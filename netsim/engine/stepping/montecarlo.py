@@ -30,8 +30,9 @@ _LINKS_PER_ELEMENT = 4  # About this many links cost as much as one element.
 
 # Lanes by the most registers that they serve. More lanes share the cost of decoding each
 # instruction, until the registers outgrow the processor's caches, at a few hundred kB.
-_WIDTHS = (50, 256), (150, 128), (1000, 64), (np.inf, QUAD)
+_WIDTHS = (60, 256), (150, 128), (1000, 64), (np.inf, QUAD)
 _LONE_ACCUMULATOR_WIDTH = 768  # Its moves touch very few registers. This is 5% faster than 256.
+_ASYNCHRONOUS_WIDTH = 160  # Its steps touch few registers, and a power of 2 would crowd the cache.
 
 MOMENT = " moment"  # A column's name that no user would choose
 
@@ -119,7 +120,7 @@ class Simulation:
             ("responding", shown, frozenset(self.draws), runs_on, options),
             lambda: reporting(self._lowering(True, runs_on), response, *options),
         )
-        width, ticks = _width_for(program, len(into.times)), self.ticks
+        width, ticks = _width_for(program, len(into.times), structure.asynchronous), self.ticks
         if not (runs_on or isinstance(response, Settling)):  # No step after the deadline matters.
             earliest = timing.least_delay - NORMAL_REACH * timing.sd
             last_step = ((deadline - earliest) / timing.scale + timing.lead) / timing.step
@@ -211,11 +212,13 @@ class Simulation:
         raise ModelError(f"The model blew up on trial {trial + 1}.")
 
 
-def _width_for(program: Program, trials: int) -> int:
+def _width_for(program: Program, trials: int, is_asynchronous: bool) -> int:
     """As many lanes as keep the registers in the processor's nearest caches."""
     width = next(width for most, width in _WIDTHS if len(program.own.initial) < most)
     if len(program.carried) <= 2 and len(program.own.initial) < _WIDTHS[0][0]:
         width = _LONE_ACCUMULATOR_WIDTH  # It carries only its evidence and its outcome.
+    if is_asynchronous and len(program.own.initial) < _WIDTHS[-2][0]:
+        width = _ASYNCHRONOUS_WIDTH
     return min(width, -(-trials // QUAD) * QUAD)
 
 

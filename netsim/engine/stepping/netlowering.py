@@ -1,12 +1,11 @@
-"""Laying a model's modules and links out on the tape."""
+"""Laying a model's modules out on the tape."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ...errors import ModelError
-from ...limits import LINKS, check_limit
 from ...model import (
     ACCUMULATOR,
     DRAW,
@@ -28,24 +27,14 @@ from ...model import (
     rewriter,
 )
 from ...model.parts import rules
-from ..tape import dense
 from ..tape.assembler import CHANGES, TICK_NUMBER, Assembler, register
 from ..tape.machine import NETWORK, ONE, SETUP, Op
-from .blocks import Block, sorted_links
 from .clock import Clock
+from .net_input import LinkArrays, NetInput, Translate
 
-Translate = Callable[[Expr], Expr]
 UNIFORM = Expr("uniform", depends=NOISE)
 
-_SMALLEST_POOLED_MODULE = 8  # Below this, a link for each pair is as cheap as pooling.
 _PARTS_OF_A_STEP = 2**20  # Onsets are rounded to these, so that one on a step is exactly on it.
-
-
-class LinkArrays(NamedTuple):
-    sources: Any  # Registers
-    targets: Any  # Elements
-    weights: Any  # Registers
-    scales: Any
 
 
 def is_deterministic(structure: Structure, condition: Condition) -> bool:
@@ -65,7 +54,6 @@ class NetworkLayout:
         self.structure, self.assembler, self.depends = structure, assembler, depends
         self.size = structure.size
         modules = structure.modules
-        self._weights = [b.weight for b in structure.links] + [m.inhibition for m in modules]
         self.states = assembler.allocate(self.size, keep=depends)
         self.activations, self.sent = self.states, self.states
         if any(module.rule.activation is not rules.STATE for module in modules):
@@ -104,9 +92,10 @@ class NetworkLayout:
         tolerance: float | None,
     ) -> Expr:  # fmt: skip
         """Update every element at once."""
+        net_input = NetInput(self.structure, self.assembler, self.sent, translate)
         if find("stimulus", *updates):
-            self._sum(NETWORK, self.stimuli, pulses)
-        self._sum(NETWORK, self.nets, self._links(translate, pooled=True) + pulses)
+            net_input.sum(NETWORK, self.stimuli, pulses)
+        net_input.total(self.nets, pulses)
         elements = np.arange(self.size)
         if tolerance is not None:
             moves = self.assembler.allocate(self.size)
@@ -189,64 +178,3 @@ class NetworkLayout:
             level = level * clip(minimum(now + 1, off) - maximum(now, on), 0, 1)
         targets = self.structure.offsets[stimulus.module] + stimulus.indices
         return LinkArrays(self.assembler.hold(NETWORK, [level])[0], targets, ONE, stimulus.scales)
-
-    def _links(self, translate: Translate, pooled: bool) -> list[LinkArrays]:
-        """If `pooled`, groups of links are summed here, and a link brings each element its sum."""
-        offsets, links, singly = self.structure.offsets, [], self.structure.links
-        if pooled:
-            blocks, self.assembler.blocks, sparse = sorted_links(self.structure)
-            links, singly = [self._multiplied(block, translate) for block in blocks], tuple(sparse)
-        for block in singly:
-            (weight,) = self.assembler.hold(NETWORK, [translate(block.weight)])
-            sources = self.sent + offsets[block.source] + block.source_indices
-            targets = offsets[block.target] + block.target_indices
-            links.append(LinkArrays(sources, targets, weight, block.scales))
-        for module in self.structure.modules:
-            if module.inhibition.is_number(0):
-                continue
-            (weight,) = self.assembler.hold(NETWORK, [translate(module.inhibition)])
-            members = offsets[module.name] + np.arange(len(module))
-            if pooled and len(module) >= _SMALLEST_POOLED_MODULE:
-                # Each element gets the module's total less its own share: n links, not n².
-                shares = self.sent + members, weight, np.ones(len(module))
-                total = self._snapshot(Expr("dot", data=shares, depends=self.depends))
-                links.append(LinkArrays(total.data, members, ONE, -1.0))
-                links.append(LinkArrays(self.sent + members, members, weight, 1.0))
-            else:
-                check_limit("links", len(module) ** 2, LINKS)
-                i, j = np.nonzero(~np.eye(len(module), dtype=bool))
-                links.append(LinkArrays(self.sent + members[i], members[j], weight, -1.0))
-        return links
-
-    def _multiplied(self, block: Block, translate: Translate) -> LinkArrays:
-        """Emit the product of a dense block."""
-        assembler, senders, receivers = self.assembler, len(block.senders), len(block.receivers)
-        sent = self.sent + block.senders.start
-        if not block.weight.is_number(1):
-            (weight,) = assembler.hold(NETWORK, [translate(block.weight)])
-            plain, sent, each = sent, assembler.allocate(senders), np.arange(senders)
-            assembler.emit(NETWORK, Op.MULTIPLY, sent + each, plain + each, weight)
-        sums = assembler.allocate(receivers + dense.PANEL - 1)
-        scratch = assembler.allocate(dense.scratch_for(senders))
-        assembler.emit(NETWORK, Op.DENSE, sums, sent, block.row, scratch)
-        return LinkArrays(sums + np.arange(receivers), np.array(block.receivers), ONE, 1.0)
-
-    def _table(self, links: list[LinkArrays], by_source: bool) -> Any:
-        """Add the links to the tape, element by element. Return where each element's start."""
-        sources, targets, weights, scales = (
-            np.concatenate(
-                [np.zeros(0, int), *(np.broadcast_to(b[k], len(b.targets)) for b in links)]
-            )
-            for k in range(4)
-        )
-        keys, ends = (sources - self.sent, targets + self.nets) if by_source else (targets, sources)
-        order = np.argsort(keys.astype(np.min_scalar_type(self.size)), kind="stable")
-        first = self.assembler.add_links(ends[order], weights[order], scales[order])
-        return first + np.concatenate([[0], np.bincount(keys, minlength=self.size).cumsum()])
-
-    def _sum(self, section: int, into: int, links: list[LinkArrays]) -> None:
-        """Emit each element's sum over its incoming links."""
-        starts = self._table(links, by_source=False)
-        is_common = self.assembler.upstream and not any(w.depends for w in self._weights)
-        op = Op.COMMON_DOT if is_common else Op.DOT
-        self.assembler.emit(section, op, into + np.arange(self.size), starts[:-1], starts[1:])

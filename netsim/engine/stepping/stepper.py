@@ -16,7 +16,9 @@ from ..simd.lanes import (
     Lanes,
     absolute,
     any_lane,
+    bits_of_double,
     copies,
+    double_of_bits,
     first_lane,
     lane,
     load,
@@ -114,7 +116,12 @@ def _copy_row(lanes: Any, pooled: Any, count: int, to_pool: bool) -> None:
 @helper
 def _blown_register(kept: Indices, memory: Floats, at: int) -> Lanes:
     """For eight lanes, the first kept register that is not finite, or else -1."""
-    found = copies(-1.0)
+    found, zeros = copies(-1.0), copies(0.0)
+    for row in range(np.uintp(len(kept))):  # A finite number less itself has no bit set.
+        value = load(memory, kept[row] * memory.shape[1] + at)
+        zeros = double_of_bits(bits_of_double(zeros) | bits_of_double(value - value))
+    if not any_lane(~(zeros == 0.0)):
+        return found
     for row in range(len(kept) - 1, -1, -1):
         value = load(memory, kept[row] * memory.shape[1] + at)
         found = where(absolute(value) < np.inf, found, float(kept[row]))
@@ -175,6 +182,7 @@ def step_until_response(
         _exchange(kept, memory, words, pool, pool_words, first, width, True)
 
     position, smooth_until, moves = 0.0, 0.0, 0
+    is_in_lanes = live <= width  # Then the trials can stay there until one of them ends.
     while position < ticks:
         chunk = _CHUNK
         if is_network:
@@ -187,11 +195,13 @@ def step_until_response(
         for first in range(0, live, width):
             left = min(width, live - first)
             count = (left + QUAD - 1) // QUAD * QUAD
-            _exchange(kept, memory, words, pool, pool_words, first, count, False)
+            if not is_in_lanes:
+                _exchange(kept, memory, words, pool, pool_words, first, count, False)
             left = _advance(
                 program, memory, words, feeds[:length], count, left,
                 alive[first:], trials[first:], responses, times, reads, finals, places,
             )  # fmt: skip
+            is_in_lanes = left == live
             if not left:
                 continue
             for at in range(0, count, LANES):
@@ -201,7 +211,8 @@ def step_until_response(
                 for k in range(LANES if any_lane(blown >= 0.0) else 0):
                     if lane(blown, k) >= 0:
                         return int(trials[first + at + k])
-            _exchange(carried, memory, words, pool, pool_words, first, count, True)
+            if not is_in_lanes:
+                _exchange(carried, memory, words, pool, pool_words, first, count, True)
         live = _drop_finished(pool, pool_words, trials, alive, live)
         if not live:
             break

@@ -1,7 +1,7 @@
 """Turning expression graphs into a tape.
 
 It makes three of a compiler's usual savings: what is fixed within a trial is hoisted out of the
-loop, fixed values that are alike are computed once, and a sum is fused with the term that it adds.
+loop, fixed values that are alike are computed once, and neighbouring operations are fused.
 """
 
 from __future__ import annotations
@@ -15,11 +15,13 @@ import numpy as np
 from ...arrays import Floats
 from ...model import DRAW, ELEMENT, NOISE, TIME, Expr, Value, as_expr, walk
 from . import runs
+from .fusing import fused_parts
 from .machine import (
     COLUMNS,
     FIRST_FEED,
     FIRST_INPUT,
     LENGTH,
+    NETWORK,
     ONE,
     POSITION,
     RESPOND,
@@ -61,7 +63,7 @@ class Assembler:
         self._once: list[int] = []
         self.carried: list[int] = []
         self.feeds: dict[Expr, int] = {}
-        self.fan_out: Indices = np.zeros(1, np.int32)
+        self._fan_out: Indices = np.zeros(0, np.int32)
         self.blocks = _NO_BLOCKS
         self._code: list[list[Any]] = [[] for _ in range(RESPOND + 1)]
         self._links: list[tuple[Any, Any, Any]] = []
@@ -69,7 +71,9 @@ class Assembler:
         self._fixed: dict[Any, int] = {0.0: ZERO, 1.0: ONE}
         self._scratch: list[int] = []
         self._scratch_runs: list[int] = []
+        self._run = runs.WITH_MANY_LANES if upstream else runs.WITH_FEW_LANES
         self._uses: Counter[Expr] = Counter()
+        self._section = SETUP  # The one that is being compiled
 
     def allocate(self, count: int = 1, initial: float | Floats = 0.0, *, keep: int = 0) -> int:
         """New registers. If they are part of a trial's state, `keep` is what they depend on."""
@@ -95,6 +99,11 @@ class Assembler:
         self._links.append((far_ends, weights, scales))
         self._link_count += len(scales)
         return self._link_count - len(scales)
+
+    def add_fan_out(self, starts: Any) -> int:
+        """Append to the list of where senders' links start, and return where these are."""
+        self._fan_out = np.concatenate([self._fan_out, starts], dtype=np.int32)
+        return len(self._fan_out) - len(starts)
 
     def emit(self, section: int, op: Op, *operands: Any) -> None:
         """Append one instruction or, given arrays of operands, one for each entry."""
@@ -127,7 +136,7 @@ class Assembler:
         starts = np.cumsum([0, *map(len, sections)], dtype=np.int32)
         initial = np.array(self.initial)
         code = np.concatenate(sections)
-        return Tape(code, starts, links, scales, self.blocks, self.fan_out, initial)
+        return Tape(code, starts, links, scales, self.blocks, self._fan_out, initial)
 
     def _needs_register(self, root: Expr) -> bool:
         return root.op != "register" and not self._is_fed(root)
@@ -142,6 +151,9 @@ class Assembler:
             return "broadcast", (node,)
         if node.op == "noise":
             return "normal", (_ONE, _ZERO)
+        in_a_rule = node.depends & (CHANGES if self._section == NETWORK else ELEMENT)
+        if in_a_rule and (fused := fused_parts(node)):
+            return fused
         orders = (node.args, node.args[::-1]) if node.op == "add" else ()
         for term, other in orders:
             for noise, size in (term.args, term.args[::-1]) if term.op == "multiply" else ():
@@ -167,7 +179,7 @@ class Assembler:
         """Emit the roots. Return each node's register, and its stride from element to element."""
         found: dict[Expr, tuple[int, int]] = {}
         body: list[runs.Line] = []
-        scratch_used = 0
+        scratch_used, self._section = 0, section
         self._uses = Counter([*roots, *(arg for node in walk(roots) for arg in node.args)])
         for node in walk(roots, self._children):
             name, args = self._parts(node)
@@ -199,14 +211,14 @@ class Assembler:
             if found[root][0] != target:
                 body.append([(Op.COPY, 0), (target, 1), found[root]])
         if body and repeat >= runs.FEWEST_FOR_RUNS:
-            self._code[section].append(runs.in_runs(body, repeat, self._scratch_run))
+            self._code[section].append(runs.in_runs(body, repeat, self._run, self._scratch_run))
         elif body:
             self._code[section].append(runs.one_by_one(body, repeat))
         return found
 
     def _scratch_run(self, number: int) -> int:
         if number == len(self._scratch_runs):
-            self._scratch_runs.append(self.allocate(runs.RUN))
+            self._scratch_runs.append(self.allocate(self._run))
         return self._scratch_runs[number]
 
     def _feed_of(self, node: Expr) -> int:

@@ -47,7 +47,7 @@ def packed(weights: Floats) -> Floats:
 
 
 def scratch_for(senders: int) -> int:
-    """How many spare registers `multiply` needs: for the active senders' numbers and values."""
+    """How many spare registers `multiply` needs: for the active senders, and one more number."""
     return 2 * senders // LANES + 1
 
 
@@ -66,7 +66,11 @@ def multiply(
         active[2 * count], active[2 * count + 1] = sender, first
         count += not is_silent
     if is_one_trial:  # Lanes that are all alike would repeat each other's work.
-        for panel in range(0, panels, _SIDE_BY_SIDE):
+        # Every other step goes backwards, and so starts with the weights that are still cached.
+        is_backwards = active[2 * senders] = 1 - active[2 * senders]
+        last = (panels - 1) // _SIDE_BY_SIDE * _SIDE_BY_SIDE
+        for ahead in range(0, panels, _SIDE_BY_SIDE):
+            panel = last - ahead if is_backwards else ahead
             weights, left = blocks[block + 1 + panel * senders :], panels - panel
             sums = _one_trial(weights, senders * PANEL, left - 1, active, count)
             for k in range(min(_SIDE_BY_SIDE, left) * PANEL):

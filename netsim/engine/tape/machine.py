@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from ...arrays import Floats
 from ..simd import lanes, random
 from ..simd.compiling import helper, inlined
-from ..simd.lanemath import exp, maximum, minimum
-from ..simd.lanes import LANES, Lanes, copies, load, store, where
-from . import dense
+from ..simd.lanemath import exp, maximum, minimum, sigmoid
+from ..simd.lanes import LANES, any_lane, lane, load, store, where
+from . import dense, links
 
 Indices = NDArray[np.int32]
 
@@ -33,11 +33,7 @@ POSITION, LENGTH, STARTS_STEP, FIRST_FEED = range(4)
 MORE_ROWS, COLUMNS = 5, 6
 
 ZERO, ONE, FIRST_INPUT = range(3)  # The first registers.
-QUAD = 4 * LANES  # Trials are stepped in multiples of this, for the sake of `_common_dot`.
-
-# Adding this rounds a product to a multiple of 2^-44. Sums of such multiples are exact, so net
-# input does not depend on the order of the elements, and symmetric ties stay ties.
-_ROUNDER = dense.ROUNDER
+QUAD = 4 * LANES  # Trials are stepped in multiples of this, for the sake of `links.common_dot`.
 
 
 class Op(IntEnum):
@@ -62,7 +58,12 @@ class Op(IntEnum):
     SIN = auto()
     NORMAL_CDF = auto()
     MULTIPLY_ADD = auto()
+    SIGMOID = auto()  # This and the next three are explained in `fusing`.
+    APPROACH = auto()  # a + b * (c - a)
+    CLIP = auto()
+    WHERE_POSITIVE = auto()
     COPY = auto()
+    CLEAR = auto()
     FEED = auto()  # feeds[a] + b
     BROADCAST = auto()  # feeds[a], into a register that nothing else writes
     NORMAL = auto()  # a standard normal, times a, plus b
@@ -70,10 +71,12 @@ class Op(IntEnum):
     UNIFORM = auto()
     DOT = auto()  # the sum over links a to b
     COMMON_DOT = auto()  # the same, where all lanes have the same weights
+    SEND = auto()  # from b registers from a on, along the links that fan_out[target:] lists
+    INHIBIT = auto()  # among c registers from a on, with the weight b, taken from the target's
     DENSE = auto()  # registers from a on, times the block at row b, with c on as scratch
     GATHER = auto()  # register a + b[lane]
     SCATTER = auto()  # a, into register target + b[lane]
-    SPREAD = auto()  # the change from b to c, sent along the links of element a[lane]
+    SPREAD = auto()  # the change from b to c, sent along the links at fan_out[target + a[lane]]
 
 
 class Tape(NamedTuple):
@@ -82,7 +85,7 @@ class Tape(NamedTuple):
     links: Indices  # The register at the far end of each link, and its weight's register.
     scales: Floats
     blocks: Floats  # The matrices of dense links.
-    fan_out: Indices  # Where each element's outgoing links start, for SPREAD.
+    fan_out: Indices  # Where each sender's links start, for SEND and SPREAD.
     initial: Floats  # Each register's value before anything runs.
 
 
@@ -100,43 +103,26 @@ def reset(tape: Tape, memory: Floats, rows: Floats, first: int) -> None:
 
 
 @inlined
-def _rounded_product(weight: Lanes, activation: Lanes) -> Lanes:
-    return weight * activation + _ROUNDER - _ROUNDER
+def _gather(m: Floats, to: int, first: int, index: int, at: int) -> None:
+    """For eight lanes. Often they all want the same register, which is then one load."""
+    width, wanted = m.shape[1], load(m, index * m.shape[1] + at)
+    if not any_lane(~(wanted == lane(wanted, 0))):
+        store(m, to * width + at, load(m, (first + int(lane(wanted, 0))) * width + at))
+        return
+    for k in range(LANES):
+        i = np.uintp(at + k)
+        m[np.uintp(to), i] = m[np.uintp(first + int(m[np.uintp(index), i])), i]
 
 
 @inlined
-def _dot(tape: Tape, memory: Floats, first: int, last: int, at: int) -> Lanes:
-    width, total = memory.shape[1], copies(0.0)
-    for k in range(np.uintp(first), np.uintp(last)):
-        weight = load(memory, tape.links[k, 1] * width + at) * tape.scales[k]
-        total += _rounded_product(weight, load(memory, tape.links[k, 0] * width + at))
-    return total
-
-
-@inlined
-def _common_dot(tape: Tape, memory: Floats, first: int, last: int, to: int, at: int) -> None:
-    """Four sets of lanes at once, so that each link is looked up a quarter as often."""
-    one = two = three = four = copies(0.0)
-    for k in range(np.uintp(first), np.uintp(last)):
-        weight = memory[np.uintp(tape.links[k, 1]), 0] * tape.scales[k]
-        source = tape.links[k, 0] * memory.shape[1] + at
-        one += _rounded_product(weight, load(memory, source))
-        two += _rounded_product(weight, load(memory, source + LANES))
-        three += _rounded_product(weight, load(memory, source + 2 * LANES))
-        four += _rounded_product(weight, load(memory, source + 3 * LANES))
-    store(memory, to + at, one)
-    store(memory, to + at + LANES, two)
-    store(memory, to + at + 2 * LANES, three)
-    store(memory, to + at + 3 * LANES, four)
-
-
-@inlined
-def _spread(tape: Tape, memory: Floats, element: int, old: float, new: float, i: int) -> None:
-    for k in range(np.uintp(tape.fan_out[element]), np.uintp(tape.fan_out[element + 1])):
-        weight = memory[np.uintp(tape.links[k, 1]), i] * tape.scales[k]
-        memory[np.uintp(tape.links[k, 0]), i] += (weight * new + _ROUNDER) - (
-            weight * old + _ROUNDER
-        )
+def _scatter(m: Floats, first: int, source: int, index: int, at: int) -> None:
+    width, wanted = m.shape[1], load(m, index * m.shape[1] + at)
+    if not any_lane(~(wanted == lane(wanted, 0))):
+        store(m, (first + int(lane(wanted, 0))) * width + at, load(m, source * width + at))
+        return
+    for k in range(LANES):
+        i = np.uintp(at + k)
+        m[np.uintp(first + int(m[np.uintp(index), i])), i] = m[np.uintp(source), i]
 
 
 @helper
@@ -237,22 +223,43 @@ def run(
         elif op == Op.UNIFORM:
             for i in span:
                 store(m, to + i, random.uniform(words, i))
+        elif op == Op.SIGMOID:
+            for i in span:
+                store(m, to + i, sigmoid(load(m, a + i)))
+        elif op == Op.APPROACH:
+            for i in span:
+                state = load(m, a + i)
+                store(m, to + i, load(m, b + i) * (load(m, c + i) - state) + state)
+        elif op == Op.CLIP:
+            for i in span:
+                store(m, to + i, minimum(maximum(load(m, a + i), load(m, b + i)), load(m, c + i)))
+        elif op == Op.WHERE_POSITIVE:
+            for i in span:
+                store(m, to + i, where(load(m, a + i) > 0.0, load(m, b + i), load(m, c + i)))
+        elif op == Op.CLEAR:
+            for i in span:
+                store(m, to + i, 0.0)
         elif op == Op.DOT:
             for i in span:
-                store(m, to + i, _dot(tape, m, first, second, i))
+                store(m, to + i, links.dot(tape.links, tape.scales, m, first, second, i))
         elif op == Op.COMMON_DOT:
             for i in range(lo, hi, QUAD):
-                _common_dot(tape, m, first, second, to, i)
+                links.common_dot(tape.links, tape.scales, m, first, second, to, i)
+        elif op == Op.SEND:
+            for i in span:
+                links.send(tape.links, tape.scales, tape.fan_out[target:], m, first, second, i)
+        elif op == Op.INHIBIT:
+            for i in span:
+                links.inhibit(m, to + i, a + i, load(m, b + i), third)
         elif op == Op.DENSE:
             dense.multiply(tape.blocks, second, m, first, target, third, lo, hi)
         elif op == Op.GATHER:
-            for i in range(lo, hi):
-                m[target, i] = m[np.uintp(first + int(m[second, i])), i]
+            for i in span:
+                _gather(m, target, first, second, i)
         elif op == Op.SCATTER:
-            for i in range(lo, hi):
-                m[np.uintp(target + int(m[second, i])), i] = m[first, i]
+            for i in span:
+                _scatter(m, target, first, second, i)
         elif op == Op.SPREAD:
-            for i in range(lo, hi):
-                if m[second, i] != m[third, i]:
-                    _spread(tape, m, int(m[first, i]), m[second, i], m[third, i], i)
+            for i in span:
+                links.spread(tape.links, tape.scales, tape.fan_out[target:], m, a, b, c, i)
     return spare

@@ -13,7 +13,8 @@ from .machine import COLUMNS, MORE_ROWS, Indices, Op
 Line = list[tuple[int, int]]
 """An op, its target and its operands, each with what it gains from one element to the next."""
 
-RUN = 8  # Longer runs would push their intermediate values out of the nearest cache.
+# Elements in a run. More would push their intermediate values out of the nearest cache.
+WITH_MANY_LANES, WITH_FEW_LANES = 8, 32
 FEWEST_FOR_RUNS = 64  # A smaller module gets many lanes, which share the cost of decoding already.
 
 _FED = Op.FEED, Op.FEED_NORMAL, Op.BROADCAST  # Their first operand is a feed, not a register.
@@ -29,8 +30,8 @@ def one_by_one(body: list[Line], count: int, step: int = 1) -> Indices:
     return (table[..., 0] + elements * table[..., 1]).reshape(-1, COLUMNS)
 
 
-def in_runs(body: list[Line], count: int, spare: Callable[[int], int]) -> Indices:
-    """The same work, a run at a time. `spare(k)` is the first register of the kth scratch run."""
+def in_runs(body: list[Line], count: int, length: int, spare: Callable[[int], int]) -> Indices:
+    """The same work, `length` elements at a time. `spare(k)` starts the kth scratch run."""
     once: list[Line] = []
     varying: list[Line] = []
     runs: dict[int, int] = {}  # The scratch run that stands for a single register
@@ -39,8 +40,9 @@ def in_runs(body: list[Line], count: int, spare: Callable[[int], int]) -> Indice
     def as_run(register: int, stride: int) -> tuple[int, int]:
         if not stride and register not in runs:
             runs[register] = first = spare(len(runs))
-            if register not in differs:
-                once.extend([(Op.COPY, 0), (first + k, 0), (register, 0)] for k in range(RUN))
+            if register not in differs:  # Into the first register, and from each into the next
+                copies = (Op.COPY, first, register), (Op.COPY, first + 1, first, 0, 0, length - 2)
+                once.extend([(value, 0) for value in line] for line in copies)
         return (register, 1) if stride else (runs[register], 0)
 
     for line in body:
@@ -54,11 +56,11 @@ def in_runs(body: list[Line], count: int, spare: Callable[[int], int]) -> Indice
             return one_by_one(body, count)
         differs.add(target[0])
         varying.append([(op, 0), as_run(*target), *feeds, *(as_run(*each) for each in registers)])
-    whole, rest = divmod(count, RUN)
+    whole, rest = divmod(count, length)
     parts = [
         one_by_one(once, 1),
-        one_by_one(_for_run(varying, RUN, 0), whole, RUN),
-        one_by_one(_for_run(varying, rest, whole * RUN), int(rest > 0)),
+        one_by_one(_for_run(varying, length, 0), whole, length),
+        one_by_one(_for_run(varying, rest, whole * length), int(rest > 0)),
     ]
     return np.concatenate(parts)
 
