@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -97,6 +98,7 @@ class Prediction:
         self.model, self.solved, self._trials = model.copy(), solved, trials
         self.conditions, self.responses = list(solved), response_of(model.structure).names
         self._moments: dict[tuple[str, int], Floats] = {}
+        self._chances: dict[Solution, Floats] = {}
 
     @property
     def method(self) -> str:
@@ -161,7 +163,11 @@ class Prediction:
         self, condition: str | None = None, correct: bool | None = None, response: str | None = None
     ) -> float:
         """The chance of such a response."""
-        return float(self.cdf(np.inf, condition, correct, response))
+        _, solution, row = self._find(condition)
+        if solution not in self._chances:  # All of its conditions cost little more than one.
+            self._chances[solution] = solution.chances(self.model.deadline)
+        chances = self._chances[solution][row].tolist()
+        return math.fsum([chances[k] for k in self._meant(correct, response)])
 
     def mean_rt(
         self, condition: str | None = None, correct: bool | None = None, response: str | None = None

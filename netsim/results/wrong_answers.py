@@ -21,7 +21,8 @@ def note_predicted(prediction: "Prediction", trials: int) -> None:
     found: list[str] = []
     for condition in _scored(prediction.model, [each for each, *_ in prediction.solved.values()]):
         name = condition.name
-        if prediction.probability(name, correct=False) > prediction.probability(name, correct=True):
+        right = prediction.probability(name, correct=True)
+        if right < 0.5 and prediction.probability(name, correct=False) > right:
             chances = [prediction.probability(name, response=r) for r in prediction.responses]
             count = trials * sum(chances) if prediction.is_simulated else np.inf
             found += _majority(condition, prediction.responses, np.array(chances), count)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ..solvers.protocol import Solver
 
 _PIECES_PER_KNOT = 32  # Taking the density as flat within a piece moves a mean by under 0.01 ms.
+_MOST_AT_ONCE = 2**12  # Pairs of a row and an outcome whose delays stay in the cache
 _DELAY_CELLS = 2048  # For the part of the non-decision time that fits before a deadline.
 # A ballistic race has so heavy a tail that its SD, and even its mean, may be infinite. So moments
 # end at the seconds where stepping ends, unless more than this share of the responses come later.
@@ -103,6 +104,16 @@ class Solution:
             for curve in self.curves_of(row, outcomes)
         ]
         return sum(parts[1:], parts[0]) if parts else np.zeros(len(times))
+
+    def chances(self, deadline: float) -> Floats:
+        """The chance of each outcome by the deadline, as [row, outcome]."""
+        outcomes, rows = np.arange(self.outcome_count), np.arange(len(self._delays))
+        starts, times = np.arange(len(outcomes) + 1), np.full(len(outcomes), float(deadline))
+        size = max(_MOST_AT_ONCE // len(outcomes), 1)
+        parts = (rows[k : k + size, None].repeat(len(outcomes), axis=1) for k in rows[::size])
+        return np.concatenate(
+            [self.evaluate(each, outcomes, starts, times, True) for each in parts]
+        )
 
     def decision_densities(
         self, rows: Integers, times: Floats, leads: Floats, width: float
