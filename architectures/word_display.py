@@ -1,6 +1,8 @@
 """What the word model sees and knows: a font of 14 strokes, and a list of words."""
 
+from collections.abc import Mapping
 from importlib.resources import files
+from numbers import Real
 
 import netsim as ns
 
@@ -37,6 +39,23 @@ def probed_place(display: str) -> int:
             f"probed letter as its one capital, such as 'worK'. Not {display!r}."
         )
     return places[0]
+
+
+def checked_words(words: Mapping[str, float]) -> dict[str, float]:
+    """A user's words in capitals, each with its resting level."""
+    if not isinstance(words, Mapping) or not words:
+        raise ns.ModelError("words must be a dict of resting levels, like {'work': -0.02}.")
+    rests: dict[str, float] = {}
+    for word, rest in words.items():
+        is_text = isinstance(word, str) and len(word) == LENGTH and word.isascii()
+        if not (is_text and word.isalpha()):
+            raise ns.ModelError(f"Each word has {LENGTH} letters from A to Z. Not {word!r}.")
+        if word.upper() in rests:
+            raise ns.ModelError(f"The word {word.upper()} is listed twice.")
+        if not isinstance(rest, Real):
+            raise ns.ModelError(f"The resting level of {word} must be a number, not {rest!r}.")
+        rests[word.upper()] = float(rest)
+    return rests
 
 
 def word_lists() -> list[list[str]]:

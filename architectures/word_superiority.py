@@ -15,7 +15,17 @@ import numpy as np
 import netsim as ns
 
 from .references import MCCLELLAND_1981
-from .word_display import FONT, GLYPHS, LENGTH, MASK, STROKES, probed_place, strokes_of, word_lists
+from .word_display import (
+    FONT,
+    GLYPHS,
+    LENGTH,
+    MASK,
+    STROKES,
+    checked_words,
+    probed_place,
+    strokes_of,
+    word_lists,
+)
 
 DISPLAYS = {"word": "worK", "pseudoword": "berK", "letter": "___K", "nonword": "xqzK"}
 RESTS = -0.02, -0.04  # Of the commoner and the rarer words
@@ -26,19 +36,27 @@ _NOTE = (
     "Its font and word list are not the original ones, and its resting levels, read-out and "
     "timing are stand-ins."
 )
+_NOTE_WITH_OWN_WORDS = (
+    "Its font is not the original one, its word list was supplied for this study, and its "
+    "read-out and timing are stand-ins."
+)
 
 
-def word_superiority(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
+def word_superiority(
+    displays: Mapping[str, str] = DISPLAYS, words: Mapping[str, float] | None = None
+) -> ns.Network:
     """The word model: words feed back to their letters, so a letter is seen better in a word.
 
     Args:
         displays: What each condition shows, before a mask. The one capital is the letter to name.
+        words: The words that it knows, each with its resting level, in place of its own 922.
     """
     if not isinstance(displays, Mapping) or not displays:
         raise ns.ModelError(f"displays must be a dict like {{'word': 'worK'}}, not {displays!r}.")
     exposure = Param("exposure", 15) * STEP
     read_at = exposure + (Param("read_delay", 0) + 1) * STEP  # The read-out lags by a step.
-    rests = {word: rest for words, rest in zip(word_lists(), RESTS, strict=True) for word in words}
+    usual = {word: rest for own, rest in zip(word_lists(), RESTS, strict=True) for word in own}
+    rests = usual if words is None else checked_words(words)
     places = range(1, LENGTH + 1)
 
     net = ns.Network("word-superiority", step=STEP, duration=read_at + 3 * STEP)
@@ -82,4 +100,8 @@ def word_superiority(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
         place = probed_place(text)
         codes: dict[str, Any] = {f"glyph_{at}": ord(x) for at, x in enumerate(text.upper(), 1)}
         net.condition(name, flash, mask, correct=text[place], probe=place + 1, **codes)
-    return net.cite("the interactive activation model", MCCLELLAND_1981, note=_NOTE)
+    return net.cite(
+        "the interactive activation model",
+        MCCLELLAND_1981,
+        note=_NOTE if words is None else _NOTE_WITH_OWN_WORDS,
+    )

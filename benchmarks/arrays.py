@@ -3,6 +3,7 @@
 import functools
 import importlib
 import math
+import random
 from collections.abc import Iterator
 from typing import Any
 
@@ -16,7 +17,11 @@ NOTE = """\
 One thread each, warm, best of several runs, in double precision. The dense networks have logistic
 units and random weights, and run for 200 steps. Their peer is the faster of NumPy and JAX (`jit`,
 `scan`). Accuracy is the mean activation at the end, or for words the largest gap between the two
-sides' chances of naming the last letter."""
+sides' chances of naming the last letter. The word list is the model's own, filled up to the
+paper's size with pseudowords."""
+WORDS = 1179
+# How many words NumPy takes at a time, and the target. 128 is its best size of batch.
+BATCHES = {1: 5, 128: 1}
 
 
 def main(quick: bool) -> None:
@@ -49,18 +54,29 @@ def judge_activation(plain: Answer, answer: Answer) -> tuple[str, bool]:
 
 def word_model(quick: bool) -> Iterator[Row]:
     display = importlib.import_module("netsim.architectures.word_display")
-    levels = importlib.import_module("netsim.architectures.word_superiority").RESTS
-    rests = {x: rest for own, rest in zip(display.word_lists(), levels, strict=True) for x in own}
     font = [[stroke in own for stroke in display.STROKES] for own in display.FONT.values()]
-    words, repeats = list(rests)[: 16 if quick else None], 2 if quick else 3
-    plain = ask(
-        "numpy", "read_words", words=list(rests), rests=list(rests.values()), font=font,
-        shown=len(words), repeats=repeats,
-    )  # fmt: skip
+    rests = _lexicon(display.word_lists())
+    job: dict[str, Any] = {"rests": rests, "shown": 16 if quick else len(rests)}
+    job["repeats"] = 2 if quick else 5
+    ours = ask("netsim", "read_words", **job)
+    for batch, target in BATCHES.items():
+        plain = ask("numpy", "read_words", font=font, batch=batch, **job)
+        yield race(
+            f"The 1981 word model, on {job['shown']:,} words (NumPy: {batch} at a time)", target,
+            functools.partial(judge_chances, plain), ours, "numpy", plain.copy,
+        )  # fmt: skip
 
-    def judge(answer: Answer) -> tuple[str, bool]:
-        gap = max(abs(a - b) for a, b in zip(answer["chances"], plain["chances"], strict=True))
-        return "" if answer == plain else f"gap {gap:.0e}", gap < 1e-9
 
-    ours = ask("netsim", "read_words", words=words, repeats=repeats)
-    yield race(f"The 1981 word model, on {len(words)} words", 5, judge, ours, "numpy", plain.copy)
+def judge_chances(plain: Answer, answer: Answer) -> tuple[str, bool]:
+    gap = max(abs(a - b) for a, b in zip(answer["chances"], plain["chances"], strict=True))
+    return "" if answer == plain else f"gap {gap:.0e}", gap < 1e-9
+
+
+def _lexicon(lists: list[list[str]]) -> dict[str, float]:
+    """The model's words, made up to the paper's number by joining the halves of two of them."""
+    levels = importlib.import_module("netsim.architectures.word_superiority").RESTS
+    rests = {word: rest for own, rest in zip(lists, levels, strict=True) for word in own}
+    real, rng = list(rests), random.Random(1)
+    while len(rests) < WORDS:
+        rests.setdefault(rng.choice(real)[:2] + rng.choice(real)[2:], levels[-1])
+    return dict(sorted(rests.items()))

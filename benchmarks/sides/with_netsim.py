@@ -88,8 +88,10 @@ def dense_network(units: int, trials: int, noise: float, repeats: int) -> Answer
     return {"seconds": seconds, "activation": mean_and_se(table["rt"] - end)}
 
 
-def read_words(words: list[str], repeats: int) -> Answer:
-    model = ns.load("word-superiority", displays={x: x[:-1].lower() + x[-1] for x in words})
+def read_words(rests: dict[str, float], shown: int, repeats: int) -> Answer:
+    words = list(rests)[:shown]
+    displays = {word: word[:-1].lower() + word[-1] for word in words}
+    model = ns.load("word-superiority", displays=displays, words=rests)
 
     def read() -> list[float]:
         prediction = ns.predict(model)

@@ -57,3 +57,19 @@ def test_words_help_most_and_only_by_feedback():
 
 def test_the_default_displays_are_typical():
     assert ns.predict("word-superiority").summary()["accuracy"].is_monotonic_decreasing
+
+
+def test_it_knows_the_words_that_it_is_given():
+    def chance(**words):
+        model = ns.load("word-superiority", displays={"shown": "xqzK"}, words=words)
+        return ns.predict(model, quiet=True).probability(correct=True)
+
+    assert chance(xqzk=0, work=0) > chance(xqzk=-0.1, work=0) > chance(work=0)
+
+
+@pytest.mark.parametrize(
+    "words", [["work"], {}, {"words": 0}, {"wo_k": 0}, {"work": 0, "WORK": 0}, {"work": 2}]
+)
+def test_a_wrong_word_list_is_refused(words):
+    with pytest.raises(ns.ModelError, match=r"word|resting level"):
+        ns.load("word-superiority", words=words)
