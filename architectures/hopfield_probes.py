@@ -1,6 +1,7 @@
 """The states from which the Hopfield Stroop net starts: fragments of its memories."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,13 +17,13 @@ NEUTRAL_NOISE = 0.25
 
 
 def stroop_probes(
-    units: ns.Module, parts: Mapping[str, Floats], relevant: str, kind: str, attention_from: str,
-    levels: Floats,
+    bits: Mapping[str, Any], parts: Mapping[str, Floats], relevant: str, kind: str,
+    attention_from: str, levels: Floats,
 ) -> ns.Probes:  # fmt: skip
     """One condition's test patterns. They cycle through levels, targets and then distractors.
 
     Args:
-        units: The network's one module.
+        bits: The elements of each of the parts.
         parts: The attention, word and colour of the memories, with a row for each memory.
         relevant: The part that is to be reported, "word" or "colour".
         kind: "congruent", "incongruent" or "neutral".
@@ -39,7 +40,6 @@ def stroop_probes(
     other, shown, most = parts[irrelevant], memory[irrelevant], STRENGTH[irrelevant]
     if kind == "neutral":  # Any of the part's bits may be on.
         other, shown, most = np.full_like(other[:1], ON), np.zeros(1, int), NEUTRAL_NOISE
-    bits = {part: units[[e for e in units.elements if e.startswith(part)]] for part in parts}
     return ns.probes(
         ns.fragment(bits["attention"], parts["attention"], attended, keep=levels[level], off=OFF),
         ns.fragment(bits[relevant], parts[relevant], target, keep=STRENGTH[relevant], off=OFF),

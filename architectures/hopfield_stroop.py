@@ -65,8 +65,9 @@ def hopfield_stroop(
     stored = {str(k + 1): pattern for k, pattern in enumerate(patterns)}
     net.respond(ns.settling(units, stored, patience=updates))
 
+    bits = {part: units[[e for e in units.elements if e.startswith(part)]] for part in parts}
     for prefix, relevant in {"": "colour", "reading_": "word"}.items():
         for kind in ("congruent", "incongruent", "neutral"):
-            probes = stroop_probes(units, parts, relevant, kind, attention_from, np.ravel(levels))
+            probes = stroop_probes(bits, parts, relevant, kind, attention_from, np.ravel(levels))
             net.condition(prefix + kind, starts=probes)
     return net.cite("the Hopfield model of the Stroop effect", YUSOFF, note=_NOTE)

@@ -93,8 +93,14 @@ def hopfield_stroop(
 
 def _design(load: Any, memory_set: int, memories: int) -> list[pd.DataFrame]:
     """Each pattern once at each level: every memory, and in a conflict every pair of memories."""
-    model, other = load(memory_set=memory_set), load(memory_set=memory_set, attention_from="target")
-    model.condition(FROM_TARGET, starts=other.conditions["incongruent"].starts)
+    model = load(memory_set=memory_set)
+    # These probes are what `attention_from="target"` gives, since congruent ones attend to it.
+    congruent, conflict = (model.conditions[name].starts for name in ("congruent", "incongruent"))
+    fragments = congruent.fragments[0], *conflict.fragments[1:]
+    model.condition(
+        FROM_TARGET,
+        starts=ns.probes(*fragments, correct=conflict.correct, columns=conflict.columns),
+    )
     conflicts = [name for name in model.conditions if "incongruent" in name]
     others = [name for name in model.conditions if name not in conflicts]
     count = len(LEVELS) * memories

@@ -39,6 +39,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     "sin": np.sin,
     "normal_cdf": np.vectorize(lambda x: math.erfc(-x / math.sqrt(2)) / 2),
 }
+_NUMBERS = float, int, np.bool_, Real  # The slowest to test comes last.
 COMPARISONS = ("less", "less_equal", "equal")
 _AS_OPERATORS: dict[str, Callable[..., Expr]] = {
     "greater": operator.gt,
@@ -150,16 +151,16 @@ def as_expr(value: Value, what: str = "a value") -> Expr:
     """`value` as an expression, refusing anything but an expression or a finite number."""
     if isinstance(value, Expr):
         return value
-    if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
+    if not isinstance(value, _NUMBERS) or not math.isfinite(value):
         raise ModelError(f"{what} must be a finite number or an expression, not {value!r}.")
     return Expr("number", data=float(value))
 
 
 def build(op: str, *values: Value) -> Expr:
     """The expression `op(*values)`, without the work that can be done now."""
-    args = tuple(as_expr(value, "A term of a formula") for value in values)
+    args = tuple([as_expr(value, "A term of a formula") for value in values])
     first, last = args[0], args[-1]
-    if all(arg.op == "number" for arg in args):
+    if first.op == last.op == "number" and all(arg.op == "number" for arg in args):
         with np.errstate(all="ignore"):
             return Expr("number", data=float(OPERATIONS[op](*(arg.data for arg in args))))
     match op:

@@ -205,4 +205,4 @@ def finite_array(values: ArrayLike, shape: tuple[int, ...], what: str) -> NDArra
     if not np.isfinite(array).all():
         raise ModelError(f"{what} must be finite.")
     array.setflags(write=False)
-    return np.broadcast_to(array, shape)
+    return array if array.shape == shape else np.broadcast_to(array, shape)

@@ -65,13 +65,13 @@ class Fragment(Part):
 
     def draw(self, cases: Integers, rng: np.random.Generator) -> Floats:
         """The elements' states, as [trial, element], on trials that show these cases."""
-        patterns, share = self.patterns[_of(self.shown, cases)], _of(self.keep, cases)
+        shown, share = _of(self.shown, cases), _of(self.keep, cases)
         if self.keep_at_least is not None:
             share = rng.uniform(_of(self.keep_at_least, cases), share)
-        is_on = patterns != self.off
-        kept = np.rint(is_on.sum(axis=1) * share).astype(int)
+        patterns, is_on = self.patterns.take(shown, axis=0), self.patterns != self.off
+        kept = np.rint(is_on.sum(axis=1)[shown] * share).astype(int)
         # Each element that is on draws a lot from 0 to 1, and those with the lowest lots stay on.
-        lots = np.where(is_on, rng.random(patterns.shape), np.inf)
+        lots = np.where(is_on.take(shown, axis=0), rng.random(patterns.shape), np.inf)
         highest = np.sort(lots, axis=1)[np.arange(len(cases)), kept - 1]
         return np.where(lots <= np.where(kept, highest, -1)[:, None], patterns, self.off)
 
@@ -106,7 +106,7 @@ def fragment(
     table = np.atleast_2d(np.asarray(patterns, float))
     table = finite_array(table, (len(table), len(group)), what)
     rows = np.arange(len(table)) if shown is None else np.ravel(shown)
-    if not (rows.size and np.isin(rows, np.arange(len(table))).all()):
+    if not (rows.size and set(rows.tolist()).issubset(range(len(table)))):
         raise ModelError(f"{what} have rows 0 to {len(table) - 1}, so `shown` must list those.")
     most = _shares(keep, "keep")
     least = None if keep_at_least is None else _shares(keep_at_least, "keep_at_least")
@@ -120,7 +120,7 @@ def fragment(
 
 def _shares(given: ArrayLike, name: str) -> Floats:
     shares = np.array(given, float).ravel()
-    if not (shares.size and ((shares >= 0) & (shares <= 1)).all()):
+    if not (shares.size and 0 <= shares.min() <= shares.max() <= 1):
         raise ModelError(f"{name} takes shares from 0 to 1, not {given!r}.")
     return shares
 
