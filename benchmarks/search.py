@@ -100,6 +100,7 @@ def shortfall(name: str, seed: int, quick: bool) -> tuple[float, float]:
     trials = simulated(model, seed)
     # A fit that took the data for trimmed would have another likelihood, and seem better.
     options = {"free": list(VARIABILITY) if name == "ddm" else [], "max_rt": math.inf}
+    options["min_rt"] = 0
     best = best_loglik(name, trials, quick, **options)
     seconds, fit = timed(lambda: fit_one(name, trials, **options))
     return best - fit.loglik, seconds

@@ -47,7 +47,7 @@ def fit_alike(
     subjects = {k: with_deadlines(part, deadline, varied) for k, part in by_subject(table).items()}
 
     def run(cuts: Mapping[tuple[str, str], dict[str, Range]], is_final: bool) -> list[Outcome]:
-        ends = {"max_rt": np.inf} if is_final else {}  # No further cut is sought.
+        ends = {"min_rt": 0, "max_rt": np.inf} if is_final else {}  # No further cut is sought.
         tasks = [
             (candidates[label][0], subjects[name], candidates[label][1].replace(**ends), own, folds)
             for (label, name), own in cuts.items()

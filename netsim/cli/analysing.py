@@ -36,8 +36,8 @@ def read(files: tuple[str, ...], reading: Options) -> Any:
 
 
 def limits(reading: Options) -> Options:
-    """An infinite limit is for the fit, which it tells that nothing was cut beforehand."""
-    return {"max_rt": math.inf} if reading.get("max_rt") == math.inf else {}
+    """A limit that leaves nothing out tells the fit that nothing was cut beforehand."""
+    return {k: end for k, end in {"min_rt": 0, "max_rt": math.inf}.items() if reading.get(k) == end}
 
 
 @click.command()

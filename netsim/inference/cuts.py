@@ -1,4 +1,4 @@
-"""Noticing that the slowest trials were removed from the data before they came to us."""
+"""Noticing that the slowest or the fastest trials were removed before the data came to us."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,7 +8,7 @@ import pandas as pd
 import scipy
 
 from ..arrays import Floats
-from ..likelihood.limits import HIGH
+from ..likelihood.limits import HIGH, LOW
 from ..likelihood.queries import evaluated
 from ..likelihood.slots import Range
 from ..likelihood.windows import Windows
@@ -25,19 +25,29 @@ _FALSE_ALARMS, _WORTH_A_REFIT = 0.005, 0.02
 _TAIL_SHARE, _LONGEST_TAIL, _SHORTEST_TAIL = 0.2, 150, 10
 _PLAINLY_CUT = 12.0  # None of 4,000 exponential tails gained 9. 1 in 500 normal ones gains this.
 
+# The fastest RTs end more abruptly than an exponential tail does, so fewer of them are used. Of a
+# whole study's, the fastest 0.5% gain `_PLAINLY_CUT` about once in 100 times if none was removed.
+_LONGEST_EDGE, _STUDY_EDGE_SHARE = 60, 0.005
+# In seconds. People cut at a multiple of the first, and the fastest RT then lies within the second.
+_ROUND_LIMIT, _JUST_ABOVE = 0.05, 0.005
+_LOWEST_CUT = 0.1  # In seconds. Any faster responses are guesses, which begin abruptly at 0.
+
 
 def common_cut(table: pd.DataFrame, options: Options) -> dict[str, Range]:
-    """The limit of each condition, if the RTs of a whole study end abruptly. This needs no model.
+    """The limits of each condition, if the RTs of a whole study end abruptly. This needs no model.
 
     It finds a cut that took too few of any one person's trials for that person's fit to tell.
     """
-    rts = table["rt"].to_numpy()
-    is_declared = options.max_rt is not None or options.deadline is not None or HIGH in table
     if "subject" not in table or table["subject"].nunique() == 1:
         return {}
-    if is_declared or np.isnan(rts).any() or _abruptness(rts) < _PLAINLY_CUT:
-        return {}
-    return dict.fromkeys(map(str, table["condition"].unique()), (0.0, float(rts.max())))
+    rts, (low, high) = table["rt"].dropna().to_numpy(), (0.0, np.inf)
+    is_declared = options.max_rt is not None or options.deadline is not None or HIGH in table
+    if not is_declared and len(rts) == len(table) and _abruptness(rts) > _PLAINLY_CUT:
+        high = float(rts.max())
+    if _abruptness(-rts, min(int(_STUDY_EDGE_SHARE * len(rts)), _LONGEST_EDGE)) > _PLAINLY_CUT:
+        low = _low_limit(rts, options, table[LOW].max() if LOW in table else 0)[0]
+    names = map(str, table["condition"].unique())
+    return dict.fromkeys(names, (low, high)) if low or high < np.inf else {}
 
 
 def with_cuts(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None:
@@ -47,7 +57,8 @@ def with_cuts(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None
     exponential with mean 1. So over k such ends it has a gamma distribution, and so, nearly, has
     the gain in log likelihood from truncating there.
     """
-    revised, to_values = None, problem.design.slots.to_values
+    revised, to_values = _with_fast_cut(problem, best), problem.design.slots.to_values
+    problem, best = revised or (problem, best)
     for limits in _possible_cuts(problem):
         cut, ends = problem.cut(limits), len(set(limits.values()))
         least, enough = _least(ends), _least(ends, _FALSE_ALARMS)
@@ -60,13 +71,36 @@ def with_cuts(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None
     return revised
 
 
+def _with_fast_cut(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None:
+    """A fit bends its non-decision time to meet a cut of fast trials, so only a refit shows one."""
+    rts = problem.trials.rts[problem.trials.answered]
+    low, is_round = _low_limit(rts, problem.options, problem.trials.low.max())
+    least = _least(1) if is_round else _PLAINLY_CUT
+    if not low or _abruptness(-rts, _LONGEST_EDGE) < least:
+        return None
+    cut = problem.cut(dict.fromkeys(np.unique(problem.labels).tolist(), (low, np.inf)))
+    refitted = descend(cut.objective(), best.unit, ROUGH)
+    absent = _expected_absent(problem, cut, problem.design.slots.to_values(refitted.unit))
+    is_cut = min(best.loss - refitted.loss, absent) > _least(1, _FALSE_ALARMS)
+    return (cut, refitted) if is_cut else None
+
+
+def _low_limit(rts: Floats, options: Options, known: float) -> tuple[float, bool]:
+    """Where a cut beyond the `known` one would lie, or else 0, and whether that is a round time."""
+    fastest = float(rts.min())
+    if options.min_rt == 0 or fastest < _LOWEST_CUT or fastest < known + _JUST_ABOVE:
+        return 0.0, False
+    below = round(np.floor(round(fastest / _ROUND_LIMIT, 9)) * _ROUND_LIMIT, 9)
+    return (min(float(below), fastest), True) if fastest - below < _JUST_ABOVE else (fastest, False)
+
+
 def _possible_cuts(problem: Problem) -> Iterator[dict[str, Range]]:
     """One limit for all, then one for each condition, as a rule such as mean + 3 SD gives.
 
     A wrong model may expect a longer tail than people have, so the RTs must end abruptly too.
     """
     trials = problem.trials
-    is_trimmed = np.isfinite(trials.high).any() and not problem.was_cut
+    is_trimmed = np.isfinite(trials.high).any() and "above" not in problem.found_cuts
     if problem.options.max_rt is not None or is_trimmed or np.isfinite(trials.deadlines).any():
         return
     rts = {name: trials.rts[problem.labels == name] for name in np.unique(problem.labels).tolist()}
@@ -81,9 +115,9 @@ def _least(ends: int, chance: float = _WORTH_A_REFIT) -> float:
     return float(scipy.special.gammainccinv(ends, chance))
 
 
-def _abruptness(rts: Floats) -> float:
+def _abruptness(rts: Floats, longest: int = _LONGEST_TAIL) -> float:
     """The gain in log likelihood from taking an exponential tail to be cut at the slowest RT."""
-    count = min(int(_TAIL_SHARE * len(rts)), _LONGEST_TAIL)
+    count = min(int(_TAIL_SHARE * len(rts)), longest)
     tail = np.sort(rts)[-count - 1 :]
     if count < _SHORTEST_TAIL or tail[-1] == tail[0]:
         return 0.0

@@ -6,7 +6,7 @@ import copy
 import hashlib
 import itertools
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -28,6 +28,8 @@ from .optimise.stochastic import refine
 from .options import Options
 from .parameters import free_parameters
 
+Side: TypeAlias = Literal["below", "above"]
+
 _FEWEST_RESPONSES = 10
 
 RESCORINGS = 5
@@ -46,7 +48,7 @@ class Problem:
         kept: Which rows of the table those are.
         conditions: The names of `trials.conditions`.
         labels: Each trial's `condition` as the table has it.
-        was_cut: Whether the trials were found to be trimmed, though they did not say so.
+        found_cuts: The sides on which the trials were found to be trimmed, without saying so.
     """
 
     def __init__(
@@ -58,7 +60,8 @@ class Problem:
             options.seed, in_cells or options.method != "ml",
         )  # fmt: skip
         self.design.refuse_slow_search()
-        self.labels, self.was_cut = table["condition"].to_numpy(str)[self.kept], False
+        self.labels = table["condition"].to_numpy(str)[self.kept]
+        self.found_cuts: list[Side] = []
         if len(rts := self.trials.rts[self.trials.answered]) < _FEWEST_RESPONSES:
             raise DataError(
                 f"There are {len(rts)} responses, and a fit needs at least {_FEWEST_RESPONSES}."
@@ -79,9 +82,9 @@ class Problem:
         for label, (least, most) in limits.items():
             own = self.labels == label
             low[own], high[own] = np.maximum(low[own], least), np.minimum(high[own], most)
-        if (low == self.trials.low).all() and (high == self.trials.high).all():
-            return self
-        return self.changed(trials=self.trials._replace(low=low, high=high), was_cut=True)
+        moved = {"below": low != self.trials.low, "above": high != self.trials.high}
+        found = [side for side in moved if side in self.found_cuts or moved[side].any()]
+        return self.changed(trials=self.trials._replace(low=low, high=high), found_cuts=found)
 
     def truncation(self) -> dict[str, Range]:
         """The limits of each condition that has any."""

@@ -16,7 +16,7 @@ from ..model.schema.fit_entries import ProcedureEntry
 from ..results.usage import Solved, how_solved
 from ..versions import versions
 from .options import Options
-from .problem import Problem
+from .problem import Problem, Side
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Procedure:
         has_omissions: Whether one kind of contaminant never responded.
         trimmed_below: The RTs under which trials were left out.
         trimmed_above: Likewise for slow ones.
-        was_cut: Whether the fit itself found that the slowest trials had been removed.
+        found_cuts: The sides on which the fit itself found that trials had been removed.
         unanswered: The number of trials with no response.
         deadlines: Those of such trials.
         is_go_nogo: Whether one outcome was to withhold the response.
@@ -60,7 +60,7 @@ class Procedure:
     has_omissions: bool
     trimmed_below: Range | None
     trimmed_above: Range | None
-    was_cut: bool
+    found_cuts: list[Side]
     unanswered: int
     deadlines: Range | None
     is_go_nogo: bool
@@ -102,7 +102,7 @@ def procedure_of(problem: Problem, trials: Observations | None = None) -> Proced
         has_omissions=problem.contaminants.omissions,
         trimmed_below=_range(trials.low[trials.low > 0]),
         trimmed_above=_range(trials.high),
-        was_cut=problem.was_cut,
+        found_cuts=problem.found_cuts,
         unanswered=int((~trials.answered).sum()),
         deadlines=_range(trials.deadlines[~trials.answered]),
         is_go_nogo=bool((trials.withheld >= 0).any()),

@@ -17,6 +17,7 @@ from .problem import Problem
 TRADE_OFF, OPEN_INTERVAL = "trade-off", "open interval"
 
 _CLOSE_TIE = 0.95  # A correlation between estimates.
+_CUTS = {"below": ("begin", "min_rt=0 (--min-rt 0)"), "above": ("end", "max_rt=inf (--max-rt inf)")}
 _MANY_CONTAMINANTS = 0.1
 _LARGE_ERROR = 2.0  # In log likelihood, where a comparison of models could turn on it.
 
@@ -91,7 +92,7 @@ def on_trade_offs(slots: Slots, information: Floats) -> Iterator[Remark]:
 
 def on_trials(problem: Problem) -> Iterator[Remark]:
     """How trimmed and unanswered trials were counted."""
-    trials, limits = problem.trials, problem.truncation().values()
+    trials = problem.trials
     if missing := (~trials.answered).sum():
         at = _span(trials.deadlines[~trials.answered])
         yield _remark(
@@ -99,19 +100,26 @@ def on_trials(problem: Problem) -> Iterator[Remark]:
         )
     if dropped := (~problem.kept).sum():
         yield _remark("left out", "Trials beyond the limits on RT{} were left out.", f"{dropped:,}")
+    if problem.truncation():
+        yield on_cuts(problem)
+
+
+def on_cuts(problem: Problem) -> Remark:
+    """For trials that are fitted as truncated."""
+    limits = problem.truncation().values()
     lows, highs = [low for low, _ in limits if low], [h for _, h in limits if np.isfinite(h)]
     ends = ", ".join(
         f"{s} {_span(np.array(e))}" for s, e in (("below", lows), ("above", highs)) if e
     )
-    if problem.was_cut:
-        yield _remark(
-            "truncated",
-            "The RTs end abruptly, as if they had been cut beforehand, so they are fitted as "
-            "truncated{}. If none was cut, give max_rt=inf (--max-rt inf).",
-            ends,
-        )
-    elif limits:
-        yield _remark("truncated", "The trimmed RTs are fitted as truncated{}.", ends)
+    if not problem.found_cuts:
+        return _remark("truncated", "The trimmed RTs are fitted as truncated{}.", ends)
+    verbs, options = zip(*(_CUTS[side] for side in problem.found_cuts), strict=True)
+    return _remark(
+        "truncated",
+        f"The RTs {' and '.join(verbs)} abruptly, as if they had been cut beforehand, so they are "
+        f"fitted as truncated{{}}. If none was cut, give {' and '.join(options)}.",
+        ends,
+    )
 
 
 def on_fit(problem: Problem, shares: Floats, error: float, misfit: Misfit) -> Iterator[Remark]:

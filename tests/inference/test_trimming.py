@@ -7,6 +7,8 @@ from click.testing import CliRunner
 
 import netsim as ns
 from netsim.cli import main
+from netsim.inference.cuts import common_cut
+from netsim.inference.options import Options
 
 TRUTH = {"a": 0.16, "v": 0.12, "ter": 0.35}
 MODEL, SERIAL = ns.load("ddm", **TRUTH), ns.Study(jobs=1)
@@ -61,6 +63,28 @@ def test_a_cut_made_beforehand_is_found_and_told(whole, count, method):
     assert_true(fit)
     assert fit.truncation["default"][1] == pytest.approx(1.5, abs=0.03)
     assert any("cut beforehand" in note for note in fit.notes)
+
+
+@pytest.mark.parametrize("limit", [0.35, 0.337])
+def test_a_cut_of_fast_trials_is_found_and_told(limit):
+    model = ns.load("ddm", s_t=0.2, ter=0.35, a=0.1)
+    trials = ns.simulate(model, 2000, seed=3).query("rt > @limit")
+    fit, unaware = ns.fit("ddm", trials), ns.fit("ddm", trials, min_rt=0)
+    assert fit.truncation["default"] == pytest.approx((limit, np.inf), abs=0.002)
+    assert fit.estimates["s_t"].low < 0.2 < fit.estimates["s_t"].high
+    assert unaware.estimates["s_t"].high < 0.18
+    assert any("begin abruptly" in note and "min_rt=0" in note for note in fit.notes)
+    assert "fastest RTs appeared to have been removed" in " ".join(str(ns.methods(fit)).split())
+
+
+def test_a_fast_cut_that_only_the_whole_study_shows():
+    trials = ns.simulate(ns.load("ddm", s_t=0.2, ter=0.3, a=0.1), 15_000, seed=4)
+    trials["subject"] = np.arange(len(trials)) % 50
+    options, kept = Options.of({}), trials[trials["rt"] > 0.25]
+    assert len(trials) - len(kept) < 3 * 50
+    assert common_cut(kept, options) == {"default": (0.25, np.inf)}
+    assert not common_cut(trials, options)
+    assert not common_cut(kept.assign(trimmed_below=0.25), options)
 
 
 def test_a_cut_for_each_condition():

@@ -70,7 +70,8 @@ class Task:
         columns = zip(*(block.trials for block in self.blocks), strict=True)
         whole = procedure_of(self.problem, Observations._make(map(np.concatenate, columns)))
         omits = self.blocks[0].contaminants[0].omissions
-        return dataclasses.replace(whole, was_cut=bool(self.cuts), has_omissions=omits, people=0)
+        found = self.problem.cut(self.cuts).found_cuts
+        return dataclasses.replace(whole, found_cuts=found, has_omissions=omits, people=0)
 
 
 class Limits:

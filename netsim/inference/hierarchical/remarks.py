@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..remarks import Remark
+from ..remarks import Remark, on_cuts
 from .diagnostics import MOST_RHAT, Sample, has_converged
 from .setup import Setup
 
@@ -63,8 +63,7 @@ def _on_trials(setup: Setup, found: Sample) -> Iterator[tuple[str, str]]:
             f"{len(people)} of the subjects, such as {setup.subjects[people[0]]}. See .people()."
         )  # fmt: skip
     for task in (task for task in setup.tasks if task.cuts):
-        yield "cut", (
-            f"The RTs{' of ' + task.label if task.label else ''} end abruptly at "
-            f"{task.table['rt'].max():.3g} s, so slower trials are taken to have been removed. If "
-            "none were, pass max_rt=float('inf')."
-        )  # fmt: skip
+        yield (
+            "cut",
+            f"{task.label}: " * bool(task.label) + on_cuts(task.problem.cut(task.cuts)).text,
+        )

@@ -53,7 +53,7 @@ class ProcedureEntry(Entry):
     has_omissions: bool
     trimmed_below: tuple[float, float] | None
     trimmed_above: tuple[float, float] | None
-    was_cut: bool
+    found_cuts: list[Literal["below", "above"]]
     unanswered: int
     deadlines: tuple[float, float] | None
     is_go_nogo: bool

@@ -74,26 +74,29 @@ def _contaminants(draft: Draft, done: Sequence[Procedure]) -> str:
 
 
 def _trimming(done: Sequence[Procedure]) -> list[str]:
-    below = [end for each in done for end in each.trimmed_below or ()]
-    above = [end for each in done if not each.was_cut for end in each.trimmed_above or ()]
-    cuts = [end for each in done if each.was_cut for end in each.trimmed_above or ()]
-    sides = [
-        f"{side} {span(ends)} s" for side, ends in (("below", below), ("above", above)) if ends
-    ]
-    sentences = []
-    if sides:
-        sentences.append(
-            f"Trials with RTs {listing(sides, 'or')} were excluded, and the predicted "
-            "distributions were truncated to match."
-        )
-    if cuts:
-        whose = _for_some(sum(each.was_cut for each in done), done)
-        sentences.append(
-            f"The slowest RTs appeared to have been removed beforehand{whose}, so the predicted "
-            f"distributions were truncated at {span(cuts)} s."
+    given, sentences = [], []
+    for side, kind in (("below", "fastest"), ("above", "slowest")):
+        found = [each for each in done if side in each.found_cuts]
+        if ends := _ends([each for each in done if side not in each.found_cuts], side):
+            given.append(f"{side} {span(ends)} s")
+        if found:
+            whose, at = _for_some(len(found), done), span(_ends(found, side))
+            sentences.append(
+                f"The {kind} RTs appeared to have been removed beforehand{whose}, so the predicted "
+                f"distributions were truncated at {at} s."
+            )
+    if given:
+        sentences.insert(
+            0,
+            f"Trials with RTs {listing(given, 'or')} were excluded, and the predicted "
+            "distributions were truncated to match.",
         )
     # What was removed from a file before it was read cannot be known, so no more is claimed.
     return sentences or ["The fit applied no cut-off to the RTs."]
+
+
+def _ends(done: Sequence[Procedure], side: str) -> list[float]:
+    return [end for each in done for end in getattr(each, f"trimmed_{side}") or ()]
 
 
 def _unanswered(done: Sequence[Procedure]) -> list[str]:
