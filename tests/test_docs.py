@@ -9,6 +9,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+OUTPUT = re.compile(r"\n\n```text\n(.*?)^```", re.MULTILINE | re.DOTALL)  # Right after a block
 LINK = re.compile(r"\]\((?!https?:)([^)#\s]+)")
 _, *RELEASED = re.split(
     r"<!-- page: (\S+) -->", (ROOT / "tests/released/manual-0.1.0.txt").read_text("utf-8")
@@ -32,13 +33,16 @@ def _pages_with_code():
 
 
 @pytest.mark.parametrize(("page", "text"), list(_pages_with_code()))
-def test_code_runs(page, text, tmp_path, monkeypatch):
+def test_code_runs(page, text, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for block in BLOCK.finditer(text):
         lines_before = text.count("\n", 0, block.start(1))
         exec(compile("\n" * lines_before + block[1], page, "exec"), names)
         plt.close("all")
+        printed = capsys.readouterr().out
+        if shown := OUTPUT.match(text, block.end()):
+            assert printed == shown[1]
     assert "ns" in names
 
 
