@@ -99,12 +99,12 @@ def compare(
     if network and reading:
         raise click.UsageError(f"--{next(iter(reading)).replace('_', '-')} is for --data only.")
     if network:  # Here --set is for the network, as the models' parameters are what is sought.
-        contenders, target = models_from(models, {}), ns.load(network, **settings)
+        chosen, target = models_from(models, {}), ns.load(network, **settings)
     else:
-        contenders, target = models_from(models, settings), read(files, reading)
+        chosen, target = models_from(models, settings), read(files, reading)
     fitting |= limits(reading)
     result = ns.compare(
-        contenders, target, **fitting, **given(**options), study=output.study(**workers)
+        chosen, target, **fitting, **given(**options), study=output.study(**workers)
     )
     output.show(ns.report(result), result.table)
 
