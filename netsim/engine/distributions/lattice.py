@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ..simd.compiling import helper, inlined, kernel
 from ..simd.lanemath import total
-from ..simd.lanes import LANES, copies, load
+from ..simd.lanes import LANES, copies, load, store
 from .delay import MEAN, NARROW, NORMAL_REACH, SCALE, SD, WIDE, significant, spread_at
 
 _LANE_NUMBERS = np.arange(float(LANES))
@@ -22,6 +22,7 @@ _SLACK = 1e-7  # In steps. A time on the lattice counts as reached despite round
 _COARSE_SPACING = 0.4
 _LEAST_COARSENING = 2.0  # A lattice is coarsened only if its spacing would grow this many times.
 _COARSE_MARGIN = math.ceil(NORMAL_REACH * math.sqrt(0.5) / _COARSE_SPACING)
+_MOST_ALIKE = 32  # Curves that are read together. More would fall out of the nearest cache.
 
 
 class Lattice(NamedTuple):
@@ -69,46 +70,93 @@ def _evaluate(
     cumulative: bool, values: Floats,
 ) -> None:  # fmt: skip
     room = lattice.masses.shape[1] + 2 * _COARSE_MARGIN + 2
-    coarse, below = np.empty(room), np.zeros(room)
-    for s in range(len(ids)):
-        for g in range(ids.shape[1]):
-            curve, delay = ids[s, g], delays[s, g]
-            if curve < 0:
-                continue
-            masses, spacing = lattice.masses[curve], lattice.spacings[curve] * delay[SCALE]
-            origin = lattice.origins[curve] * delay[SCALE] + delay[MEAN]
-            sd, wider = delay[SD], _COARSE_SPACING * delay[SD]
-            coarse_count = (len(masses) - LANES) * spacing / wider + 2 * _COARSE_MARGIN + 1
-            if wider > _LEAST_COARSENING * spacing and coarse_count < starts[g + 1] - starts[g]:
-                sd, count = sd * math.sqrt(0.5), int(coarse_count)
-                for k in range(count + LANES):
-                    time = (k - _COARSE_MARGIN) * wider
-                    coarse[k] = wider * _at(time, masses, below, spacing, 0.0, 0.0, sd, False)
-                masses, spacing = coarse[: count + LANES], wider
-                origin -= _COARSE_MARGIN * wider
-            for k in range(len(masses) - LANES if cumulative else 0):
-                below[k + 1] = below[k] + masses[k]
-            wide, narrow, sd = significant(delay[WIDE], delay[NARROW], sd)
-            if not (sd or narrow or (wide and cumulative)):  # It jumps at the lattice's times.
-                origin -= _SLACK * spacing
-            for q in range(starts[g], starts[g + 1]):
-                time = times[q] - origin
-                values[s, q] = _at(time, masses, below, spacing, wide, narrow, sd, cumulative)
+    coarse, below = np.empty((_MOST_ALIKE, room)), np.empty((_MOST_ALIKE, room))
+    window, rows = np.empty(room + LANES), np.empty(_MOST_ALIKE, np.intp)
+    for g in range(ids.shape[1]):
+        s, part = 0, slice(starts[g], starts[g + 1])
+        while s < len(ids):
+            count = _alike(lattice, ids, delays, s, g, rows)
+            if count:
+                _read_alike(
+                    lattice, rows[:count], delays[s, g], times[part], cumulative,
+                    values[s : s + count, part], coarse, below, window,
+                )  # fmt: skip
+            s += max(count, 1)
 
 
 @helper
-def _at(
-    time: float, masses: Floats, below: Floats, spacing: float,
-    wide: float, narrow: float, sd: float, cumulative: bool,
-) -> float:  # fmt: skip
-    """The density or CDF at a time since the first mass: a sum over the masses within reach."""
-    reach, count = (wide + narrow) / 2 + NORMAL_REACH * sd, len(masses) - LANES
+def _alike(lattice: Lattice, ids: Integers, delays: Floats, s: int, g: int, rows: Integers) -> int:
+    """List the curves of a run of sets that have the same times and delay. Return their number."""
+    most = min(len(rows), len(ids) - s)
+    for k in range(most):
+        rows[k] = curve = ids[s + k, g]
+        if curve < 0:
+            return k
+        is_alike = lattice.origins[curve] == lattice.origins[rows[0]]
+        is_alike &= lattice.spacings[curve] == lattice.spacings[rows[0]]
+        for column in range(SCALE + 1):
+            is_alike &= delays[s + k, g, column] == delays[s, g, column]
+        if k and not is_alike:
+            return k
+    return most
+
+
+@helper
+def _read_alike(
+    lattice: Lattice, rows: Integers, delay: Floats, times: Floats, cumulative: bool,
+    values: Floats, coarse: Floats, below: Floats, window: Floats,
+) -> None:  # fmt: skip
+    """The delay's density is most of the work, and these curves share it."""
+    masses, spacing = lattice.masses, lattice.spacings[rows[0]] * delay[SCALE]
+    origin, count = lattice.origins[rows[0]] * delay[SCALE] + delay[MEAN], masses.shape[1] - LANES
+    sd, wider = delay[SD], _COARSE_SPACING * delay[SD]
+    coarse_count = count * spacing / wider + 2 * _COARSE_MARGIN + 1
+    if wider > _LEAST_COARSENING * spacing and coarse_count < len(times):
+        sd *= math.sqrt(0.5)
+        for k in range(int(coarse_count) + LANES):
+            time = (k - _COARSE_MARGIN) * wider
+            first, last = _window(time, count, spacing, 0.0, 0.0, sd, False, window)
+            for m in range(len(rows)):
+                coarse[m, k] = wider * _weighed(masses[rows[m]], first, last, window)
+        masses, spacing, count = coarse, wider, int(coarse_count)
+        origin -= _COARSE_MARGIN * wider
+        for m in range(len(rows)):
+            rows[m] = m
+    for m in range(len(rows) * cumulative):
+        below[m, 0] = 0.0
+        for k in range(count):
+            below[m, k + 1] = below[m, k] + masses[rows[m], k]
+    wide, narrow, sd = significant(delay[WIDE], delay[NARROW], sd)
+    if not (sd or narrow or (wide and cumulative)):  # It jumps at the lattice's times.
+        origin -= _SLACK * spacing
+    for q in range(len(times)):
+        time = times[q] - origin
+        first, last = _window(time, count, spacing, wide, narrow, sd, cumulative, window)
+        for m in range(len(rows)):
+            near = _weighed(masses[rows[m]], first, last, window)
+            values[m, q] = near + (below[m, first] if cumulative else 0.0)
+
+
+@helper
+def _window(
+    time: float, count: int, spacing: float, wide: float, narrow: float, sd: float,
+    cumulative: bool, window: Floats,
+) -> tuple[int, int]:  # fmt: skip
+    """Which masses are within reach of a time since the first, and the delay's density or CDF."""
+    reach = (wide + narrow) / 2 + NORMAL_REACH * sd
     first, last = _passed(time - reach, spacing, count), _passed(time + reach, spacing, count)
-    summed = copies(0.0)
     for at in range(first, last, LANES):
         gaps = time - (at + load(_LANE_NUMBERS, 0)) * spacing
-        summed += load(masses, at) * spread_at(gaps, wide, narrow, sd, cumulative)
-    return float(total(summed) + (below[first] if cumulative else 0.0))
+        store(window, at - first, spread_at(gaps, wide, narrow, sd, cumulative))
+    return first, last
+
+
+@inlined
+def _weighed(masses: Floats, first: int, last: int, window: Floats) -> float:
+    summed = copies(0.0)
+    for at in range(first, last, LANES):
+        summed += load(masses, at) * load(window, at - first)
+    return float(total(summed))
 
 
 @inlined
