@@ -42,15 +42,22 @@ def conflict_adaptation(subjects: int = 200, trials: int = 400, seed: int | None
         cost = means["incongruent"] - means["congruent"]
         proportions.append(row(name, f"effect, {share:.0%} incongruent", cost.mean(), cost.sem()))
 
-    window = {"since": -8 * model.params["step"], "until": 14 * model.params["step"]}
-    course = ns.record(
-        variants["no memory"], "conflict", "incongruent",
-        trials=10 * subjects, seed=seed, locked_to="response", **window,
+    cycle, order = model.params["step"], ns.sequence(KINDS, 40, seed=seed)
+    steady, course = (
+        ns.record(
+            variant, "conflict", "incongruent", sequence=order, subjects=subjects, seed=seed,
+            locked_to="response", since=-8 * cycle, until=14 * cycle,
+        )
+        for variant in (variants["no memory"], model)
     )  # fmt: skip
-    locked = course.pivot_table("conflict", "time", "correct")
+    held, adapting = (x.pivot_table("conflict", "time", "correct") for x in (steady, course))
     peaks = [
-        {"condition": name, "measure": "conflict_peak", "unit": "ms", "model": 1000 * time}
-        for name, time in (("correct", locked[True].idxmax()), ("error", locked[False].idxmax()))
+        {"condition": name, "measure": measure, "unit": unit, "model": value}
+        for name, correct in (("correct", True), ("error", False))
+        for measure, unit, value in (
+            ("conflict_peak", "ms", 1000 * held[correct].idxmax()),
+            ("conflict_after", "activation", adapting[correct].loc[4.5 * cycle :].iloc[0]),
+        )
     ]
 
     even = runs["both rules", 0.5]
@@ -76,7 +83,8 @@ def conflict_adaptation(subjects: int = 200, trials: int = 400, seed: int | None
     report.text(
         "Input ends six cycles after the response. Before a correct response the conflict is "
         "between the flankers and the target. After an error it comes as the right response "
-        "catches up, like the error-related negativity."
+        "catches up, like the error-related negativity. The peaks are with the memories held. As "
+        "they vary, conflict has no second peak, but is still high five cycles after an error."
     )
     report.table("adaptation-conflict", ns.results_table("conflict-adaptation", peaks))
     caption = "Conflict on incongruent trials, locked to the response."

@@ -28,13 +28,14 @@ from ..likelihood.continuous import continuous, in_seconds, is_exact
 from ..likelihood.design import Design
 from ..likelihood.observations import Observations
 from ..model import Network
+from ..results.over_sequence import even_mix
 from ..results.prediction import Prediction, predict
 from ..results.usage import Solved, how_solved
 from ..studies import Failure, Study
 from .models import Candidate, shared_conditions
 
 _NOMINAL_TRIALS = 3000  # Puts the loss on the scale for which the search's tolerances are set.
-_SIMULATED_TRIALS = 100_000
+TARGET_TRIALS = 100_000
 _MOST_BINS = 100
 _INDISTINGUISHABLE = 1e-7
 _Z_ONE_SIDED_95 = 1.644854
@@ -108,11 +109,18 @@ def timed(network: Network) -> Network:
 
 def as_mimic(model: Network) -> Network:
     """A lattice spread over its own steps keeps its bins' masses. Simulations need smoothing."""
+    if model.has_memory:
+        raise ModelError(
+            f"{model.name} has a memory, and a mimic is fitted to distributions, which have no "
+            "order. Use model.without_memory(), or simulate trials and compare the models on those."
+        )
     return continuous(model, smooth=not is_exact(model))
 
 
 def target_of(network: Network, conditions: Sequence[str], seed: int) -> Prediction:
-    return predict(network, conditions, trials=_SIMULATED_TRIALS, seed=seed)
+    """With a memory, the conditions come equally often and in a random order."""
+    order = even_mix(network, conditions, seed) if network.has_memory else None
+    return predict(network, conditions, trials=TARGET_TRIALS, seed=seed, sequence=order)
 
 
 def binned(target: Prediction) -> list[Bins]:
@@ -171,7 +179,7 @@ def imitate(model: Network, conditions: list[str], bins: list[Bins], options: Op
     values = design.slots.to_values(best.unit)
 
     # A simulated search has fitted its own random numbers too, and an exact one ran unchecked.
-    scoring = design.reseeded(1, _SIMULATED_TRIALS).changed(resolution=None)
+    scoring = design.reseeded(1, TARGET_TRIALS).changed(resolution=None)
     objective = Binned(scoring, cells, scaled, unanswered, "g2")
     ratios = objective.observed_terms - objective(values[None]).terms[0]
     divergence, needed = _separation(ratios, objective.weights / _NOMINAL_TRIALS)

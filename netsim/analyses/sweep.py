@@ -12,14 +12,19 @@ from ..inference.options import Options, several
 from ..likelihood.design import condition_for
 from ..model import Network
 from ..results.checks import ModelLike, checked_model
+from ..results.experiment import as_table
+from ..results.over_sequence import even_mix, prediction_from, run_over
 from ..results.prediction import predict
+from ..results.sequential import sequential_effects
 from ..results.usage import Solved, note_use
 from ..studies import Failure, Study
-from .mimicry import Mimic, as_mimic, binned, imitate, target_of, timed
+from .mimicry import TARGET_TRIALS, Mimic, as_mimic, binned, imitate, target_of, timed
 from .models import Models, labelled, shared_conditions
 
 _COLUMNS = ("model", "condition", "measure", "value")
 _BEHAVIOUR = ("accuracy", "no_response", "mean_correct_rt", "mean_error_rt")
+_CONFLICT = "congruent", "incongruent"
+_TRIALS_IN_ORDER = 40_000  # Of each condition. The Gratton effect's error is then about 1 ms.
 
 
 class Plan(NamedTuple):
@@ -54,6 +59,7 @@ def sweep(
     models: Models | None = None,
     *,
     conditions: Sequence[str] | None = None,
+    sequence: pd.DataFrame | Sequence[str] | None = None,
     seed: int = 0,
     study: Study | None = None,
 ) -> Sweep:
@@ -64,6 +70,8 @@ def sweep(
         grid: The values of each parameter to vary.
         models: Diffusion models to fit to the network at each point, as `ns.compare` does.
         conditions: By default, all that the network shares with those models.
+        sequence: Trials to run in order at each point, as in `ns.simulate`. By default, a model
+            with memory gets the conditions equally often, in a random order.
         seed: Used at every point, so that a simulated network changes smoothly.
         study: Where the points run and are saved.
 
@@ -71,7 +79,8 @@ def sweep(
         A tidy table: a column for each swept parameter, then `model`, `condition`, `measure` and
         `value`. The network's rows hold its behaviour. A fitted model's rows have no condition,
         and hold its `divergence` and parameters, with a `note` if one is at its bound. A point
-        that failed has the reason in `failure`.
+        that failed has the reason in `failure`. Trials in order add the effects on RT of
+        `ns.sequential_effects`: `post-error`, and `gratton` if there are its two conditions.
     """
     axes = {name: list(v) if np.iterable(v) else [] for name, v in grid.items()}
     if not axes or not all(axes.values()):
@@ -83,13 +92,20 @@ def sweep(
     network, mimics = checked_model(network), {}
     if models is not None:
         network, mimics = timed(network), {k: as_mimic(m) for k, m in labelled(models).items()}
+    order = None if sequence is None else as_table(sequence)
+    if conditions is None and order is not None and "condition" in order:
+        conditions = sorted(map(str, order["condition"].dropna().unique()))
     if conditions is None:
         conditions = shared_conditions([network, *mimics.values()])
     for model, name in itertools.product(mimics.values(), several(conditions)):
         condition_for(model, name)
-    names = [condition.name for condition in network.select(conditions)]
+    names = several(conditions)
+    if order is None or not network.suits_any_condition:
+        names = [condition.name for condition in network.select(conditions)]
+    if order is None and network.has_memory:
+        order = even_mix(network, names, seed)
     points = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
-    tasks = [(network.set(**point), names, mimics, seed) for point in points]
+    tasks = [(network.set(**point), names, mimics, seed, order) for point in points]
     outcomes = (study or Study()).map(_at_point, tasks, "sweeping")
 
     rows: list[dict[str, Any]] = []
@@ -107,14 +123,20 @@ def sweep(
 
 
 def _at_point(
-    network: Network, conditions: list[str], models: dict[str, Network], seed: int
-) -> Point:
-    target = (target_of if models else predict)(network, conditions, seed=seed)
+    network: Network, conditions: list[str], models: dict[str, Network], seed: int,
+    order: pd.DataFrame | None,
+) -> Point:  # fmt: skip
+    if order is None:
+        target, effects = (target_of if models else predict)(network, conditions, seed=seed), {}
+    else:
+        trials = run_over(network, order, TARGET_TRIALS if models else _TRIALS_IN_ORDER, seed)
+        target, effects = prediction_from(network, trials, conditions), _effects(trials)
     rows = [
         dict(zip(_COLUMNS, (network.name, row["condition"], measure, row[measure]), strict=True))
         for row in target.summary().to_dict("records")
         for measure in _BEHAVIOUR
     ]
+    rows += [{"model": network.name, "measure": k, "value": v} for k, v in effects.items()]
     options = Options(seed=seed)
     mimics = {k: imitate(model, conditions, binned(target), options) for k, model in models.items()}
     for label, mimic in mimics.items():
@@ -122,3 +144,9 @@ def _at_point(
         for name, value in ({"divergence": mimic.divergence} | mimic.params).items():
             rows.append({"model": label, "measure": name, "value": value} | note)
     return Point(rows, target.how_solved, target.simulations, mimics)
+
+
+def _effects(trials: pd.DataFrame) -> dict[str, float]:
+    pair = _CONFLICT if set(_CONFLICT) <= set(trials["condition"].unique()) else None
+    sizes = sequential_effects(trials, pair).set_index("effect")["mean_correct_rt"]
+    return {name: sizes[name] for name in ("gratton", "post-error") if name in sizes}

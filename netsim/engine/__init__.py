@@ -8,26 +8,29 @@ The other names serve those three. `sample` draws trials from a `Solution`. `sol
 `Formulas` evaluates formulas for many rows, and `kernel`, `helper` and `summing` compile a loop,
 in which `Lanes` and its functions work on eight numbers at a time.
 
-For a model with memory, `step_sequences` simulates trials in order, and `Recall` works out the
-memories on people's trials. `Endings` tells it how those trials may have ended. `Grid` and `blend`
-interpolate between solutions, and `solution_from` counts simulated trials into one.
+For a model with memory, `step_sequences` simulates trials in order, and `record_sequences` follows
+them over time. `Recall` works out the memories on people's trials, and `Endings` tells it how those
+trials may have ended. `Grid` and `blend` interpolate between solutions, and where no grid will do,
+`filtered` runs a particle filter. `solution_from` counts simulated trials into a solution.
 A `Learner` trains the `Route`s of a layered network by some `Method`.
 """
 
 from .distributions.sampling import sample
 from .distributions.solution import Solution
-from .interpolation import Grid, blend, pooled, spans
+from .interpolation import Counts, Grid, blend, pooled, spans
 from .simd.compiling import helper, kernel, summing
 from .simd.lanes import LANES, Lanes, copies, load, sqrt, store, where
 from .solvers.choice import by_program, solver_for
 from .solvers.endings import Endings, followed, has_one_ending, keeps_decisions, simulated
+from .solvers.filtering import Particles, filtered
 from .solvers.histograms import solution_from
 from .solvers.quadrature import normal_rule
 from .solvers.recall import RAN_OUT, History, Recall
 from .solving import Coding, solve
 from .stepping.clock import affine_parts, deciding_inputs, mean_delays, trial_ends
 from .stepping.montecarlo import MOMENT, record, response_of, step
-from .stepping.sequences import Schedule, memory_blew_up, step_sequences
+from .stepping.sequence_facts import Schedule
+from .stepping.sequences import Sequences, memory_blew_up, record_sequences, step_sequences
 from .stepping.trials import TrialArrays
 from .stepping.updates import at_start, finals_of, resets_of
 from .tape.formulas import Formulas
@@ -39,6 +42,7 @@ __all__ = [
     "MOMENT",
     "RAN_OUT",
     "Coding",
+    "Counts",
     "Endings",
     "Formulas",
     "Grid",
@@ -46,9 +50,11 @@ __all__ = [
     "Lanes",
     "Learner",
     "Method",
+    "Particles",
     "Recall",
     "Route",
     "Schedule",
+    "Sequences",
     "Solution",
     "TrialArrays",
     "affine_parts",
@@ -57,6 +63,7 @@ __all__ = [
     "by_program",
     "copies",
     "deciding_inputs",
+    "filtered",
     "finals_of",
     "followed",
     "has_one_ending",
@@ -69,6 +76,7 @@ __all__ = [
     "normal_rule",
     "pooled",
     "record",
+    "record_sequences",
     "resets_of",
     "response_of",
     "sample",

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Integers
-from .simd.compiling import helper, inlined, kernel
+from .simd.compiling import inlined, kernel
 
 _LOG_OF_NOTHING = -600.0  # Below this a density has underflowed, or nearly, and is not smooth.
 # Between nodes a log density may pass the highest of them by this much. More would be the ringing
@@ -20,6 +20,9 @@ _MOST_OVERSHOOT = 2.0
 # its ends: by this share of its length, over the square of the count of nodes. That multiplies its
 # error by at most cosh(2 √2) = 8.5.
 _MARGIN = 2.0
+
+Counts = int | tuple[int, ...]
+"""How many nodes every axis has, or each one."""
 
 
 class Grid(NamedTuple):
@@ -36,22 +39,24 @@ class Grid(NamedTuple):
     is_listed: np.ndarray
 
     @classmethod
-    def between(cls, lows: Floats, highs: Floats, count: int) -> "Grid":
+    def between(cls, lows: Floats, highs: Floats, count: Counts) -> "Grid":
         """Chebyshev's extreme points, which include both ends. Those are [cell, set, axis]."""
-        shares = (1 - np.cos(np.linspace(0, np.pi, count))) / 2
+        counts = np.full(lows.shape[2], count, np.intp)
+        turns = np.arange(counts.max(initial=1)) / np.maximum(counts[:, None] - 1, 1)
+        shares = (1 - np.cos(np.pi * np.minimum(turns, 1))) / 2
         nodes = lows[..., None] * (1 - shares) + highs[..., None] * shares
         nodes = np.clip(nodes, lows[..., None], highs[..., None])
-        axes = lows.shape[2]
-        return cls(nodes, np.full(axes, count, np.intp), np.zeros(axes, bool))
+        return cls(nodes, counts, np.zeros(len(counts), bool))
 
     @classmethod
     def over(
-        cls, values: Floats, cells: Integers, cell_count: int, count: int, families: Integers
+        cls, values: Floats, cells: Integers, cell_count: int, count: Counts, families: Integers
     ) -> "Grid":
         """With at most `count` nodes an axis, for values as [axis, set, trial]. See `pooled`."""
-        lows, highs, listed, sizes = spans(values, cells, cell_count, count)
+        most = int(np.full(len(values), count).max(initial=1))
+        lows, highs, listed, sizes = spans(values, cells, cell_count, most)
         grid = cls.between(*pooled(lows, highs, families), count)
-        for axis in np.flatnonzero(sizes <= count):
+        for axis in np.flatnonzero(sizes <= grid.counts):
             grid.nodes[:, :, axis] = listed[:, :, axis]
             grid.counts[axis], grid.is_listed[axis] = max(sizes[axis], 1), True
         return grid
@@ -118,7 +123,7 @@ def _spans(
                     sizes[at] += 1
 
 
-@helper
+@inlined
 def weigh(grid: Grid, cell: int, s: int, point: Floats, weights: Floats, work: Floats) -> None:
     """Fill in the weight of each of the grid's points. `work` has room for one axis's nodes."""
     size, weights[0] = 1, 1.0

@@ -59,7 +59,6 @@ class Problem:
             model, table, free, options.bounds, options.by_response, options.simulations,
             options.seed, in_cells or options.method != "ml",
         )  # fmt: skip
-        self.design.refuse_slow_search()
         self.labels = table["condition"].to_numpy(str)[self.kept]
         self.found_cuts: list[Side] = []
         if len(rts := self.trials.rts[self.trials.answered]) < _FEWEST_RESPONSES:
@@ -119,9 +118,9 @@ class Problem:
 
     def scoring_design(self) -> Design:
         """For a simulated model, a design with more trials than the search had, and other ones."""
-        if not self.design.is_simulated:
-            return self.design.for_scoring()
-        return self.design.reseeded(RESCORINGS + 1, RESCORINGS * self.design.simulations)
+        if not (design := self.design.for_scoring()).is_simulated:
+            return design
+        return design.reseeded(RESCORINGS + 1, RESCORINGS * design.simulations)
 
     def refuse_idle_parameters(self, asked: list[str]) -> None:
         """Refuse to estimate what makes no difference to these trials."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..likelihood.design import Design
+from ..likelihood.filters import particles_of
 from ..likelihood.observations import Observations
 from ..likelihood.slots import Range
 from ..likelihood.trial_design import TrialDesign
@@ -46,6 +47,7 @@ class Procedure:
         intervals: From the profile likelihood, an emulator of a simulated one, or the curvature.
         has_spreads: Whether any variability across trials was estimated.
         resamplings: Of a bootstrap, which then gave the intervals.
+        particles: Those of the search, if a particle filter gave the likelihood.
         seed: The seed.
         versions: Of netsim and the libraries under it.
     """
@@ -73,6 +75,7 @@ class Procedure:
     starts: int = 0
     intervals: Literal["profile", "emulator", "curvature"] = "profile"
     resamplings: int = 0
+    particles: int = 0
 
     def entry(self) -> ProcedureEntry:
         """As a file holds it."""
@@ -108,6 +111,7 @@ def procedure_of(problem: Problem, trials: Observations | None = None) -> Proced
         is_go_nogo=bool((trials.withheld >= 0).any()),
         covariates=design.covariates if isinstance(design, TrialDesign) else [],
         reads_course=isinstance(design, TrialDesign) and design.reads_course,
+        particles=particles_of(design) if design.is_filtered else 0,
         people=len(np.unique(trials.people)) if trials.people.any() else 0,
         has_spreads=any(slot.is_spread for slot in design.slots.slots),
         seed=options.seed,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -173,8 +173,10 @@ class Design:
         """The design whose likelihood a fit reports, if a search makes do with a rougher one."""
         return self
 
-    def refuse_slow_search(self) -> None:
-        """Refuse a likelihood that could be evaluated, but would take days to maximise."""
+    @property
+    def is_filtered(self) -> bool:
+        """Whether a particle filter gives the likelihood, which is then rough in every slot."""
+        return False
 
     def needed_resolution(self, values: Floats) -> int:
         """The level at which the exact solvers keep their promise of accuracy for these sets."""
@@ -183,7 +185,7 @@ class Design:
         solutions = self.changed(resolution=None).solve(values)[0]
         return max(solution.resolution for solution in solutions)
 
-    def changed(self, **attributes: Any) -> Design:
+    def changed(self, **attributes: Any) -> Self:
         """A copy with other `slots`, or another `resolution`."""
         twin = copy.copy(self)
         vars(twin).update(attributes)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..arrays import Floats, Integers
 from ..data import by_person, changes, refuse_disorder
-from ..engine import RAN_OUT, History, finals_of, resets_of, response_of, trial_ends
+from ..engine import RAN_OUT, History, resets_of, response_of, trial_ends
 from ..errors import DataError, ModelError
 from ..model import Network, find, formulas
 from .design import Design
@@ -88,10 +88,4 @@ def _refuse_unknowable(design: Design) -> None:
         raise ModelError(
             f"{model.name} remembers which response was given, and accuracy does not tell that. "
             "Fit it with by_response=True (--by-response)."
-        )
-    within_trial = set(structure.one_trial.nodes)
-    for draw in (d for d in find("draw", *finals_of(structure)) if d not in within_trial):
-        raise ModelError(
-            f"A memory of {model.name} moves at random, by ns.{draw}, and no trial shows that "
-            "draw. Such a model can be simulated, but has no likelihood here."
         )

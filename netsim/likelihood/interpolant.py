@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..engine import Grid, blend, spans
+from ..engine import Counts, Grid, blend, spans
+from .filters import Filters
 from .node_solver import NOT_FINITE, NodeSolver
 from .queries import Queries
 from .recalling import Recalling
@@ -40,7 +41,7 @@ class Interpolant:
         self,
         design: TrialDesign,
         slots: Floats,
-        nodes: int,
+        nodes: Counts,
         fineness: int | None,
         families: Integers | None = None,
     ) -> None:
@@ -63,6 +64,10 @@ class Interpolant:
             self.solver.solve_grid(self.grid, lows[..., -1])
         shifts = self.solver.shifts
         self.is_shifted = bool((lows[..., -1] != shifts).any() or (highs[..., -1] != shifts).any())
+
+    @property
+    def penalty(self) -> Floats:
+        return self.solver.penalty
 
     @property
     def is_exact(self) -> bool:
@@ -123,9 +128,11 @@ class TrialQueries(Queries):
         return Queries(self._design, self._cells, self._outcomes, self.times)
 
     def evaluate(self, solutions: Any, sets: int, cumulative: bool) -> Floats:
-        solved: Interpolant = solutions
+        solved: Interpolant | Filters = solutions
         if not len(self.times):
             return np.empty((sets, 0))
+        if isinstance(solved, Filters):
+            return solved.read(self._trials, self._outcomes, self.times, cumulative)
         if solved.grid is None:
             found = solved.one_by_one(self._trials, self._outcomes, self.times, cumulative)
         else:

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Floats, Integers
+from ..engine import Counts
+from . import simulated_levels
+from .filters import Filters
 from .interpolant import Interpolant
 from .trialwise import Densities
 
@@ -17,10 +20,6 @@ if TYPE_CHECKING:
 # level after these solves every trial.
 _NODES = 5, 9, 17, 33, 65, 129
 _MOST_POINTS = 300  # In a cell's grid
-# By the number of axes. A simulation's own error hides that of the interpolation, so it is not
-# refined, and each further node costs a whole simulation.
-_SIMULATED_NODES = 1, 5, 4, 3
-MOST_SIMULATED_AXES = len(_SIMULATED_NODES) - 1
 # A network that answers at a threshold, with no noise, jumps from step to step, and no polynomial
 # fits that. If its memory reads its course too, trials can only be solved one after another, which
 # would make a fit take many minutes. So at this last level it is searched on a grid, which rounds
@@ -39,11 +38,11 @@ _CLOSED_FORM_GAP, _MARCHED_GAP, _NEGLIGIBLE_DENSITY = 1e-6, 1e-3, 1e-12
 _NEARLY_THE_SAME = 0.005  # As a share of a parameter's range. It is a few of a search's nudges.
 
 
-def nodes_at(design: TrialDesign, level: int) -> int:
+def nodes_at(design: TrialDesign, level: int) -> Counts:
     """How many nodes each axis has, or 0 if each trial is solved for itself."""
     axes = design.axes.size
     if design.is_simulated:
-        return _SIMULATED_NODES[axes] if axes <= MOST_SIMULATED_AXES else 0
+        return simulated_levels.nodes_at(design, level)
     if level == _ROUNDED_OFF:
         return max(n for n in _NODES if n <= _ROUNDING_NODES and n**axes <= _MOST_POINTS)
     trials = len(design.history.cells) / len(design.conditions)
@@ -51,8 +50,15 @@ def nodes_at(design: TrialDesign, level: int) -> int:
     return _NODES[level] if level < _EACH_TRIAL and _NODES[level] ** axes <= most else 0
 
 
-def at_resolution(design: TrialDesign, values: Floats, resolution: int) -> Interpolant:
+def is_filtered(design: TrialDesign) -> bool:
+    level = (design.resolution or 0) // _LEVELS_OF_A_SOLVER
+    return design.is_simulated and not nodes_at(design, level)
+
+
+def at_resolution(design: TrialDesign, values: Floats, resolution: int) -> Interpolant | Filters:
     """With no check, so that it is smooth in the values."""
+    if is_filtered(design):
+        return Filters(design, values)
     level, fineness = divmod(resolution, _LEVELS_OF_A_SOLVER)
     families, nodes = _families(design, values), nodes_at(design, level)
     solved = Interpolant(design, values, nodes, fineness, families)
@@ -72,15 +78,20 @@ def _families(design: TrialDesign, values: Floats) -> Integers:
     return families
 
 
-def accurate(design: TrialDesign, values: Floats) -> Interpolant:
+def accurate(design: TrialDesign, values: Floats) -> Interpolant | Filters:
     """With as many nodes as change nothing any more."""
+    if design.is_simulated:
+        found = simulated_levels.needed(design, values, 0)[1] or Filters(design, values)
+        if len(values) == 1 and isinstance(found, Filters):
+            found.refuse_failure()
+        return found
     gap = _CLOSED_FORM_GAP if design.is_closed_form and not design.reads_course else _MARCHED_GAP
     densities, before, level = Densities(design, design.scored), None, 0
     while True:
         solved = Interpolant(design, values, nodes_at(design, level), None)
         if len(values) == 1:
             solved.solver.refuse_failure()
-        if solved.is_exact or design.is_simulated:
+        if solved.is_exact:
             return solved
         now = densities.of_solutions(solved, len(values))[0]
         if before is not None and (abs(now - before) <= gap * now + _NEGLIGIBLE_DENSITY).all():
@@ -91,12 +102,12 @@ def accurate(design: TrialDesign, values: Floats) -> Interpolant:
 def needed_resolution(design: TrialDesign, values: Floats) -> int:
     """For a fit. It is never below the design's own."""
     level, fineness = divmod(design.resolution or 0, _LEVELS_OF_A_SOLVER)
-    solved = Interpolant(
-        design, values, nodes_at(design, level), 0 if design.is_simulated else None
-    )
-    solved.solver.refuse_failure()
     if design.is_simulated:
-        return 0
+        if is_filtered(design):
+            Filters(design, values).refuse_failure()
+        return simulated_levels.needed(design, values, level)[0] * _LEVELS_OF_A_SOLVER
+    solved = Interpolant(design, values, nodes_at(design, level), None)
+    solved.solver.refuse_failure()
     fineness = max(fineness, *(each.resolution for each in solved.solver.solutions))
     densities, people = Densities(design, design.scored), design.scored.people.max() + 1
     while not solved.is_exact and level != _ROUNDED_OFF:

@@ -57,7 +57,7 @@ def loglik(
     values = np.array([sets[name] for name in design.slots.names]).T if sets else np.empty((1, 0))
     logs = np.full((len(values), len(table)), np.nan)
     checked, rough = (Densities(design.changed(resolution=level), observed) for level in (None, 0))
-    size = _TRIALWISE_BATCH if design.is_trialwise else _BATCH
+    size = 1 if design.is_filtered else _TRIALWISE_BATCH if design.is_trialwise else _BATCH
     for first in range(0, len(values), size):
         densities, is_possible = _densities(checked, rough, values[first : first + size])
         if params is None and not is_possible[0]:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .trial_design import TrialDesign
 
 NOT_FINITE = "A memory, or a formula that reads one, stops being a finite number."
-_FAILURE = 1e6  # The penalty of a set under which some trial cannot be run at all
+FAILURE = 1e6  # The penalty of a set under which some trial cannot be run at all
 
 
 class NodeSolver:
@@ -37,7 +37,7 @@ class NodeSolver:
 
     @property
     def penalty(self) -> Floats:
-        return np.asarray(self._penalty + _FAILURE * self.failed.any(axis=0))
+        return np.asarray(self._penalty + FAILURE * self.failed.any(axis=0))
 
     def refuse_failure(self) -> None:
         if self._cause:

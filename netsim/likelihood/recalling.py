@@ -3,7 +3,17 @@
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..engine import Endings, Grid, Solution, followed, keeps_decisions, pooled, simulated, spans
+from ..engine import (
+    Counts,
+    Endings,
+    Grid,
+    Solution,
+    followed,
+    keeps_decisions,
+    pooled,
+    simulated,
+    spans,
+)
 from .node_solver import NodeSolver
 
 _ROUGH_NODES = 1, 3  # Of the passes that only find how far the memories range
@@ -23,7 +33,7 @@ class Recalling:
         self._solver, self._design, self._rows = solver, solver.design, solver.rows
         self._recall = self._design.recall(self._rows)
 
-    def on_grid(self, nodes: int, families: Integers) -> tuple[Floats, Grid]:
+    def on_grid(self, nodes: Counts, families: Integers) -> tuple[Floats, Grid]:
         """The values, and a grid that spans them. The solver is left with its solutions.
 
         The grid must span the memories, which depend on what is solved on it. So rough passes,
@@ -67,7 +77,7 @@ class Recalling:
             self._recall.run(grid, Endings.joined(tables), trial)
         return self._recall.values
 
-    def _grid(self, lows: Floats, highs: Floats, nodes: int) -> Grid:
+    def _grid(self, lows: Floats, highs: Floats, nodes: Counts) -> Grid:
         """The spans end with that of the shift, which is no axis."""
         lows, highs = lows[..., :-1], highs[..., :-1]
         if self._design.is_simulated:

@@ -2,7 +2,7 @@
 
 Solving each trial for itself takes hundreds of times as long as solving each cell. So each cell
 is solved at a few values, and the trials' densities are interpolated. That is checked against more
-nodes, and where no number of them will do, each trial is solved after all.
+nodes, and where no number of them will do, each trial is solved, or filtered, after all.
 """
 
 from __future__ import annotations
@@ -17,8 +17,7 @@ import pandas as pd
 
 from ..arrays import Floats, Integers
 from ..engine import RAN_OUT, Recall, Solution, at_start, finals_of, has_one_ending, response_of
-from ..errors import LimitError
-from ..model import Condition, Network, Structure
+from ..model import Condition, Network, Structure, find
 from . import levels
 from .axes import Axes, axes_of
 from .design import Design, condition_for
@@ -46,10 +45,12 @@ class TrialDesign(Design):
     Attributes:
         scored: The trials that count. Their `cells` are their places in the `history`.
         reads_course: Whether an update reads a trial's course, and not only what the data show.
+        has_hidden_draws: Whether an update reads a draw that no trial shows.
+        is_scoring: Whether this is the copy that `for_scoring` gives.
         horizon: The latest RT to which such a course is followed.
     """
 
-    is_trialwise = True
+    is_trialwise, is_scoring = True, False
 
     def __init__(
         self, table: pd.DataFrame, trials: Observations, counted: np.ndarray,
@@ -70,12 +71,16 @@ class TrialDesign(Design):
             self.horizon = _FAR_PAST_THE_END * times[self.history.outcomes == RAN_OUT].max()
         self.known_endings: dict[Any, tuple[Floats, Floats]] = {}
         self.reads_course = bool(finals_of(structure))
+        draws = find("draw", *finals_of(structure))
+        self.has_hidden_draws = not set(structure.one_trial.nodes).issuperset(draws)
         self.has_one_ending = all(
             has_one_ending(self.axes.structure, self.node_conditions[members[0]])
             for members in self.batches
         )
         self.is_simulated |= self.reads_course and not self.has_one_ending
         self.is_closed_form &= not self.is_simulated
+        if self.is_filtered:
+            self.method = "Monte Carlo, by a particle filter"
         self.method += ", in trial order" * model.has_memory
         self.columns = [*self.columns, *covariates]
         given = [self.inputs.index(name) for name in covariates]
@@ -139,29 +144,27 @@ class TrialDesign(Design):
     def queries(self, cells: Integers, outcomes: Integers, times: Floats) -> Queries:
         return TrialQueries(self, cells, outcomes, times)
 
-    def refuse_slow_search(self) -> None:
-        if self.is_simulated and not levels.nodes_at(self, 0):
-            raise LimitError(
-                f"{self.model.name} must be simulated, and {self.axes.size} of its values differ "
-                f"from trial to trial. A fit can follow {levels.MOST_SIMULATED_AXES}. ns.loglik "
-                "takes any number, as it can simulate each trial for itself."
-            )
+    @property
+    def is_filtered(self) -> bool:
+        return levels.is_filtered(self)
 
     def solve(self, values: Floats) -> tuple[Any, Floats]:
         if self.resolution is None:
             solved = levels.accurate(self, values)
         else:
             solved = levels.at_resolution(self, values, self.resolution)
-        return solved, solved.solver.penalty
+        return solved, solved.penalty
 
     def needed_resolution(self, values: Floats) -> int:
         return levels.needed_resolution(self, values)
 
     def for_scoring(self) -> Design:
-        return self.changed(resolution=levels.for_scoring(self.resolution))
+        return self.changed(resolution=levels.for_scoring(self.resolution), is_scoring=True)
 
     def typical(self, trials: Observations, values: Floats) -> Observations:
         """A few trials of each condition, evenly spread over what differs between them."""
+        if self.is_filtered:
+            return trials
         own = self.solve(values[None])[0].values[::-1, 0][:, trials.cells]
         order = np.lexsort((*own, trials.low, trials.high, self.cells_of(trials)))
         taken = []

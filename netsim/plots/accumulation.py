@@ -60,7 +60,7 @@ def drift(
     for name, hue in hues.items():
         for node in nodes:
             look: dict[str, Any] = {"color": hue, "linestyle": _ROLES[chosen.role(node, name)]}
-            ax.plot(*_mean_drift(network, node, name, until), linewidth=1.6, **look)
+            ax.plot(*_mean_drift(chosen, node, name, until), linewidth=1.6, **look)
     return _finished(ax, chosen, "Drift")
 
 
@@ -111,12 +111,14 @@ def _draw_bounds(ax: Axes, chosen: _Chosen, table: pd.DataFrame) -> None:
 
 
 def _mean_drift(
-    network: Network, node: EvidenceNode, condition: str, until: float | None
+    chosen: _Chosen, node: EvidenceNode, condition: str, until: float | None
 ) -> tuple[Any, Any]:
     """Times from 0 and the drift. Activations hold for a step, so they give a point a step."""
+    network = chosen.network
     watched = {"drift": node.drift, "step": network.step}
-    course = record(network, watched, condition, trials=_TRIALS_IN_A_MEAN, until=until, seed=0)
-    course = course[course["time"] >= 0]
+    shown = list(chosen.hues) if network.has_memory else condition  # A memory depends on the mix.
+    course = record(network, watched, shown, trials=_TRIALS_IN_A_MEAN, until=until, seed=0)
+    course = course[(course["time"] >= 0) & (course["condition"] == condition)]
     moments = course["time"]
     if any(read.op == "activation" for read in walk([node.drift])):
         moments = np.ceil(moments / course["step"] - 1e-6)

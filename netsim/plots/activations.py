@@ -38,7 +38,7 @@ def time_courses(
     Args:
         recording: What `ns.record` returns. If it is locked to the response, a line covers the
             times that at least half of its trials reach.
-        by: For a recording with `locked_to`, other columns to split lines by, such as "correct".
+        by: Other columns to split lines by, such as "correct" in a recording with `locked_to`.
         most: How many things to name.
         ax: The axes to draw on. By default, new ones.
     """
@@ -154,7 +154,11 @@ def _means(recording: pd.DataFrame, by: list[str]) -> dict[str, pd.DataFrame]:
         raise DataError("Expected the time courses that ns.record(model) returns.")
     for name in (name for name in by if name not in recording):
         raise unknown("column", name, recording.columns)
-    labels = [*_LABELS[:2], *by, *recording.attrs.get("outcomes", ())]
+    labels = [
+        *_LABELS[:2],
+        *by,
+        *(x for k in ("labels", "outcomes") for x in recording.attrs.get(k, ())),
+    ]
     means = {}
     for levels, part in recording.dropna(subset="time").groupby(by, sort=False, observed=True):
         moments = part.drop(columns=labels, errors="ignore").groupby("time")

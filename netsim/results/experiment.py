@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,58 +31,85 @@ def run_experiment(
     seed: int, all_memory: bool,
 ) -> pd.DataFrame:  # fmt: skip
     """See `ns.simulate`."""
-    table = as_table(sequence)
-    order, is_first = by_person(table)
-    resets = [is_first | changes(table, columns, order) for columns in resets_of(model.structure)]
-    if model.has_memory and trial_column(table):
-        refuse_disorder(table, np.all(resets, axis=0))
-    table, grid = table.iloc[order] if is_first[1:].any() else table, _grid(is_first)
-    sets, labels = _subjects(model, table, grid, subjects, params)
-    model, count = model.with_own_values(*sets), len(labels)
-    check_limit("trials", count * grid.shape[1], TRIALS)
     shown = model.structure.remembered if all_memory else list(model.memories)
-    check_limit("recorded values", count * grid.shape[1] * len(shown), RECORDED_VALUES)
+    return Experiment(model, sequence, subjects, params).run(seed, shown)[0]
 
-    conditions, codes = _conditions(model, table)
-    row, varying = _inputs(model, table, grid, conditions, codes, sets)
-    deadlines = np.array(latest_time(model))
-    if _DEADLINE in table:
-        deadlines = np.fmin(deadlines, table[_DEADLINE].to_numpy(float, na_value=np.nan)[grid])
-    shape, on_trial = (count, grid.shape[1]), np.where(grid < 0, -1, codes[grid])
-    schedule = Schedule(
-        shape, conditions, on_trial, row, varying, [each[grid] for each in resets], deadlines
-    )
-    _refuse_impossible(model, schedule, {})
-    done = step_sequences(model.structure, schedule, seed, shown)
 
-    is_run = np.broadcast_to(grid >= 0, shape)
-    memories = dict(zip(shown, done.memories, strict=True))
-    for name, values in memories.items():
-        for trial in np.flatnonzero((~np.isfinite(values) & is_run).any(axis=0)):
-            raise memory_blew_up(name, int(trial))
-    if memories:
-        _refuse_impossible(model, schedule, memories)
-    taken = slice(None) if grid.min() >= 0 else is_run.ravel()
-    rows = np.broadcast_to(grid, shape).ravel()[taken]
-    names = pd.Index(response_of(model.structure).names)
-    outcomes = {"correct": done.correct, "rt": done.times, **memories}
-    columns: dict[str, Any] = {
-        "subject": labels.take(np.arange(count).repeat(shape[1])[taken]),
-        "trial": np.tile(np.arange(1, shape[1] + 1), count)[taken],
-        **{n: table[n].array.take(rows) for n in table if n not in ("subject", *_OUTCOMES, *shown)},
-        "response": pd.Categorical.from_codes(done.responses.ravel()[taken], names, validate=False),
-        **{name: values.ravel()[taken] for name, values in outcomes.items()},
-    }
-    for name, values in done.columns.items():
-        if name in columns:
-            raise ModelError(f"Starts cannot add a column {name!r}: the table has one already.")
-        columns[name] = pd.Series(values.ravel()[taken]).infer_objects()
-    if (own := trial_column(table)) not in (None, "trial"):
-        del columns[str(own)]
-        columns["trial"] = table[own].array.take(rows)
-    result = pd.DataFrame(columns, copy=False)
-    result.attrs.update(method="stepped in order", unit=model.unit)
-    return result
+class Experiment:
+    """A sequence, laid out for some subjects.
+
+    Attributes:
+        model: The model, in which any parameter that differs between subjects is an input.
+        is_run: As [subject, trial], where the subjects' sequences may differ in length.
+    """
+
+    def __init__(
+        self, model: Network, sequence: Any, subjects: int | None, params: ParameterSets | None
+    ) -> None:
+        table = as_table(sequence)
+        order, is_first = by_person(table)
+        resets = [
+            is_first | changes(table, columns, order) for columns in resets_of(model.structure)
+        ]
+        if model.has_memory and trial_column(table):
+            refuse_disorder(table, np.all(resets, axis=0))
+        table, grid = table.iloc[order] if is_first[1:].any() else table, _grid(is_first)
+        sets, labels = _subjects(model, table, grid, subjects, params)
+        model, count = model.with_own_values(*sets), len(labels)
+        check_limit("trials", count * grid.shape[1], TRIALS)
+
+        conditions, codes = _conditions(model, table)
+        row, varying = _inputs(model, table, grid, conditions, codes, sets)
+        deadlines = np.array(latest_time(model))
+        if _DEADLINE in table:
+            deadlines = np.fmin(deadlines, table[_DEADLINE].to_numpy(float, na_value=np.nan)[grid])
+        shape, on_trial = (count, grid.shape[1]), np.where(grid < 0, -1, codes[grid])
+        schedule = Schedule(
+            shape, conditions, on_trial, row, varying, [each[grid] for each in resets], deadlines
+        )
+        _refuse_impossible(model, schedule, {})
+        self.model, self.schedule, self.is_run = model, schedule, np.broadcast_to(grid >= 0, shape)
+        self._table, self._grid, self._labels = table, grid, labels
+
+    def run(self, seed: int, shown: Sequence[str]) -> tuple[pd.DataFrame, Floats]:
+        """The trials with the `shown` memories, and the moment of each one's decision."""
+        model, schedule, is_run, table = self.model, self.schedule, self.is_run, self._table
+        grid, labels, shape, count = self._grid, self._labels, is_run.shape, len(is_run)
+        check_limit("recorded values", is_run.size * len(shown), RECORDED_VALUES)
+        done = step_sequences(model.structure, schedule, seed, shown)
+        memories = dict(zip(shown, done.memories, strict=True))
+        for name, values in memories.items():
+            for trial in np.flatnonzero((~np.isfinite(values) & is_run).any(axis=0)):
+                raise memory_blew_up(name, int(trial))
+        if memories:
+            _refuse_impossible(model, schedule, memories)
+        taken = slice(None) if grid.min() >= 0 else is_run.ravel()
+        rows = np.broadcast_to(grid, shape).ravel()[taken]
+        names = pd.Index(response_of(model.structure).names)
+        outcomes = {"correct": done.correct, "rt": done.times, **memories}
+        columns: dict[str, Any] = {
+            "subject": labels.take(np.arange(count).repeat(shape[1])[taken]),
+            "trial": np.tile(np.arange(1, shape[1] + 1), count)[taken],
+            **{
+                n: table[n].array.take(rows)
+                for n in table
+                if n not in ("subject", *_OUTCOMES, *shown)
+            },
+            "response": pd.Categorical.from_codes(
+                done.responses.ravel()[taken], names, validate=False
+            ),
+            **{name: values.ravel()[taken] for name, values in outcomes.items()},
+        }
+        for name, values in done.columns.items():
+            if name in columns:
+                raise ModelError(f"Starts cannot add a column {name!r}: the table has one already.")
+            columns[name] = pd.Series(values.ravel()[taken]).infer_objects()
+        if (own := trial_column(table)) not in (None, "trial"):
+            del columns[str(own)]
+            columns["trial"] = table[own].array.take(rows)
+        result = pd.DataFrame(columns, copy=False)
+        result.attrs.update(method="stepped in order", unit=model.unit)
+        return result, done.moments.ravel()[taken]
 
 
 def shuffled(

@@ -11,15 +11,26 @@ from ..data import by_person
 from ..engine import TrialArrays, solution_from
 from ..errors import unknown
 from ..model import Network
-from .experiment import as_table, run_experiment
+from .experiment import as_table, run_experiment, shuffled
 from .prediction import Prediction
 
 _METHOD = "Monte Carlo, in trial order"
+_USUAL_LENGTH, _USUAL_ORDERS = 400, 32  # Trials of a sitting, and sittings
 
 
 def predict_over(
     model: Network, sequence: Any, conditions: str | Sequence[str] | None, trials: int, seed: int
 ) -> Prediction:
+    return prediction_from(model, run_over(model, sequence, trials, seed), conditions)
+
+
+def even_mix(model: Network, conditions: Sequence[str], seed: int) -> pd.DataFrame:
+    """For a model with memory that is given no sequence: the conditions in random orders."""
+    each = -(-_USUAL_LENGTH // len(conditions))
+    return shuffled(model, list(conditions), each, _USUAL_ORDERS, seed)
+
+
+def run_over(model: Network, sequence: Any, trials: int, seed: int) -> pd.DataFrame:
     """The whole sequence is run as often as gives a condition, on average, so many trials."""
     table = as_table(sequence)
     if "condition" not in table and len(known := model.select(None)) == 1:
@@ -29,7 +40,12 @@ def predict_over(
     if people := is_first.sum() - 1:
         subjects = np.cumsum(is_first) + (people + 1) * np.arange(runs)[:, None]
         table, runs = table.iloc[np.tile(order, runs)].assign(subject=subjects.ravel()), 0
-    done = run_experiment(model, table, runs or None, None, seed, False)
+    return run_experiment(model, table, runs or None, None, seed, False)
+
+
+def prediction_from(
+    model: Network, done: pd.DataFrame, conditions: str | Sequence[str] | None
+) -> Prediction:
     groups, labels = pd.factorize(done["condition"].astype("category"), sort=True)
     arrays = done["response"].cat.codes, done["rt"], done["correct"]
     outcomes = TrialArrays(*(each.to_numpy() for each in arrays))

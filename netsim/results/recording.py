@@ -1,8 +1,9 @@
 """Time courses from inside a model."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,25 +11,17 @@ import pandas as pd
 from .. import engine
 from ..arrays import Floats, Integers
 from ..errors import ModelError, unknown
-from ..model import (
-    Condition,
-    Elements,
-    EvidenceNode,
-    Expr,
-    Network,
-    Param,
-    Value,
-    as_expr,
-    as_group,
-    declared_in,
-    definer,
-    find,
-    substitute,
-    walk,
+from ..model import Condition, Elements, Expr, Network, Param, Value, definer, walk
+from .checks import (
+    ModelLike,
+    ParameterSets,
+    checked_count,
+    checked_model,
+    checked_seed,
+    latest_time,
 )
-from ..model import formulas as formulas_in
-from .checks import ModelLike, checked_count, checked_model, checked_seed, latest_time
 from .ranges import checked_row
+from .watched import named_formulas, resolved
 
 _EVENTS = "stimulus", "response"
 _DECIMALS, _SAME_TIME = 10, 1e-10  # Times that differ by less do so only by rounding.
@@ -40,11 +33,14 @@ def record(
     what: str | Elements | Iterable[str | Elements] | Mapping[str, Value] | None = None,
     conditions: str | Sequence[str] | None = None,
     *,
-    trials: int = 1,
+    trials: int | None = None,
     since: float | None = None,
     until: float | None = None,
     seed: int | None = None,
     locked_to: Literal["stimulus", "response"] | None = None,
+    sequence: pd.DataFrame | Sequence[str] | None = None,
+    subjects: int | None = None,
+    params: ParameterSets | None = None,
 ) -> pd.DataFrame:
     """Step a model and record its time courses, from the start and past any response.
 
@@ -55,22 +51,28 @@ def record(
         what: Modules, elements or accumulators, as objects or by name ("motor", "motor:red").
             Also the names of the model's signals, or a mapping that gives names to formulas.
             By default, every element and accumulator.
-        conditions: Names of its conditions. By default, all of them.
-        trials: How many for each condition.
+        conditions: Names of its conditions. By default, all of them. A `sequence` is run whole,
+            and only its trials of these conditions are kept.
+        trials: How many for each condition. By default one. For a model with memory, or for
+            several subjects, they are run in a random order.
         since: The time from which to record. By default, the start of the trial.
         until: The time at which to stop. By default, the model's duration, or 2 s without one.
         seed: The seed, for a model with noise.
         locked_to: Either choice adds each trial's `response`, `correct` and `rt`. With "response",
             `time`, `since` and `until` count from the trial's decision, and a trial with no
             response has one row, with no time.
+        sequence: Trials to run in order, as in `ns.simulate`.
+        subjects: How many simulated people do those trials.
+        params: Parameters that differ between those people.
 
     Returns:
         A row for each condition, `trial` and `time`, and a column for each thing recorded:
         "module:element" for an activation, and its own name for an accumulator's evidence.
+        Trials in order also have their `subject`, the sequence's own columns, and each memory.
     """
     model = checked_model(model)
-    chosen, watched = model.select(conditions), _formulas(model, what)
-    trials, seed = checked_count("trials", trials), checked_seed(seed)
+    chosen, watched = model.select(conditions), named_formulas(model, what)
+    count, seed = checked_count("trials", 1 if trials is None else trials), checked_seed(seed)
     model.structure.refuse_foreign(walk(map(definer(model.definitions), watched.values())))
     if not watched:
         raise ModelError("There is nothing to record.")
@@ -79,40 +81,105 @@ def record(
     since = -np.inf if since is None else Param("since").checked(since)
     if until is not None and (until := Param("until").checked(until)) < since:
         raise ModelError(f"since={since:g} is after until={until:g}.")
-    tables = []
-    for condition in chosen:
-        row = checked_row(model, condition)
-        formulas = [_resolved(model, condition, formula) for formula in watched.values()]
-        run = partial(engine.record, model.structure, condition, row, seed, formulas, trials)
-        outcomes = outcomes_of(model, condition, row, seed, trials) if locked_to else {}
-        moments = outcomes.pop(engine.MOMENT, None)
-        if locked_to == "response":
-            trial, time, values = _around(run, moments, since, until)
-        else:
-            times, seen = run(until)
-            first = np.searchsorted(times, since - _SAME_TIME)
-            trial, time = (
-                np.arange(trials).repeat(len(times) - first),
-                np.tile(times[first:], trials),
-            )
-            values = seen[:, first:].reshape(-1, len(watched))
-        labels = {"condition": condition.name, "trial": trial + 1, "time": time}
-        labels |= {name: column[trial] for name, column in outcomes.items()}
-        for name in labels.keys() & watched:
-            raise ModelError(
-                f"A recording has a column {name!r} already. Record it by another name."
-            )
-        table = pd.DataFrame(values, columns=list(watched), copy=False)
-        tables.append(pd.concat([pd.DataFrame(labels), table], axis=1))
+    if model.has_memory or any(each is not None for each in (sequence, subjects, params)):
+        if sequence is not None and trials is not None:
+            raise ModelError("The sequence says what is run. Leave out trials.")
+        runs = [
+            _in_order(model, watched, chosen, conditions, count, seed, sequence, subjects, params)
+        ]
+    else:
+        runs = [_independent(model, watched, each, count, seed, locked_to) for each in chosen]
+    tables = [_table(run, list(watched), since, until, locked_to) for run in runs]
     result = pd.concat(tables, ignore_index=True)
     if result.empty:
         raise ModelError("No step of the trial lies between since and until.")
-    result.attrs["unit"] = model.unit
+    result.attrs.update(unit=model.unit, labels=list(runs[0].labels))
     if locked_to:
-        result.attrs.update(
-            locked_to=locked_to, outcomes=list(result.columns.drop(list(watched))[3:])
-        )
+        result.attrs.update(locked_to=locked_to, outcomes=list(runs[0].outcomes))
     return result
+
+
+class _Run(NamedTuple):
+    """Some trials, and a way to step them again under watch."""
+
+    labels: Mapping[str, Any]  # Columns with a value for each trial
+    outcomes: Mapping[str, Any]
+    moments: Floats  # Of their decisions
+    # Until a time: the times as [trial or 1, tick], and the values as [trial, tick, formula]
+    watch: Callable[[float | None], tuple[Floats, Floats]]
+
+
+def _independent(
+    model: Network, watched: dict[str, Expr], condition: Condition, trials: int, seed: int,
+    locked_to: str | None,
+) -> _Run:  # fmt: skip
+    row = checked_row(model, condition)
+    formulas = [resolved(model, [condition], formula) for formula in watched.values()]
+
+    def watch(until: float | None) -> tuple[Floats, Floats]:
+        times, seen = engine.record(model.structure, condition, row, seed, formulas, trials, until)
+        return times[None], seen
+
+    outcomes = outcomes_of(model, condition, row, seed, trials) if locked_to else {}
+    labels = {"condition": np.full(trials, condition.name, object), "trial": np.arange(trials) + 1}
+    moments = outcomes.pop(engine.MOMENT, np.empty(0))
+    return _Run(labels, outcomes, moments, watch)
+
+
+def _in_order(
+    model: Network, watched: dict[str, Expr], chosen: list[Condition], conditions: Any, trials: int,
+    seed: int, sequence: Any, subjects: int | None, params: ParameterSets | None,
+) -> _Run:  # fmt: skip
+    from .experiment import Experiment, shuffled  # The readers of data are slow to import.
+
+    if sequence is None:
+        orders = subjects if params is None else None  # params may name the subjects.
+        sequence = shuffled(model, [each.name for each in chosen], trials, orders, seed)
+    experiment = Experiment(model, sequence, subjects, params)
+    model, schedule = experiment.model, experiment.schedule
+    formulas = [resolved(model, list(schedule.conditions), each) for each in watched.values()]
+    table, moments = experiment.run(seed, [name for name in model.memories if name not in watched])
+    kept = np.ones(len(table), bool)
+    if conditions is not None and "condition" in table:
+        kept = table["condition"].isin([each.name for each in chosen]).to_numpy()
+        if not kept.any():
+            raise ModelError(f"The sequence has no trial of {conditions!r}.")
+    places = np.flatnonzero(experiment.is_run)[kept]
+
+    def watch(until: float | None) -> tuple[Floats, Floats]:
+        seen = engine.record_sequences(model.structure, schedule, seed, formulas, until)
+        seen = seen.reshape(-1, *seen.shape[2:])[places]
+        return seen[..., 0], seen[..., 1:]
+
+    columns = [(name, table[name].array[kept]) for name in table]
+    first = table.columns.get_loc("response")
+    labels, outcomes = dict(columns[:first]), dict(columns[first:])
+    if "condition" not in labels:
+        labels["condition"] = np.full(len(places), schedule.conditions[0].name, object)
+    labels |= {name: outcomes.pop(name) for name in model.memories if name in outcomes}
+    return _Run(labels, outcomes, moments[kept], watch)
+
+
+def _table(
+    run: _Run, names: list[str], since: float, until: float | None, locked_to: str | None
+) -> pd.DataFrame:
+    if locked_to == "response":
+        trial, time, values = _around(run, since, until)
+    else:
+        times, seen = run.watch(until)
+        times = np.broadcast_to(times, seen.shape[:2])
+        wanted = times >= since - _SAME_TIME
+        values = seen.reshape(-1, len(names)) if wanted.all() else seen[wanted]
+        trial, time = np.nonzero(wanted)[0], times[wanted]
+    labels = {name: column[trial] for name, column in run.labels.items()}
+    outcomes = {name: column[trial] for name, column in run.outcomes.items() if locked_to}
+    if "time" in labels:
+        raise ModelError("A recording has a column 'time' of its own. Rename the sequence's.")
+    labels |= {"time": time, **outcomes}
+    for name in labels.keys() & names:
+        raise ModelError(f"A recording has a column {name!r} already. Record it by another name.")
+    table = pd.DataFrame(values, columns=names, copy=False)
+    return pd.concat([pd.DataFrame(labels), table], axis=1)
 
 
 def outcomes_of(
@@ -127,96 +194,20 @@ def outcomes_of(
     return {"response": responses, "correct": done.correct, "rt": done.times, **others}
 
 
-def _around(
-    run: Callable[[float | None], tuple[Floats, Floats]], moments: Floats,
-    since: float, until: float | None,
-) -> tuple[Integers, Floats, Floats]:  # fmt: skip
+def _around(run: _Run, since: float, until: float | None) -> tuple[Integers, Floats, Floats]:
     """Each row's trial, its time from that trial's response, and its values."""
-    is_answered = np.isfinite(moments)
-    latest = moments[is_answered].max(initial=0) + _LONGEST_TICK
-    times, seen = run(None if until is None else latest + max(until, 0))
-    if (
-        times[-1] < latest - _LONGEST_TICK - _SAME_TIME
-    ):  # A model with no duration, and a slow trial
-        times, seen = run(latest)
+    is_answered = np.isfinite(run.moments)
+    moments = np.where(is_answered, run.moments - _SAME_TIME, -np.inf)
+    latest = moments.max(initial=0) + _SAME_TIME + _LONGEST_TICK
+    times, seen = run.watch(None if until is None else latest + max(until, 0))
+    if (np.nanmax(times, axis=1) < moments).any():  # A model with no duration, and a slow trial
+        times, seen = run.watch(latest)
     # A decision within a split tick counts at that tick's end.
-    places = np.searchsorted(times, np.where(is_answered, moments - _SAME_TIME, 0))
-    lags = np.round(times - times.take(places, mode="clip")[:, None], _DECIMALS) + 0.0
-    wanted = (lags >= since - _SAME_TIME) & (
-        lags <= (np.inf if until is None else until) + _SAME_TIME
-    )
-    wanted[~is_answered] = np.arange(len(times)) == 0
+    places = np.minimum((times < moments[:, None]).sum(axis=1, keepdims=True), times.shape[1] - 1)
+    times = np.broadcast_to(times, seen.shape[:2])
+    lags = np.round(times - np.take_along_axis(times, places, axis=1), _DECIMALS) + 0.0
+    last = np.inf if until is None else until
+    wanted = (lags >= since - _SAME_TIME) & (lags <= last + _SAME_TIME)
+    wanted[~is_answered] = np.arange(times.shape[1]) == 0
     lags[~is_answered], seen[~is_answered] = np.nan, np.nan
     return np.nonzero(wanted)[0], lags[wanted], seen[wanted]
-
-
-def _formulas(model: Network, what: Any) -> dict[str, Expr]:
-    if isinstance(what, Mapping):
-        return {name: as_expr(formula, name) for name, formula in what.items()}
-    if what is None:
-        what = [*model.modules, *model.accumulators]
-    watched: dict[str, Expr] = {}
-    is_several = isinstance(what, Iterable) and not isinstance(what, str)
-    for each in what if is_several else [what]:
-        name = each.name if isinstance(each, EvidenceNode) else each
-        if isinstance(name, str) and name in model.accumulators:
-            watched[name] = model.accumulators[name].evidence
-            continue
-        if isinstance(name, str) and name in model.signals:
-            watched[name] = model.signals[name]
-            continue
-        group = as_group(_named(model, each) if isinstance(each, str) else each)
-        watched |= {f"{group.module.name}:{element.name}": element for element in group}
-    return watched
-
-
-def _named(model: Network, name: str) -> Elements:
-    module, colon, element = (name, "", "") if name in model.modules else name.partition(":")
-    if module not in model.modules:
-        known = [*model.modules, *model.accumulators, *model.signals]
-        raise unknown("module, accumulator or signal", module, known)
-    return model.modules[module][element] if colon else model.modules[module]
-
-
-def _resolved(model: Network, condition: Condition, formula: Expr) -> Expr:
-    """A formula in the model's own terms."""
-    if formula.op == "activation":  # The usual case, which may come a thousand times
-        return formula
-    structure = model.structure
-    formula, inputs = model.freeze().untied(formula), structure.inputs
-    swaps: dict[Expr, Value] = {d: _own_draw(model, d) for d in find("draw", formula)}
-    if noises := set(find("noise", formula)):
-        outside_rules = (
-            structure.links,
-            condition.stimuli,
-            structure.accumulators,
-            structure.response,
-        )
-        if not noises <= set(walk(f for part in outside_rules for f in formulas_in(part))):
-            raise ModelError(
-                f"{formula} cannot be recorded, as its ns.noise() is not that of a link, a "
-                "stimulus, an accumulator or the response rule."
-            )
-    for param in declared_in(formula):
-        if param.name not in inputs:
-            value = {**model.values, **condition.values}.get(param.name, param.default)
-            if value is None:
-                raise unknown("parameter", param.name, model.declared)
-            swaps[param] = value
-    return substitute(formula, swaps)
-
-
-def _own_draw(model: Network, draw: Expr) -> Expr:
-    """The model's draw that this is, or the only one spelt like it, as in a reloaded copy."""
-    known = {node for node in model.structure.nodes if node.op == "draw"}
-    if draw in known:
-        return draw
-    is_a_signals = draw in set(walk(map(model.freeze().untied, model.signals.values())))
-    alike = [each for each in known if repr(each) == repr(draw) and not is_a_signals]
-    if len(alike) != 1:
-        raise ModelError(
-            f"ns.{draw} cannot be recorded, as it is "
-            f"{'spelt like several' if alike else 'none'} of the draws that {model.name} runs on. "
-            "Keep a draw in a variable, and use that both in the model and in what you record."
-        )
-    return alike[0]

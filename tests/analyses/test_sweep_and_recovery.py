@@ -54,3 +54,17 @@ def test_true_values_outside_the_usual_search_are_still_found():
 def test_bad_recoveries(options):
     with pytest.raises(ns.NetsimError):
         ns.recover("ddm", **{"subjects": 1} | options)
+
+
+def test_a_model_with_memory_is_swept_and_mimicked_in_order():
+    net = ns.load("ddm", v=0.1)
+    error = net.memory("error")
+    net.after_trial(error=1 - ns.correct)
+    model = net.set(ter=0.3 + ns.Param("slowing", 0.05) * error)
+    table = ns.sweep(model, {"slowing": [0, 0.08]}, sequence=["any"] * 100, study=SERIAL)
+    found = table.query("measure == 'post-error'")["value"]
+    assert found.tolist() == pytest.approx([0, 0.08], abs=0.008)
+    mimic = ns.compare("ddm", model.set(slowing=0), starts=1, study=SERIAL).mimics["ddm"]
+    assert mimic.params["a"] == pytest.approx(net.params["a"], rel=0.02)
+    with pytest.raises(ns.ModelError, match="have no order"):
+        ns.compare(model, ns.load("ddm"))

@@ -72,6 +72,7 @@ def test_all_three_need_the_memory(ms):
 def test_conflict_peaks_before_a_correct_response_and_after_an_error(ms):
     assert ms["correct", "conflict_peak"] / 20 == pytest.approx(-2, abs=1.01)
     assert ms["error", "conflict_peak"] / 20 == pytest.approx(5, abs=1.01)
+    assert ms["error", "conflict_after"] > 5 * ms["correct", "conflict_after"]
 
 
 def test_attention_alone_gives_the_cycles_of_an_independent_program():

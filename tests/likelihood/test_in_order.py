@@ -120,13 +120,9 @@ def test_numbers_may_start_again_or_skip_where_the_memory_does(trials):
         assert (ns.loglik(cautious(), trials.assign(trial=numbers)) == expected).all()
 
 
-def test_what_the_data_cannot_tell_is_refused(trials):
+def test_quantile_methods_are_refused(trials):
     with pytest.raises(ns.ModelError, match="quantiles lose the order"):
         ns.fit(cautious(), trials, method="g2")
-    walker = cautious()
-    walker.after_trial(caution=ns.uniform(0.1))
-    with pytest.raises(ns.ModelError, match="moves at random"):
-        ns.loglik(walker, trials)
 
 
 def test_a_race_remembers_the_last_response():

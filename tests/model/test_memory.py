@@ -55,10 +55,9 @@ def test_the_static_form_is_the_first_trial(tmp_path):
     assert ns.load(tmp_path / "static.json").freeze() == static.freeze()
 
 
-@pytest.mark.parametrize("run", [ns.predict, ns.record])
-def test_a_single_trial_is_refused(run):
+def test_a_single_trial_is_refused():
     with pytest.raises(ns.ModelError, match=r"has a memory .*without_memory"):
-        run(remembering())
+        ns.predict(remembering())
 
 
 def _built(change):

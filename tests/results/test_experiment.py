@@ -162,13 +162,17 @@ def test_noise_in_an_update_makes_a_random_walk():
     assert last["walk"].std() == pytest.approx(2, rel=0.1)
 
 
-def test_a_seed_gives_the_same_trials_on_any_number_of_threads(monkeypatch):
+@pytest.mark.parametrize(
+    "model", [cautious(), "conflict-adaptation"]
+)  # Its blocks follow the threads.
+def test_a_seed_gives_the_same_trials_on_any_number_of_threads(monkeypatch, model):
     tables = []
     for threads, seed in (("1", 1), ("3", 1), ("1", 2)):
         monkeypatch.setenv("NETSIM_THREADS", threads)
-        tables.append(ns.simulate(cautious(), 5, seed=seed, subjects=150))
+        tables.append(ns.simulate(model, 5, seed=seed, subjects=150))
     assert tables[0].equals(tables[1]) and not tables[0].equals(tables[2])
-    assert tables[0]["rt"].is_unique
+    by_subject = tables[0]["rt"].to_numpy().reshape(150, -1)
+    assert len(np.unique(by_subject, axis=0)) == 150
 
 
 def test_independent_trials_are_numbered_within_each_condition():

@@ -69,12 +69,15 @@ def within(person: Person, trials: int, varied: list[str], names: list[str]) -> 
     """
     population, changes = person.population, []
     vary = {name: [*population.free[name], _SESSION] for name in varied}
+    model = (
+        population.model.with_reset(_SESSION) if population.model.has_memory else population.model
+    )
     for order in ((0, 1), (1, 0)):
         table = pd.concat(
             person.trials(trials, bool(session), sitting).assign(**{_SESSION: session})
             for session, sitting in enumerate(order)
         )
-        fit = _estimates(population.model, table, population.options.replace(vary=vary))
+        fit = _estimates(model, table, population.options.replace(vary=vary))
         before, after = (
             np.array([fit[_in_session(name, session, population, fit)] for name in names])
             for session in (0, 1)

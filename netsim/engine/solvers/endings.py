@@ -31,8 +31,9 @@ from ..simd.lanes import LANES
 from ..stepping.clock import Timing, clock_of, deciding_inputs
 from ..stepping.lowering import Lowering, Program
 from ..stepping.netlowering import is_deterministic
+from ..stepping.sequence_facts import Schedule
 from ..stepping.sequence_program import final_values
-from ..stepping.sequences import Schedule, step_sequences
+from ..stepping.sequences import step_sequences
 from ..stepping.updates import finals_of
 from ..stepping.watching import watch
 from ..tape.machine import QUAD
@@ -111,8 +112,8 @@ def followed(
     steps = np.minimum(timing.steps, (horizon / timing.scale + timing.lead) // timing.step + 1)
     tick, ticks = timing.step / parts, int(steps.max()) * parts
     stride = max(int(_LEAST_SPACING / tick.max()), 1) if is_smooth else 1
-    distinct, tables = _distinct(rows[:, deciding_inputs(structure)])
-    run, path_of = _distinct(rows[distinct][:, path_inputs])
+    distinct, tables = distinct_rows(rows[:, deciding_inputs(structure)])
+    run, path_of = distinct_rows(rows[distinct][:, path_inputs])
     check_limit("recorded values", len(run) * ticks * len(program.outputs), RECORDED_VALUES)
     no_draws, own = np.zeros((len(program.given), len(run))), timing.of(distinct)
     paths = watch(program, rows[distinct[run]], no_draws, np.uint64(0), 0, ticks, parts)[0]
@@ -127,7 +128,7 @@ def followed(
     return Endings(masses, means, tables, _timing(timing, spacings))
 
 
-def _distinct(rows: Floats) -> tuple[Integers, Integers]:
+def distinct_rows(rows: Floats) -> tuple[Integers, Integers]:
     """The first of each different row, and every row's place among those."""
     padded = np.ascontiguousarray(np.column_stack([rows, np.zeros(len(rows))]))  # Never empty
     keys = padded.view(f"V{padded[0].nbytes}").ravel()

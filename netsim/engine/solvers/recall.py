@@ -12,17 +12,15 @@ import numpy as np
 
 from ...arrays import Floats, Integers
 from ...model import Expr, Structure
-from ..distributions.delay import significant, spread_at
 from ..interpolation import Grid, weigh
-from ..simd.compiling import helper, kernel
+from ..simd.compiling import helper, inlined, kernel
 from ..simd.lanemath import total
 from ..simd.lanes import LANES, copies, load, store
+from ..simd.random import Words
 from ..stepping.updates import FIRST_FINAL, RT, Updates, move_on, restart, updates_with
 from ..tape.machine import FIRST_INPUT, SETUP, Indices, run
-from .endings import NARROW, ORIGIN, SD, SPACING, WIDE, Endings
-
-_LANE_NUMBERS = np.arange(float(LANES))
-_REACH = 5.0  # In SDs of a normal non-decision time. What lies beyond cannot move a mean.
+from .endings import ORIGIN, Endings
+from .windows import Windows, window_at
 
 RAN_OUT = -2
 """The outcome of a trial that had no response, and went on to the end of the model's duration."""
@@ -106,7 +104,8 @@ class Recall:
     def _run(self, grid: Grid, endings: Endings, first: int, last: int, moves_on: bool) -> Floats:
         _recall(
             self._updates, self._watched, self._history, self._by_cell, self._cell_registers,
-            self._fact_registers, grid, endings, first, last, moves_on, self._memory, self.values,
+            self._fact_registers, grid, endings, Windows.of(endings.timing), first, last, moves_on,
+            self._memory, self.values,
         )  # fmt: skip
         return self.values
 
@@ -120,15 +119,31 @@ _NO_ENDINGS = Endings(
 @kernel
 def _recall(
     updates: Updates, watched: Indices, history: History, by_cell: Floats, cell_registers: Indices,
-    fact_registers: Indices, grid: Grid, endings: Endings, first: int, last: int, moves_on: bool,
-    memories: Floats, values: Floats,
+    fact_registers: Indices, grid: Grid, endings: Endings, windows: Windows, first: int, last: int,
+    moves_on: bool, memories: Floats, values: Floats,
 ) -> None:  # fmt: skip
-    sets, finals, size = values.shape[1], endings.means.shape[2], 1
+    size = 1
     for count in grid.counts:
         size *= count
     waiting, words = np.empty((len(updates.values), LANES)), np.empty((4, 0), np.uint32)
     point, weights, work = np.empty(len(watched)), np.empty(size), np.empty(grid.nodes.shape[3])
-    window, expected = np.empty(endings.masses.shape[2] + LANES), np.empty(finals)
+    window, expected = np.empty(endings.masses.shape[2] + LANES), np.empty(endings.means.shape[2])
+    _follow(
+        updates, watched, history, by_cell, cell_registers, fact_registers, grid, endings, windows,
+        first, last, moves_on, memories, values, (waiting, point, weights, work, window, expected),
+        words,
+    )  # fmt: skip
+
+
+@helper
+def _follow(
+    updates: Updates, watched: Indices, history: History, by_cell: Floats, cell_registers: Indices,
+    fact_registers: Indices, grid: Grid, endings: Endings, windows: Windows, first: int, last: int,
+    moves_on: bool, memories: Floats, values: Floats, room: tuple[Floats, ...], words: Words,
+) -> None:  # fmt: skip
+    """Apart from its kernel, which would count references to every array on every trial."""
+    waiting, point, weights, work, window, expected = room
+    sets, finals, size = values.shape[1], len(expected), len(weights)
     for block in range(len(memories)):
         memory, lanes = memories[block], min(LANES, sets - block * LANES)
         for trial in range(first, last):
@@ -148,7 +163,7 @@ def _recall(
                     weigh(grid, own, s, point, weights, work)
                     time = history.facts[trial, RT] - point[len(point) - 1]
                     row, outcome = (own * sets + s) * size, history.outcomes[trial]
-                    _expect(endings, row, weights, outcome, time, window, expected)
+                    _expect(endings, windows, row, weights, outcome, time, window, expected)
                     for final in range(finals):
                         memory[updates.outcome + FIRST_FINAL + final, k] = expected[final]
             if finals:
@@ -157,10 +172,10 @@ def _recall(
                 move_on(updates, memory, waiting)
 
 
-@helper
+@inlined
 def _expect(
-    endings: Endings, first_row: int, weights: Floats, outcome: int, time: float, window: Floats,
-    expected: Floats,
+    endings: Endings, windows: Windows, first_row: int, weights: Floats, outcome: int, time: float,
+    window: Floats, expected: Floats,
 ) -> None:  # fmt: skip
     """By Bayes's rule at each of the grid's points, and then interpolated between them."""
     ran_out, outcome = outcome == RAN_OUT, outcome if outcome >= 0 else endings.masses.shape[1] - 1
@@ -168,7 +183,7 @@ def _expect(
     for final in range(len(expected)):
         expected[final] = 0.0
     for point in range(len(weights)):
-        row, is_timed_alike = first_row + point, timed >= 0
+        row = first_row + point
         if not weights[point]:
             continue
         if ran_out:
@@ -177,11 +192,9 @@ def _expect(
                     weights[point] * endings.means[endings.tables[row], kind, final, -1]
                 )
             continue
-        for column in range(SD + 1):
-            is_timed_alike &= endings.timing[row, column] == endings.timing[timed, column]
-        if not is_timed_alike:
-            timed = row
-            first, last = _window(endings.timing[row], time, endings.masses.shape[2], window)
+        if windows.of_row[row] != timed:
+            timed, since = windows.of_row[row], time - endings.timing[row, ORIGIN]
+            first, last = window_at(windows, timed, since, endings.masses.shape[2], window)
         table = endings.tables[row]
         masses = endings.masses[table, outcome]
         summed = copies(0.0)
@@ -193,25 +206,3 @@ def _expect(
             for at in range(first, last, LANES):
                 summed += load(masses, at) * load(window, at - first) * load(means, at)
             expected[final] += share * total(summed)
-
-
-@helper
-def _window(timing: Floats, time: float, bins: int, window: Floats) -> tuple[int, int]:
-    """The density of the non-decision time that each nearby bin implies, and which bins those are.
-
-    A time that no bin could give counts as the nearest that one could. The window is a whole
-    number of lanes long, and lies within the table.
-    """
-    spacing = timing[SPACING]
-    wide, narrow, sd = significant(timing[WIDE], timing[NARROW], timing[SD])
-    reach, time = (wide + narrow) / 2 + _REACH * sd, time - timing[ORIGIN]
-    soonest = min(spacing - reach, 0.0)
-    time = min(time, (bins - 1) * spacing) if time > soonest else soonest
-    first = int(max((time - reach) / spacing + 1, 0))
-    length = min(int((time + reach) / spacing) + 1, bins) - first
-    length = (length + LANES - 1) // LANES * LANES
-    first = min(first, bins - length)
-    for at in range(0, length, LANES):
-        gaps = time - (first + at + load(_LANE_NUMBERS, 0)) * spacing
-        store(window, at, spread_at(gaps, wide, narrow, sd, False))
-    return first, first + length

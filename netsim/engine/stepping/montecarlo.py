@@ -15,7 +15,7 @@ from ..simd.lanes import LANES
 from ..tape.formulas import Formulas
 from ..tape.machine import QUAD, Indices
 from . import draws
-from .clock import ROUNDING, clock_of
+from .clock import ROUNDING, Timing, clock_of
 from .events import further_columns, latched, reporting
 from .lowering import Lowering, Program, draws_of
 from .stepper import step_until_response
@@ -65,14 +65,21 @@ def record(
     """
     simulation = Simulation(structure, condition, row, seed)
     lead, tick = simulation.timing.lead, simulation.timing.step / simulation.substeps
-    ticks = int(((_ENDLESS_TRIAL if until is None else until) + lead) / tick + ROUNDING)
-    if until is None:
-        ticks = simulation.ticks if structure.duration is not None else min(ticks, simulation.ticks)
-    if ticks < 0:
-        raise ModelError(f"until={until} is before the trial starts.")
-    check_limit("steps", ticks, STEPS)
+    ticks = int(recorded_ticks(structure, simulation.timing, until))
     times = np.round(np.arange(ticks + 1) * tick - lead, 12) + 0.0  # Adding 0 turns -0 into 0.
     return times, simulation.watch(formulas, trials, ticks)
+
+
+def recorded_ticks(structure: Structure, timing: Timing, until: float | None) -> Floats:
+    """How many reach `until`, or else the end of the trial."""
+    seconds, whole = _ENDLESS_TRIAL if until is None else until, timing.steps * timing.substeps
+    ticks = np.trunc((seconds + timing.lead) / (timing.step / timing.substeps) + ROUNDING)
+    if until is None:
+        ticks = whole if structure.duration is not None else np.minimum(ticks, whole)
+    if np.min(ticks) < 0:
+        raise ModelError(f"until={until} is before the trial starts.")
+    check_limit("steps", np.max(ticks), STEPS)
+    return np.asarray(ticks)
 
 
 def response_of(structure: Structure) -> Response:

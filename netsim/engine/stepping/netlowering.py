@@ -27,7 +27,7 @@ from ...model import (
     rewriter,
 )
 from ...model.parts import rules
-from ..tape.assembler import CHANGES, TICK_NUMBER, Assembler, register
+from ..tape.assembler import CHANGES, OWN_STATE, TICK_NUMBER, Assembler, register
 from ..tape.machine import NETWORK, ONE, SETUP, Op
 from .clock import Clock
 from .net_input import LinkArrays, NetInput, Translate
@@ -62,6 +62,7 @@ class NetworkLayout:
             self.sent = assembler.allocate(self.size, keep=depends)
         self.nets = assembler.allocate(self.size, keep=depends * structure.asynchronous)
         self.stimuli = assembler.allocate(self.size)
+        self._shares: dict[object, Expr] = {}
 
     def read(self, summed: WeightedSum) -> Expr:
         """A weighted sum of activations, in terms of registers."""
@@ -175,6 +176,21 @@ class NetworkLayout:
         if not (stimulus.duration is None and (stimulus.onset + clock.lead).is_number(0)):
             on = in_steps(stimulus.onset + clock.lead)
             off = now + 1 if stimulus.duration is None else on + in_steps(stimulus.duration)
-            level = level * clip(minimum(now + 1, off) - maximum(now, on), 0, 1)
+            level = level * self._once(clip(minimum(now + 1, off) - maximum(now, on), 0, 1))
         targets = self.structure.offsets[stimulus.module] + stimulus.indices
         return LinkArrays(self.assembler.hold(NETWORK, [level])[0], targets, ONE, stimulus.scales)
+
+    def _once(self, share: Any) -> Any:
+        """Stimuli that end with the response would each work out the same share in every lane."""
+        if not (isinstance(share, Expr) and share.depends & OWN_STATE):
+            return share
+        if (key := _spelling(share)) not in self._shares:
+            self._shares[key] = register(self.assembler.hold(NETWORK, [share])[0], OWN_STATE)
+        return self._shares[key]
+
+
+def _spelling(node: Expr) -> object:
+    """Equal for formulas in terms of registers that must have the same value."""
+    if node.op in ("number", "input", "register", "feed"):
+        return node.op, node.data
+    return (node.op, *map(_spelling, node.args)) if node.args and node.data is None else id(node)

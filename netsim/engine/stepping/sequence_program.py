@@ -49,8 +49,9 @@ class SequenceProgram(NamedTuple):
 
     Attributes:
         program: It reads the structure's inputs, and then one for each of the `optional` stimuli.
-        finals: The registers of `finals_of(structure)` and of any further responses with their RTs,
-            set by the RESPOND section.
+        finals: The registers of `finals_of(structure)`, of the moment of the decision, and of any
+            further responses with their RTs, set by the RESPOND section.
+        watched: The registers of any formulas to record, set by that section too.
         inputs: All those inputs.
         optional: For each stimulus that only some of the conditions show, whether each one does.
         draws: The draws that trials are given, in terms of those inputs.
@@ -58,6 +59,7 @@ class SequenceProgram(NamedTuple):
 
     program: Program
     finals: Indices
+    watched: Indices
     inputs: tuple[str, ...]
     optional: list[list[bool]]
     draws: list[Expr]
@@ -65,7 +67,7 @@ class SequenceProgram(NamedTuple):
 
 def sequence_program(
     structure: Structure, conditions: Sequence[Condition], varying: Collection[str],
-    idle: Collection[Expr], with_delay: bool,
+    idle: Collection[Expr], with_delay: bool, watched: Sequence[Expr] = (),
 ) -> SequenceProgram:  # fmt: skip
     """Lay a model out for the conditions, with the `varying` inputs and without the `idle` draws.
 
@@ -98,13 +100,17 @@ def sequence_program(
     laid.cached(("clock", condition.stimuli), lambda: own_clock)
     finals = [mark(final) for final in finals_of(structure)]
     draws = find("draw", *formulas(laid), *finals)
-    lowering = Lowering(laid, condition, True, draws, structure.runs_on)
+    runs_on = structure.runs_on or bool(find("decision_time", *watched))
+    # A recording starts before the first move, when a shared tape would have nothing to give it.
+    lowering = Lowering(laid, condition, not watched, draws, runs_on)
     answer, further = lingering(lowering, response_of(laid), with_delay)
-    values = [*answer.outputs, *final_values(lowering, finals), *further]
+    moment = lowering.latch.moment if lowering.latch else lowering.end
+    ends = [*final_values(lowering, finals), moment, *further]
+    values = [*answer.outputs, *ends, *final_values(lowering, list(map(mark, watched)))]
     program, test = lowering.program(values, answer.done), roughness_test(plain, clock)
-    outputs, registers = np.split(program.outputs, [len(answer.outputs)])
+    outputs, at_end, seen = np.split(program.outputs, np.cumsum([len(answer.outputs), len(ends)]))
     program = program._replace(outputs=outputs, test=test.tape, is_rough=int(test.outputs[0]))
-    return SequenceProgram(program, registers, inputs, list(optional.values()), draws)
+    return SequenceProgram(program, at_end, seen, inputs, list(optional.values()), draws)
 
 
 def _standardised(draw: Expr, mark: Callable[[Expr], Expr]) -> Expr:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
+from ..simd.alignment import aligned_zeros
 from ..simd.compiling import helper, kernel
-from ..simd.lanes import LANES, any_lane, first_lane, lane, load, store
-from ..simd.random import WORDS, Words, seed_stream
+from ..simd.lanes import LANES, any_lane, first_lane, lane, load
+from ..simd.random import WORDS, seed_stream
 from ..tape.machine import (
     FIRST_FEED,
-    FIRST_INPUT,
     LENGTH,
     POSITION,
     QUAD,
@@ -22,67 +22,57 @@ from ..tape.machine import (
     run,
 )
 from .lowering import Program
-from .splitting import next_move
+from .particles import Guide, resample
+from .sequence_lanes import (
+    DEADLINE,
+    FIRST_RESET,
+    LAST_TICK,
+    LAST_TIME,
+    RIGHT,
+    Plan,
+    Work,
+    close_up,
+    smooth_until,
+)
 from .stepper import _LANE_NUMBERS, _blown_register, _choose, _ended, _move
 from .updates import CORRECT, FIRST_FINAL, RESPONSE, RT, Updates, move_on, restart
-
-# The facts of a trial: its deadline, the tick and the RT at which it ends if it has no response,
-# and the response that is right. Then come its resets, its varying inputs, and what it is given.
-DEADLINE, LAST_TICK, LAST_TIME, RIGHT, FIRST_RESET = range(5)
 
 _TRIALS_A_SUBJECT = 2**32  # Each subject's trials have this many random streams to themselves.
 
 
-class Plan(NamedTuple):
-    """Registers that join a program to its updates."""
+class Watch(NamedTuple):
+    """What to record. The trials are stepped for that long, also past their ends."""
 
-    varying: Indices  # The inputs that the facts give.
-    finals: Indices  # In the program.
-    moved: Indices  # All that a trial has of its own in the program.
-    reported: Indices  # In the updates, as they are before each memory changes.
-    resets: int  # How many the facts hold.
-    inputs: int  # How many the program has.
-    substeps: int
-    may_split: bool
-
-
-class _Lanes(NamedTuple):
-    """The arrays that a trial works in."""
-
-    own: Floats
-    shared: Floats
-    test: Floats
-    between: Floats  # The registers of the updates
-    words: Words
-    feeds: Floats
-    alive: Floats
-    smooth_until: Floats
-    subjects: Indices  # Whose trial each lane holds now
+    registers: Indices  # Set by the RESPOND section
+    seen: Floats  # [subject, trial, tick, register], starting before the first tick
 
 
 @kernel
 def step_in_order(
     program: Program, updates: Updates, plan: Plan, row: Floats, facts: Floats, key: np.uint64,
     first_subject: int, first_trial: int, between: Floats, reports: Floats,
+    watch: Watch, guide: Guide,
 ) -> int:  # fmt: skip
     """Step the trials of `facts`, which are [trial, fact, lane]. Return how many were sound.
 
     `between` holds the registers of the updates, and so the memories, from one call to the next.
-    `reports` is filled as [trial, reported register, lane].
+    `reports` is filled as [trial, reported register, lane]. If the `guide` has trials, the lanes
+    are not subjects but the particles of a filter.
     """
     width = facts.shape[2]
-    lanes = _Lanes(
-        np.empty((len(program.own.initial), width)),
-        np.empty((len(program.shared.initial), LANES)),
+    lanes = Work(
+        aligned_zeros((len(program.own.initial), width)),
+        aligned_zeros((len(program.shared.initial), LANES)),
         np.empty((len(program.test.initial), LANES)),
         between,
-        np.empty((WORDS, width), np.uint32),
+        aligned_zeros((WORDS, width), np.uint32),
         np.empty(FIRST_FEED + len(program.feeds)),
         np.empty(width),
         np.empty(width),
         np.empty(width, np.int32),
     )
-    waiting = np.empty((len(updates.values), width))
+    waiting = np.empty((len(updates.values) + 1, width))
+    seen = watch.seen[first_subject : first_subject + width]
     reset(program.own, lanes.own, row, 0)
     reset(program.shared, lanes.shared, row, 0)
     reset(program.test, lanes.test, row, 0)
@@ -91,18 +81,21 @@ def step_in_order(
             stream = (first_subject + k) * _TRIALS_A_SUBJECT + first_trial + trial
             seed_stream(lanes.words, k, key, stream)
         _begin(program, updates, plan, lanes, facts[trial])
-        if not _step_trial(program, updates, plan, lanes, facts[trial]):
+        course = seen[:, first_trial + trial]
+        if not _step_trial(program, updates, plan, lanes, facts[trial], watch.registers, course):
             return trial
         for place in range(len(plan.reported)):
             for k in range(width):
                 reports[trial, place, k] = between[plan.reported[place], k]
+        if len(guide.cells):
+            resample(guide, first_trial + trial, updates, between, waiting[0], lanes.subjects)
         run(updates.tape, SETUP, between, 0, width, lanes.feeds, lanes.words, 0)
         move_on(updates, between, waiting)
     return len(facts)
 
 
 @helper
-def _begin(program: Program, updates: Updates, plan: Plan, lanes: _Lanes, facts: Floats) -> None:
+def _begin(program: Program, updates: Updates, plan: Plan, lanes: Work, facts: Floats) -> None:
     own, between, width = lanes.own, lanes.between, facts.shape[1]
     first_input = FIRST_RESET + plan.resets
     for place, register in enumerate(plan.varying):
@@ -126,24 +119,31 @@ def _begin(program: Program, updates: Updates, plan: Plan, lanes: _Lanes, facts:
 
 @helper
 def _step_trial(
-    program: Program, updates: Updates, plan: Plan, lanes: _Lanes, facts: Floats
-) -> bool:
+    program: Program, updates: Updates, plan: Plan, lanes: Work, facts: Floats, watched: Indices,
+    course: Floats,
+) -> bool:  # fmt: skip
     """Move until every lane's trial has ended. Return False if one has blown up."""
     feeds, count = lanes.feeds, facts.shape[1]
-    left, spare, moves = count, 0, 0
-    position, smooth_until, soonest_end = 0.0, 0.0 if plan.may_split else np.inf, 0.0
-    while left:
-        if position >= smooth_until:
-            smooth_until = _smooth_until(program, updates, plan, lanes, position, moves)
+    left, spare, moves, is_watched = count, 0, 0, len(watched) > 0
+    position, whole_until, soonest_end = 0.0, 0.0 if plan.may_split else np.inf, 0.0
+    if is_watched:
+        feeds[POSITION] = -1  # The first values are read at this move's end.
+        _note(program, lanes, watched, course, 0)
+    while left or position < course.shape[1] - 1:
+        if position >= whole_until:
+            whole_until = smooth_until(program, updates, plan, lanes, position, moves)
         tick = int(position)
-        end = min(smooth_until, tick + 1.0)
+        end = min(whole_until, tick + 1.0)
         feeds[POSITION], feeds[LENGTH] = position, end - position
         feeds[STARTS_STEP] = tick == position and tick % plan.substeps == 0
         _move(program.shared, lanes.shared, LANES, feeds, lanes.words, 0)
         for column in range(len(program.feeds)):
             feeds[FIRST_FEED + column] = lanes.shared[program.feeds[column], 0]
-        spare = _move(program.own, lanes.own, count, feeds, lanes.words, spare)
+        stepped = facts.shape[1] if is_watched else count
+        spare = _move(program.own, lanes.own, stepped, feeds, lanes.words, spare)
         position, moves = end, moves + 1
+        if end == tick + 1 < course.shape[1]:
+            _note(program, lanes, watched, course, tick + 1)
         answered = _answer(program, updates, plan, lanes, facts, count)
         if answered < 0:
             return False
@@ -162,13 +162,22 @@ def _step_trial(
                 elif lanes.alive[k]:
                     soonest_end = min(soonest_end, last_tick)
         if 0 < left <= count - QUAD:
-            count = _close_up(plan, lanes, count, left)
+            count = close_up(plan, lanes, count, left, is_watched)
     return True
 
 
 @helper
+def _note(program: Program, lanes: Work, watched: Indices, course: Floats, tick: int) -> None:
+    """Fill in one tick of a `course`, which is [subject, tick, register]."""
+    run(program.own, RESPOND, lanes.own, 0, len(lanes.alive), lanes.feeds, lanes.words, 0)
+    for k, subject in enumerate(lanes.subjects):
+        for column in range(len(watched) * (subject < len(course))):
+            course[subject, tick, column] = lanes.own[watched[column], k]
+
+
+@helper
 def _answer(
-    program: Program, updates: Updates, plan: Plan, lanes: _Lanes, facts: Floats, count: int
+    program: Program, updates: Updates, plan: Plan, lanes: Work, facts: Floats, count: int
 ) -> int:
     """End the trials that respond at this move. Return how many, or -1 if one makes no sense."""
     own, first, last, answered = lanes.own, count, 0, 0
@@ -191,33 +200,15 @@ def _answer(
 
 
 @helper
-def _is_blown(program: Program, lanes: _Lanes, k: int) -> bool:
+def _is_blown(program: Program, lanes: Work, k: int) -> bool:
     own = lane(_blown_register(program.carried, lanes.own, k - k % LANES), k % LANES)
     shared = lane(_blown_register(program.shared_carried, lanes.shared, 0), 0)
     return bool(max(own, shared) >= 0)
 
 
 @helper
-def _close_up(plan: Plan, lanes: _Lanes, count: int, left: int) -> int:
-    """Move the live trials into the first lanes, so that few wait idle. Return how many to step."""
-    fewer, hole = (left + QUAD - 1) // QUAD * QUAD, 0
-    for k in range(fewer, count):
-        if not lanes.alive[k]:
-            continue
-        while lanes.alive[hole]:
-            hole += 1
-        for register in plan.moved:
-            lanes.own[register, hole] = lanes.own[register, k]
-        for word in range(WORDS):
-            lanes.words[word, hole] = lanes.words[word, k]
-        lanes.subjects[hole], lanes.smooth_until[hole] = lanes.subjects[k], lanes.smooth_until[k]
-        lanes.alive[hole], lanes.alive[k] = 1.0, 0.0
-    return fewer
-
-
-@helper
 def _end(
-    updates: Updates, plan: Plan, lanes: _Lanes, facts: Floats, k: int, response: int, time: float
+    updates: Updates, plan: Plan, lanes: Work, facts: Floats, k: int, response: int, time: float
 ) -> None:
     """Note for the updates what a lane's trial did. An answer that comes too late is none."""
     between, first, subject = lanes.between, updates.outcome, lanes.subjects[k]
@@ -228,43 +219,3 @@ def _end(
     for place, register in enumerate(plan.finals):
         between[first + FIRST_FINAL + place, subject] = lanes.own[register, k]
     lanes.alive[k] = 0.0
-
-
-@helper
-def _smooth_until(
-    program: Program, updates: Updates, plan: Plan, lanes: _Lanes, position: float, moves: int
-) -> float:
-    """How far every live lane can go in one move, or in whole ticks. See `splitting`.
-
-    Finding a lane's length takes a whole run of the test. So the length that one lane needs is
-    first tried on the next eight, all in one run.
-    """
-    soonest, length, tried_from, test = np.inf, 0.0, -LANES, lanes.test
-    for k in range(len(lanes.alive)):
-        if not lanes.alive[k]:
-            continue
-        if position >= lanes.smooth_until[k]:
-            if length and k >= tried_from + LANES:
-                tried_from = min(k, len(lanes.alive) - LANES)
-                _load_test(updates, plan, lanes, tried_from, 1)
-                store(test, (FIRST_INPUT + plan.inputs) * LANES, position)
-                store(test, (FIRST_INPUT + plan.inputs + 1) * LANES, length)
-                run(program.test, SETUP, test, 0, LANES, lanes.feeds, lanes.words, 0)
-            if not length or test[program.is_rough, k - tried_from] > 0:
-                _load_test(updates, plan, lanes, k, 0)
-                length = next_move(
-                    program.test, program.is_rough, test, lanes.words, plan.inputs, position, moves
-                )
-                tried_from = -LANES
-            lanes.smooth_until[k] = position + length
-        soonest = min(soonest, lanes.smooth_until[k])
-    return soonest
-
-
-@helper
-def _load_test(updates: Updates, plan: Plan, lanes: _Lanes, first: int, stride: int) -> None:
-    """Give the test the inputs of eight lanes, or with a stride of 0 those of one."""
-    for registers in (plan.varying, updates.values):
-        for register in registers:
-            for each in range(LANES):
-                lanes.test[register, each] = lanes.own[register, first + stride * each]

@@ -54,11 +54,17 @@ def stream_key(seed: int, name: str) -> np.uint64:
     return generator(seed, Condition(name)).integers(2**64, dtype=np.uint64)
 
 
+def thread_count() -> int:
+    """How many jobs can run side by side from here."""
+    if threading.current_thread().name.startswith(_THREAD_NAME):
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(int(os.environ.get("NETSIM_THREADS") or cores or 1), 1)
+
+
 def in_threads(work: Callable[[int], Any], jobs: range) -> list[Any]:
     """The jobs' results, in order. Kernels release the GIL, so threads run side by side."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    threads = min(int(os.environ.get("NETSIM_THREADS") or cores or 1), len(jobs))
-    if threads <= 1 or threading.current_thread().name.startswith(_THREAD_NAME):
+    if (threads := min(thread_count(), len(jobs))) <= 1:
         return list(map(work, jobs))
     with ThreadPoolExecutor(threads, _THREAD_NAME) as pool:
         return list(pool.map(work, jobs))

@@ -28,6 +28,7 @@ class Updates(NamedTuple):
     starts: Indices
     groups: Indices  # The number of each memory's rule for resetting, among `resets_of`.
     outcome: int  # The register of RESPONSE.
+    finals: int  # How many there are.
 
 
 def resets_of(structure: Structure) -> list[tuple[str, ...]]:
@@ -71,7 +72,8 @@ def updates_with(structure: Structure, watched: tuple[Expr, ...]) -> tuple[Updat
 def _updates(structure: Structure, watched: tuple[Expr, ...]) -> tuple[Updates, Indices]:
     names = structure.response.names if structure.response else ()
     finals = finals_of(structure)
-    count = FIRST_FINAL + len(finals) + 2 * len(structure.further)  # Those only pass through.
+    # The moment of the decision and the further responses come last, and only pass through.
+    count = FIRST_FINAL + len(finals) + 1 + 2 * len(structure.further)
     given = [Expr("given", depends=AFTER) for _ in range(count)]
     known = dict(zip(finals, given[FIRST_FINAL:], strict=False))
 
@@ -100,6 +102,7 @@ def _updates(structure: Structure, watched: tuple[Expr, ...]) -> tuple[Updates, 
         outputs[1],
         np.array([resets.index(memory.reset) for memory in memories], np.int32),
         FIRST_INPUT + len(structure.inputs),
+        len(finals),
     )
     return updates, outputs[2]
 

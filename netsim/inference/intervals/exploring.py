@@ -6,10 +6,11 @@ from ..optimise.descent import ROUGH, Optimum, descend_from_each
 from ..optimise.slopes import LEAST_CURVATURE
 from .profile import Region
 
-_WALKERS = 48
-# One for each round. Hot walkers cross the valleys between peaks, and cold ones settle in the
-# region. On SLAM's likelihood this reached further than hotter, fewer or steady rounds.
-_TEMPERATURES = np.linspace(1.5, 0, 48)
+# There are as many rounds as walkers, and they cool from this temperature to 0. Hot walkers cross
+# the valleys between peaks, and cold ones settle in the region. On SLAM's likelihood this reached
+# further than hotter, fewer or steady rounds.
+_WALKERS, _HOTTEST = 48, 1.5
+_WALKERS_PER_SLOT = 6  # At most, where trials differ, and so each point costs many solutions
 # A point of the region that lies this many standard errors out is on a ridge, along which there may
 # be another peak. A parabola's region ends at 2.
 _FAR_OUT, _MOST_FAR_POINTS = 5.0, 4
@@ -39,11 +40,14 @@ def explore(region: Region, rng: np.random.Generator) -> None:
     gap between two others, so the jumps follow the region's shape. The likelihood is flattened
     within the region, which sends the walkers to its edges as often as to its middle.
     """
-    chosen = rng.integers(len(region.units), size=_WALKERS)
+    count = _WALKERS
+    if (design := region.objective.design).is_trialwise and design.follows_one_path:
+        count = min(count, _WALKERS_PER_SLOT * len(region.best))
+    chosen = rng.integers(len(region.units), size=count)
     units, rises = region.units[chosen], np.maximum(region.rises[chosen], region.rise)
-    for temperature in _TEMPERATURES:
-        one, other = units[rng.integers(_WALKERS, size=(2, _WALKERS))]
-        tried = np.clip(units + rng.uniform(0.1, 1, (_WALKERS, 1)) * (one - other), 0, 1)
+    for temperature in np.linspace(_HOTTEST, 0, count):
+        one, other = units[rng.integers(count, size=(2, count))]
+        tried = np.clip(units + rng.uniform(0.1, 1, (count, 1)) * (one - other), 0, 1)
         tried_rises = np.maximum(region.visit(tried), region.rise)
-        taken = tried_rises - rises < temperature * rng.exponential(size=_WALKERS)
+        taken = tried_rises - rises < temperature * rng.exponential(size=count)
         units[taken], rises[taken] = tried[taken], tried_rises[taken]

@@ -40,6 +40,7 @@ def nudges(design: Design, is_wide: bool = False) -> Floats:
     smooth = _WIDE_NUDGE if is_wide else _NUDGE
     structure = design.model.structure
     rough = [structure.inputs[k] for k in deciding_inputs(structure) if design.is_simulated]
+    rough += structure.inputs * design.is_filtered
     return np.array([_SIMULATED_NUDGE if s.param in rough else smooth for s in design.slots.slots])
 
 

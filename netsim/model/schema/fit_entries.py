@@ -42,7 +42,7 @@ class MisfitEntry(Entry):
     rows: list[MeasureEntry]
 
 
-class ProcedureEntry(Entry):
+class ProcedureEntry(Entry, omit_defaults=True):
     solved: Literal["closed form", "numerically", "one path", "simulated"]
     simulations: int
     outcome: Literal["accuracy", "response", "role"]
@@ -66,6 +66,7 @@ class ProcedureEntry(Entry):
     starts: int
     intervals: Literal["profile", "emulator", "curvature"]
     resamplings: int
+    particles: int = 0
 
 
 class FitEntry(Kind, tag="fit"):

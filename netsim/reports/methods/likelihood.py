@@ -31,7 +31,7 @@ def likelihood(
         f"Each trial contributed its response time (RT) and {outcomes}.",
         *models.parameters(model, estimated),
         f"Estimation kept {listing(limits)}." if limits else "",
-        models.solved(draft, model, first.solved, first.simulations),
+        models.solved(draft, model, first.solved, first.simulations * (not first.particles)),
         *_trial_by_trial(model, first),
         _contaminants(draft, done) if has_mixture else "",
         *_trimming(done),
@@ -49,7 +49,12 @@ def _trial_by_trial(model: Network, done: Procedure) -> list[str]:
             f"Trials were fitted in their order, with the model's memory{names} worked out from "
             "the trials before."
         )
-    if done.reads_course:
+    if done.particles:
+        sentences.append(
+            f"The likelihood came from a bootstrap particle filter, with at least "
+            f"{done.particles:,} particles."
+        )
+    elif done.reads_course:
         sentences.append(
             "Where that memory depends on a trial's activations, they were replaced by their "
             "expectation given its response and RT."
