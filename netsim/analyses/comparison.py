@@ -170,9 +170,16 @@ class Comparison(Displayed):
         if len(set(shapes.values())) > 1:
             listing = ", ".join(f"{shape} in {label}" for label, shape in shapes.items())
             notes.append(f"As was asked, the spread of non-decision time differs: {listing}.")
-        for label, fits in self.fits.items():
-            notes += tally(fits, f" with {label}", without=TRADE_OFF)
-        return notes
+        tallies = {label: tally(fits, TRADE_OFF) for label, fits in self.fits.items()}
+        first, *others = tallies.values()
+        shared = [note for note in first if others and all(note in own for own in others)]
+        notes += [f"{whom} with every model: {note}" for whom, note in shared]
+        return notes + [
+            f"{whom} with {label}: {note}"
+            for label, own in tallies.items()
+            for whom, note in own
+            if (whom, note) not in shared
+        ]
 
     def _ties(self) -> list[str]:
         """A sentence for each model that most subjects' trials cannot tell from the best."""

@@ -100,26 +100,24 @@ def on_trials(problem: Problem) -> Iterator[Remark]:
         )
     if dropped := (~problem.kept).sum():
         yield _remark("left out", "Trials beyond the limits on RT{} were left out.", f"{dropped:,}")
-    if problem.truncation():
-        yield on_cuts(problem)
+    yield from on_cuts(problem)
 
 
-def on_cuts(problem: Problem) -> Remark:
-    """For trials that are fitted as truncated."""
-    limits = problem.truncation().values()
-    lows, highs = [low for low, _ in limits if low], [h for _, h in limits if np.isfinite(h)]
-    ends = ", ".join(
-        f"{s} {_span(np.array(e))}" for s, e in (("below", lows), ("above", highs)) if e
-    )
-    if not problem.found_cuts:
-        return _remark("truncated", "The trimmed RTs are fitted as truncated{}.", ends)
-    verbs, options = zip(*(_CUTS[side] for side in problem.found_cuts), strict=True)
-    return _remark(
-        "truncated",
-        f"The RTs {' and '.join(verbs)} abruptly, as if they had been cut beforehand, so they are "
-        f"fitted as truncated{{}}. If none was cut, give {' and '.join(options)}.",
-        ends,
-    )
+def on_cuts(problem: Problem) -> Iterator[Remark]:
+    """On each limit that the fit found by itself, and on those that it was told of."""
+    lows, highs = np.array(list(problem.truncation().values())).reshape(-1, 2).T
+    sides = {"below": lows[lows > 0], "above": highs[np.isfinite(highs)]}
+    ends = {side: f"{side} {_span(times)}" for side, times in sides.items() if len(times)}
+    for side in problem.found_cuts:
+        verb, option = _CUTS[side]
+        yield _remark(
+            "truncated",
+            f"The RTs {verb} abruptly, as if they had been cut beforehand, so they are fitted as "
+            f"truncated{{}}. If none was cut, give {option}.",
+            ends.pop(side),
+        )
+    if told := ", ".join(ends.values()):
+        yield _remark("truncated", "The trimmed RTs are fitted as truncated{}.", told)
 
 
 def on_fit(problem: Problem, shares: Floats, error: float, misfit: Misfit) -> Iterator[Remark]:

@@ -263,7 +263,7 @@ class Fits(Displayed, Mapping[str, Fit]):
 
     def footnotes(self) -> list[str]:
         """Each kind of note on the fits, with how many subjects have it."""
-        return tally(self)
+        return [f"{whom}: {note}" for whom, note in tally(self)]
 
     def _blocks(self) -> list[Block]:
         return [self.brief(), *observed_and_predicted(self.misfit(), "misfit()"), *self.footnotes()]
@@ -275,9 +275,9 @@ def observed_and_predicted(table: pd.DataFrame, call: str) -> list[Block]:
     return ["Accuracy and RT quantiles:", table.round(3)] if len(table) else []
 
 
-def tally(fits: Fits, label: str = "", without: str = "") -> list[str]:
-    """Each note with the number of subjects who have it, except those of one kind."""
+def tally(fits: Fits, without: str = "") -> list[tuple[str, str]]:
+    """How many subjects have each note, and the note, except those of one kind."""
     remarks = [each for fit in fits.values() for each in fit.remarks if each.kind != without]
     notes = [remark.summary for remark in remarks]
     notes += [_UNCONVERGED for fit in fits.values() if not fit.converged]
-    return [f"For {n} of {len(fits)}{label}: {note}" for note, n in Counter(notes).most_common()]
+    return [(f"For {n} of {len(fits)}", note) for note, n in Counter(notes).most_common()]

@@ -152,6 +152,15 @@ def test_the_evidence_is_half_the_criterion(compared):
         result.group("BIC")
 
 
+def test_a_note_on_every_model_is_given_once():
+    trials = ns.simulate("ddm", 200, seed=1)
+    result = ns.compare(
+        {"plain": "ddm", "varying": ("ddm", {"free": "eta"})}, trials, max_rt=1, folds=0
+    )
+    (note,) = [note for note in result.footnotes() if "truncated" in note]
+    assert note.startswith("For 1 of 1 with every model: ")
+
+
 def test_one_person_is_no_population(compared):
     result = compared([-3.0])
     assert result.group()["model"].tolist() == ["many", "few"]

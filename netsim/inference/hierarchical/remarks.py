@@ -63,7 +63,5 @@ def _on_trials(setup: Setup, found: Sample) -> Iterator[tuple[str, str]]:
             f"{len(people)} of the subjects, such as {setup.subjects[people[0]]}. See .people()."
         )  # fmt: skip
     for task in (task for task in setup.tasks if task.cuts):
-        yield (
-            "cut",
-            f"{task.label}: " * bool(task.label) + on_cuts(task.problem.cut(task.cuts)).text,
-        )
+        for remark in on_cuts(task.problem.cut(task.cuts)):
+            yield "cut", f"{task.label}: " * bool(task.label) + remark.text
