@@ -21,7 +21,14 @@ from .interpolation import Counts, Grid, blend, pooled, spans
 from .simd.compiling import helper, kernel, summing
 from .simd.lanes import LANES, Lanes, copies, load, sqrt, store, where
 from .solvers.choice import by_program, solver_for
-from .solvers.endings import Endings, followed, has_one_ending, keeps_decisions, simulated
+from .solvers.endings import (
+    Endings,
+    ends_at_random,
+    followed,
+    has_one_ending,
+    keeps_decisions,
+    simulated,
+)
 from .solvers.filtering import Particles, filtered
 from .solvers.histograms import solution_from
 from .solvers.quadrature import normal_rule
@@ -63,6 +70,7 @@ __all__ = [
     "by_program",
     "copies",
     "deciding_inputs",
+    "ends_at_random",
     "filtered",
     "finals_of",
     "followed",

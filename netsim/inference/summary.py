@@ -157,7 +157,7 @@ def _simulated_limits(maximum: Maximum, quantities: Quantities) -> tuple[Floats,
 
 def _simulation_error(problem: Problem, values: Floats) -> float:
     """The standard error of the log likelihood that `scoring_design` gives."""
-    if not (design := problem.design).is_simulated:
+    if not (design := problem.design.for_scoring()).is_simulated:
         return 0.0
     others = [design.reseeded(k + 1, design.simulations) for k in range(RESCORINGS)]
     repeats = [problem.objective(design=other) for other in others]

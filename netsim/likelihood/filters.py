@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # A search runs every trial this share of its `simulations` times. With 16 trials in a cell, that
 # costs what the static form's search does.
 _SHARE_IN_A_SEARCH = 1 / 16
+_SCORING_BOOST = 4  # Times the particles, for the log likelihood that a fit reports
 
 
 def particles_of(design: Design) -> int:
@@ -32,6 +33,8 @@ class Filters:
         self._design, self._cause = design, ""
         # A search's stochastic approximation takes out the bias of a log in its own way.
         self._for_logs = design.resolution is None or design.is_scoring
+        is_reported = design.is_scoring and len(slots) == 1  # Several sets only give slopes.
+        self._count = particles_of(design) * (_SCORING_BOOST if is_reported else 1)
         self._each = [self._filter(rows) for rows in design.rows(slots).swapaxes(0, 1)]
         self.penalty = np.array(
             [design.penalty(np.array(p.excess)) if p else FAILURE for p in self._each]
@@ -43,8 +46,7 @@ class Filters:
         try:
             return filtered(
                 design.model.structure, design.conditions, np.ascontiguousarray(rows),
-                design.history, design.covariates, outcome_of,
-                particles_of(design), design.seed,
+                design.history, design.covariates, outcome_of, self._count, design.seed,
             )  # fmt: skip
         except LimitError:
             raise

@@ -69,6 +69,9 @@ class Interpolant:
     def penalty(self) -> Floats:
         return self.solver.penalty
 
+    def refuse_failure(self) -> None:
+        self.solver.refuse_failure()
+
     @property
     def is_exact(self) -> bool:
         return self.grid is None or bool(self.grid.is_listed.all())

@@ -81,8 +81,10 @@ def _families(design: TrialDesign, values: Floats) -> Integers:
 def accurate(design: TrialDesign, values: Floats) -> Interpolant | Filters:
     """With as many nodes as change nothing any more."""
     if design.is_simulated:
-        found = simulated_levels.needed(design, values, 0)[1] or Filters(design, values)
-        if len(values) == 1 and isinstance(found, Filters):
+        level = simulated_levels.finer(design, simulated_levels.needed(design, values, 0))
+        nodes = nodes_at(design, level)
+        found = Interpolant(design, values, nodes, None) if nodes else Filters(design, values)
+        if len(values) == 1:
             found.refuse_failure()
         return found
     gap = _CLOSED_FORM_GAP if design.is_closed_form and not design.reads_course else _MARCHED_GAP
@@ -90,7 +92,7 @@ def accurate(design: TrialDesign, values: Floats) -> Interpolant | Filters:
     while True:
         solved = Interpolant(design, values, nodes_at(design, level), None)
         if len(values) == 1:
-            solved.solver.refuse_failure()
+            solved.refuse_failure()
         if solved.is_exact:
             return solved
         now = densities.of_solutions(solved, len(values))[0]
@@ -105,9 +107,9 @@ def needed_resolution(design: TrialDesign, values: Floats) -> int:
     if design.is_simulated:
         if is_filtered(design):
             Filters(design, values).refuse_failure()
-        return simulated_levels.needed(design, values, level)[0] * _LEVELS_OF_A_SOLVER
+        return simulated_levels.needed(design, values, level) * _LEVELS_OF_A_SOLVER
     solved = Interpolant(design, values, nodes_at(design, level), None)
-    solved.solver.refuse_failure()
+    solved.refuse_failure()
     fineness = max(fineness, *(each.resolution for each in solved.solver.solutions))
     densities, people = Densities(design, design.scored), design.scored.people.max() + 1
     while not solved.is_exact and level != _ROUNDED_OFF:
@@ -121,7 +123,10 @@ def needed_resolution(design: TrialDesign, values: Floats) -> int:
     return level * _LEVELS_OF_A_SOLVER + fineness
 
 
-def for_scoring(resolution: int | None) -> int | None:
+def for_scoring(design: TrialDesign) -> int | None:
+    if (resolution := design.resolution) is not None and design.is_simulated:
+        level = simulated_levels.finer(design, resolution // _LEVELS_OF_A_SOLVER)
+        return level * _LEVELS_OF_A_SOLVER
     if resolution is None or resolution // _LEVELS_OF_A_SOLVER != _ROUNDED_OFF:
         return resolution
     return _EACH_TRIAL * _LEVELS_OF_A_SOLVER + resolution % _LEVELS_OF_A_SOLVER

@@ -1,8 +1,8 @@
 """How many nodes a simulated `TrialDesign` needs.
 
 Each node costs a whole simulation, so each axis is refined for itself, and only until the error of
-the interpolation is below the simulation's own. Where that would take too many, a particle filter
-serves instead.
+the interpolation is below the simulation's own. Where that would take too many, or the data leave a
+memory uncertain, a particle filter serves instead.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from .trialwise import Densities
 if TYPE_CHECKING:
     from .trial_design import TrialDesign
 
-_NODES = 3, 5, 7, 9, 13, 17
+_NODES = 3, 5, 7, 9, 13, 17, 25  # The last is only for scoring.
 _MOST_AXES, _MOST_POINTS = 3, 64  # With more, a filter is the faster for an hour's trials.
 _BASE = 8  # A level has a digit for each axis: its place in `_NODES`.
 _FILTERED = _BASE**_MOST_AXES
@@ -33,27 +33,36 @@ _CONTAMINANT_DENSITY = 1e-3  # Errors in smaller densities are lost among contam
 
 def nodes_at(design: TrialDesign, level: int) -> Counts:
     """How many nodes each axis has, or 0 for a filter."""
-    # A grid gives a memory its expected value, which would lose a draw that only it reads.
-    if level >= _FILTERED or design.axes.size > _MOST_AXES or design.has_hidden_draws:
+    # A grid gives a memory its expected value. For a noisy race of two units whose conflict sets
+    # its control, that lost 83 log units in 1,500 trials.
+    if level >= _FILTERED or design.axes.size > _MOST_AXES or design.is_uncertain:
         return 0
     return tuple(_NODES[level // _BASE**axis % _BASE] for axis in range(design.axes.size)) or 1
 
 
-def needed(design: TrialDesign, values: Floats, level: int) -> tuple[int, Interpolant | None]:
-    """The first level from this one that will do, and its solutions unless it is a filter's."""
+def finer(design: TrialDesign, level: int) -> int:
+    """The level for a log likelihood that is reported, which is one up on each axis.
+
+    Errors that hardly move an estimate still add up over the trials.
+    """
+    return level + sum(_BASE**axis for axis in range(design.axes.size) if nodes_at(design, level))
+
+
+def needed(design: TrialDesign, values: Floats, level: int) -> int:
+    """The first level from this one that will do for a search."""
     check, axis = _Check(design, values), 0
     while nodes := nodes_at(design, level):
         if isinstance(nodes, int) or axis == len(nodes):
-            return level, check.solved(nodes)[0]
+            return level
         if math.prod(nodes) > _MOST_POINTS:
             break
         if check.is_enough(nodes, axis):
             axis += 1
-        elif nodes[axis] == _NODES[-1]:
+        elif nodes[axis] == _NODES[-2]:
             break
         else:
             level += _BASE**axis
-    return _FILTERED if nodes else level, None
+    return _FILTERED if nodes else level
 
 
 class _Check:
@@ -74,7 +83,7 @@ class _Check:
             values, fineness = self._values, self._twins[0].resolution and 0
             both = [Interpolant(each, values, nodes, fineness) for each in self._twins]
             if len(values) == 1:
-                both[0].solver.refuse_failure()
+                both[0].refuse_failure()
             densities = [self._densities.of_solutions(each, len(values))[0] for each in both]
             self._known[nodes] = both[0], np.array(densities)
         return self._known[nodes]

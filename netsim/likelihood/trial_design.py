@@ -16,8 +16,17 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Integers
-from ..engine import RAN_OUT, Recall, Solution, at_start, finals_of, has_one_ending, response_of
-from ..model import Condition, Network, Structure, find
+from ..engine import (
+    RAN_OUT,
+    Recall,
+    Solution,
+    at_start,
+    ends_at_random,
+    finals_of,
+    has_one_ending,
+    response_of,
+)
+from ..model import Condition, Network, Structure
 from . import levels
 from .axes import Axes, axes_of
 from .design import Design, condition_for
@@ -45,7 +54,7 @@ class TrialDesign(Design):
     Attributes:
         scored: The trials that count. Their `cells` are their places in the `history`.
         reads_course: Whether an update reads a trial's course, and not only what the data show.
-        has_hidden_draws: Whether an update reads a draw that no trial shows.
+        is_uncertain: Whether that course is noisy, or an update reads a draw.
         is_scoring: Whether this is the copy that `for_scoring` gives.
         horizon: The latest RT to which such a course is followed.
     """
@@ -71,8 +80,7 @@ class TrialDesign(Design):
             self.horizon = _FAR_PAST_THE_END * times[self.history.outcomes == RAN_OUT].max()
         self.known_endings: dict[Any, tuple[Floats, Floats]] = {}
         self.reads_course = bool(finals_of(structure))
-        draws = find("draw", *finals_of(structure))
-        self.has_hidden_draws = not set(structure.one_trial.nodes).issuperset(draws)
+        self.is_uncertain = any(ends_at_random(structure, each) for each in self.conditions)
         self.has_one_ending = all(
             has_one_ending(self.axes.structure, self.node_conditions[members[0]])
             for members in self.batches
@@ -159,7 +167,7 @@ class TrialDesign(Design):
         return levels.needed_resolution(self, values)
 
     def for_scoring(self) -> Design:
-        return self.changed(resolution=levels.for_scoring(self.resolution), is_scoring=True)
+        return self.changed(resolution=levels.for_scoring(self), is_scoring=True)
 
     def typical(self, trials: Observations, values: Floats) -> Observations:
         """A few trials of each condition, evenly spread over what differs between them."""

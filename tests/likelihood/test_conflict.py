@@ -27,7 +27,7 @@ def adaptive(noise=0.0, sd=0.03):
     return net
 
 
-def courses(control, condition, correct, rt):
+def courses(control, condition, correct, rt, later):
     """For each control and step: the joint density of deciding then and of the RT; the conflict."""
     rise = 1 - 0.9 ** np.arange(1, STEPS + 1)
     is_congruent = condition == "congruent"
@@ -38,14 +38,15 @@ def courses(control, condition, correct, rt):
     gaps = rt - TER - STEP * np.arange(1, STEPS + 1)
     delay = np.diff(stats.norm.cdf(gaps + HALVES, 0, 0.03), axis=0)[0] / STEP
     joint = alive * 0.3 * (right if correct else wrong) ** 2 * delay
-    return joint, np.cumsum(right * wrong, axis=1) / 5
+    ends = np.minimum(np.arange(STEPS) + later, STEPS - 1)
+    return joint, np.cumsum(right * wrong, axis=1)[:, ends] / 5
 
 
-def filtered(trials, particles):
+def filtered(trials, particles, later=0):
     """A fully adapted particle filter. With no particles, it keeps only the expected conflict."""
     rng, control, logs = np.random.default_rng(1), np.full(particles or 1, 0.2), []
     for row in trials.itertuples():
-        joint, conflict = courses(control, row.condition, row.correct, row.rt)
+        joint, conflict = courses(control, row.condition, row.correct, row.rt, later)
         logs.append(np.log(joint.sum(axis=1).mean()))
         if particles:
             picks = rng.choice(joint.size, particles, p=joint.ravel() / joint.sum())
@@ -68,6 +69,22 @@ def test_the_expectation_is_near_a_particle_filter(trials):
     found, exact = ns.loglik(adaptive(), trials), filtered(trials, 500)
     static = ns.loglik(adaptive().without_memory(), trials)
     assert abs(found.sum() - exact.sum()) < 1 < 5 < exact.sum() - static.sum()
+
+
+def test_conflict_after_the_response_has_a_simulated_expectation(trials):
+    net = adaptive()
+    net.respond(net.response, net.nondecision, run_on=5 * STEP)
+    expected = filtered(trials, 0, later=5)
+    assert np.abs(expected - filtered(trials, 0)).max() > 0.2
+    assert ns.loglik(net, trials) == pytest.approx(expected, abs=0.03)
+
+
+def test_the_parameters_of_a_noiseless_network_recover():
+    trials = ns.simulate(ns.continuous(adaptive()), 300, seed=1)
+    fit = ns.fit(adaptive().set(gain=1, keep=0.2), trials, starts=1)
+    for name, estimate in fit.estimates.items():
+        assert abs(estimate.value - adaptive().params[name]) < 3 * estimate.se
+    assert fit.estimates["gain"].se < 0.7 and fit.estimates["keep"].se < 0.1
 
 
 def test_a_noisy_network_has_a_simulated_likelihood_with_its_error(trials):

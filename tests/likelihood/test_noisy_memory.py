@@ -59,35 +59,33 @@ def expected(trials):
     return plain_filter(trials)
 
 
-@pytest.fixture
-def no_grid(monkeypatch):
-    monkeypatch.setattr(simulated_levels, "_MOST_AXES", 0)
-
-
-def test_the_expectation_is_near_a_particle_filter(trials, expected):
-    static = ns.loglik(noisy().without_memory(control=trials["control"].mean()), trials)
-    gap = ns.loglik(noisy(), trials, simulations=20_000).sum() - expected.sum()
-    assert abs(gap) < 1.5 and expected.sum() - static.sum() > 20
-
-
-def test_the_filter_is_that_of_plain_numpy(trials, expected, no_grid):
-    gaps = ns.loglik(noisy(), trials, simulations=20_000) - expected
+def test_the_filter_is_that_of_plain_numpy(trials, expected):
+    gaps = ns.loglik(noisy(), trials, simulations=10_000) - expected
     assert abs(gaps.sum()) < 1 and np.abs(gaps).mean() < 0.04
 
 
-def test_few_particles_do_not_lower_the_log_likelihood(trials, expected, no_grid):
+def test_few_particles_do_not_lower_the_log_likelihood(trials, expected):
     usual = expected > -0.5
     found = [ns.loglik(noisy(), trials, simulations=64, seed=k)[usual] for k in range(16)]
     assert np.mean(found) == pytest.approx(expected[usual].mean(), abs=0.016)
 
 
-def test_a_memory_that_acts_strongly_gets_more_nodes(trials):
+def test_a_memory_that_the_data_fix_gets_the_nodes_that_it_needs(monkeypatch):
+    def model(gain):
+        net = noisy(gain)
+        net.after_trial(control=ns.rt - 0.45)
+        return ns.continuous(net)
+
     def nodes(gain):
-        design = Problem(ns.continuous(noisy(gain)), trials, Options(simulations=20_000)).design
+        design = Problem(model(gain), trials, Options(simulations=10_000)).design
         resolution = design.needed_resolution(design.slots.start[None])
         return levels.nodes_at(design, resolution // 16)
 
+    trials = ns.simulate(model(2), sequence=LAYOUT, seed=1)
     assert nodes(0.05) == (3,) < nodes(2)
+    on_grid = ns.loglik(model(2), trials, simulations=10_000)
+    monkeypatch.setattr(simulated_levels, "_MOST_AXES", 0)  # A filter simulates each trial's own.
+    assert np.abs(on_grid - ns.loglik(model(2), trials, simulations=10_000)).mean() < 0.04
 
 
 @pytest.mark.parametrize("spread", [ns.uniform(0.15), ns.gamma(0.05, 2), ns.normal(0.03)])
@@ -119,7 +117,7 @@ def test_a_memory_that_wanders_is_followed():
     assert np.abs(gaps[1:]).mean() < 0.07
 
 
-def test_a_filtered_fit_recovers_and_reports_its_error(no_grid, tmp_path):
+def test_a_filtered_fit_recovers_and_reports_its_error(tmp_path):
     order = ns.sequence(["congruent", "incongruent"], 200, seed=1)
     trials = ns.simulate(ns.continuous(noisy()), sequence=order, seed=2)
     fit = ns.fit(noisy(0.5), trials, fix=["ter", "sd_t"], simulations=1000, starts=1)

@@ -77,15 +77,20 @@ class Endings(NamedTuple):
         return self._replace(tables=self.tables[rows], timing=self.timing[rows])
 
 
-def has_one_ending(structure: Structure, condition: Condition) -> bool:
-    """Whether the decision time alone fixes what the updates read, so that `followed` can serve."""
+def ends_at_random(structure: Structure, condition: Condition) -> bool:
+    """Whether what the updates read would be uncertain, even if the decision time were known."""
     nodes = list(walk(finals_of(structure)))
     if any(node.depends & (NOISE | DRAW | ACCUMULATOR) for node in nodes):
-        return False
+        return True
+    return bool(nodes) and not is_deterministic(structure, condition)
+
+
+def has_one_ending(structure: Structure, condition: Condition) -> bool:
+    """Whether the updates read from the one path at the decision, so that `followed` can serve."""
     is_timed = clock_of(structure, condition).separable
     is_timed &= not isinstance(structure.response, Settling)  # It counts changes, not time.
     is_timed &= not structure.runs_on  # The path after a response depends on when that came.
-    return is_timed and is_deterministic(structure, condition)
+    return is_timed and not ends_at_random(structure, condition)
 
 
 def keeps_decisions(structure: Structure) -> bool:
