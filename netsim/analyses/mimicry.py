@@ -26,6 +26,7 @@ from ..inference.spread import with_one_spread
 from ..likelihood.binned import Binned, Bins
 from ..likelihood.continuous import continuous, in_seconds, is_exact
 from ..likelihood.design import Design
+from ..likelihood.layout import SIMULATIONS
 from ..likelihood.observations import Observations
 from ..model import Network
 from ..results.over_sequence import even_mix
@@ -163,7 +164,15 @@ def _design(model: Network, conditions: list[str], options: Options) -> Design:
         if set(columns) - {"condition"}:
             raise ModelError(f"A network has no columns, so {name} can vary only by condition.")
     cells = [{"condition": name} for name in conditions]
-    return Design(model, free, options.bounds, cells, "accuracy", options.simulations, options.seed)
+    return Design(
+        model,
+        free,
+        options.bounds,
+        cells,
+        "accuracy",
+        options.simulations or SIMULATIONS,
+        options.seed,
+    )
 
 
 def imitate(model: Network, conditions: list[str], bins: list[Bins], options: Options) -> Mimic:

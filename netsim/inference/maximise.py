@@ -1,12 +1,14 @@
 """Finding a problem's optimum, and revising what was assumed wherever the optimum calls for it."""
 
 import dataclasses
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats
 from .cuts import with_cuts
+from .intervals.emulation import MOST_EMULATED_SLOTS, Limits, emulated
 from .optimise.descent import FINE, ROUGH, Optimum, descend
 from .optimise.kinks import best_of
 from .optimise.search import polished, search
@@ -18,12 +20,14 @@ _MOST_WIDENINGS = 3
 # if it runs on to the new bound. Along a flat ridge, widening would only give wilder values.
 WORTH_WIDENING = 0.1, 1.0
 _EVIDENCE_OF_OMISSIONS = 2.7  # The gain at p = .01, for one share that cannot be negative.
+_ROUGH_TRIALS_PER_TRIAL = 2.5  # Simulated for each real one, to bring a search near its optimum.
 
 
 class Maximum(NamedTuple):
     problem: Problem  # As revised.
     best: Optimum
     others: Floats  # The slots' values at the other optima that the search met, as rows.
+    limits: Limits | None = None  # Of the intervals, if an emulator found them.
 
     @property
     def values(self) -> Floats:
@@ -33,7 +37,8 @@ class Maximum(NamedTuple):
 def maximise(problem: Problem) -> Maximum:
     """Search; allow for omissions and cuts; widen ranges; and check the solver's accuracy."""
     starts, seed = problem.options.starts, problem.options.seed
-    problem = _with_room_for_delays(problem)
+    simulations = problem.design.simulations
+    problem = _with_fewer_simulations(_with_room_for_delays(problem))
     optima = search(problem.objective(), starts, seed)
     for revise in (_with_omissions, with_cuts):
         if revised := revise(problem, optima[0]):
@@ -43,9 +48,38 @@ def maximise(problem: Problem) -> Maximum:
             optima[0] = best_of([optima[0], polished(objective, near.unit)])
     others = problem.design.slots.to_values(np.array([each.unit for each in optima[1:]]))
     problem, best = _with_resolution(*_with_wider_ranges(problem, optima[0]))
-    if problem.design.is_simulated:
-        best = problem.refit(None, best.unit, FINE)
-    return Maximum(problem, best, others)
+    if not problem.design.is_simulated:
+        return Maximum(problem, best, others)
+    problem = problem.changed(design=problem.design.reseeded(0, simulations))
+    return _refined(Maximum(problem, best, others))
+
+
+def _with_fewer_simulations(problem: Problem) -> Problem:
+    """The search need only come near a simulated optimum. But the test for omissions needs all."""
+    design, trials = problem.design, problem.trials
+    if not (design.is_simulated and _is_binnable(problem) and trials.answered.all()):
+        return problem
+    enough = max(_ROUGH_TRIALS_PER_TRIAL * np.bincount(trials.cells).max(), design.simulations / 4)
+    return problem.changed(design=design.reseeded(0, min(math.ceil(enough), design.simulations)))
+
+
+def _is_binnable(problem: Problem) -> bool:
+    """Whether an emulator's optimum can stand for the problem's. Its bins pool a covariate."""
+    design = problem.design
+    is_small = 0 < len(design.slots) <= MOST_EMULATED_SLOTS
+    return is_small and problem.options.method == "ml" and not design.is_trialwise
+
+
+def _refined(maximum: Maximum) -> Maximum:
+    """The optimum of a simulated likelihood, free of the random numbers of the search."""
+    problem, best = maximum.problem, maximum.best
+    if _is_binnable(problem):
+        best, limits = emulated(problem, best)
+        maximum = maximum._replace(best=best, limits=limits)
+        is_possible = not problem.design.reseeded(0, 1).solve(maximum.values[None])[1].any()
+        if best.converged and is_possible:
+            return maximum
+    return maximum._replace(best=problem.refit(None, best.unit, FINE))
 
 
 def _with_room_for_delays(problem: Problem) -> Problem:

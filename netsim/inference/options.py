@@ -12,7 +12,6 @@ import numpy as np
 
 from ..errors import ModelError, unknown
 from ..likelihood.contaminants import MOST_CONTAMINANTS
-from ..likelihood.layout import SIMULATIONS
 from ..likelihood.slots import Range
 from ..model import Expr, Network, Value, declared_in
 from ..results.checks import checked_count, checked_seed
@@ -40,7 +39,8 @@ class FitOptions(TypedDict, total=False):
         by_response: Fit the `response` column rather than accuracy. A mapping matches its labels
             to the model's responses.
         starts: How many starts to search from. By default, until enough of them agree.
-        simulations: Trials a condition, if the model has no exact solution. By default 4,000.
+        simulations: Trials a condition, if the model has no exact solution. By default 4,000, or
+            ten for each real trial of the largest condition if that is more.
         seed: The same seed gives the same fit. By default 0.
     """
 
@@ -80,7 +80,7 @@ class Options:
     max_rt: float | None = None
     by_response: bool | Mapping[str, str] = False
     starts: int | None = None
-    simulations: int = SIMULATIONS
+    simulations: int | None = None
     seed: int = 0
 
     @classmethod
@@ -99,7 +99,9 @@ class Options:
             "fix": dict(fix) if isinstance(fix, Mapping) else dict.fromkeys(several(fix)),
             "bounds": dict(bounds),
             "vary": {name: several(columns) for name, columns in vary.items()},
-            "simulations": checked_count("simulations", given.get("simulations", SIMULATIONS)),
+            "simulations": checked_count("simulations", given["simulations"])
+            if "simulations" in given
+            else None,
             "seed": checked_seed(given.get("seed", 0)),
         }
         if given.get("starts") is not None:
@@ -171,5 +173,5 @@ class Options:
             bounds=rest.bounds | own.bounds,
             vary=rest.vary | own.vary,
             starts=own.starts or self.starts,
-            simulations=self.simulations if own.simulations == SIMULATIONS else own.simulations,
+            simulations=own.simulations or self.simulations,
         )

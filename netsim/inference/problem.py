@@ -15,7 +15,7 @@ from ..arrays import Floats
 from ..errors import DataError, ModelError
 from ..likelihood.contaminants import Contaminants
 from ..likelihood.design import Design
-from ..likelihood.layout import lay_out
+from ..likelihood.layout import SIMULATIONS, lay_out
 from ..likelihood.objective import Objective
 from ..likelihood.observations import Observations
 from ..likelihood.quantile_bins import quantile_objective
@@ -31,6 +31,7 @@ from .parameters import free_parameters
 Side: TypeAlias = Literal["below", "above"]
 
 _FEWEST_RESPONSES = 10
+_SIMULATIONS_PER_TRIAL = 10  # With fewer, their noise would rival the standard errors.
 
 RESCORINGS = 5
 """A simulated model is scored on this many times its `simulations`, none of which it was fitted
@@ -56,9 +57,11 @@ class Problem:
     ) -> None:
         self.options, (model, free) = options, free_parameters(model, options)
         self.design, self.trials, self.kept, self.conditions = lay_out(
-            model, table, free, options.bounds, options.by_response, options.simulations,
-            options.seed, in_cells or options.method != "ml",
+            model, table, free, options.bounds, options.by_response,
+            options.simulations or SIMULATIONS, options.seed, in_cells or options.method != "ml",
         )  # fmt: skip
+        if options.simulations is None and self.design.is_simulated:
+            self.design = _with_enough_simulations(self.design, self.trials)
         self.labels = table["condition"].to_numpy(str)[self.kept]
         self.found_cuts: list[Side] = []
         if len(rts := self.trials.rts[self.trials.answered]) < _FEWEST_RESPONSES:
@@ -144,3 +147,10 @@ class Problem:
         digest.update(np.sort(trials.rts[trials.answered]).tobytes())
         digest.update(np.sort(np.bincount(trials.outcomes + 1))[::-1][:2].tobytes())
         return digest.hexdigest()[:16]
+
+
+def _with_enough_simulations(design: Design, trials: Observations) -> Design:
+    if design.is_trialwise:  # Its cells are nodes, which share out the trials.
+        return design
+    enough = round(_SIMULATIONS_PER_TRIAL * int(np.bincount(trials.cells).max()), -3)
+    return design.reseeded(0, max(design.simulations, enough))

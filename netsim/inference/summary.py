@@ -9,7 +9,7 @@ from ..likelihood.observations import meaning_of
 from . import remarks
 from .intervals.allowances import RoomForSpread
 from .intervals.boundary import raise_from_zero
-from .intervals.emulation import emulated_region
+from .intervals.emulation import MOST_EMULATED_SLOTS, emulated
 from .intervals.estimates import curvature_limits, estimates_of, profile_region
 from .intervals.quantities import Quantities
 from .intervals.resampling import jackknife
@@ -23,7 +23,6 @@ from .result import Fit
 from .spread import shapes_of
 
 _MOST_RESTARTS = 3
-_MOST_EMULATED_SLOTS = 16  # An emulator needs simulations in proportion to their square.
 # Of the width from the curvature. On people's flanker data, a sound profile has 0.75 or more.
 _NARROW = 0.6
 _MOST_KEPT = 100  # Points of the old region with which a restart begins.
@@ -34,7 +33,7 @@ def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
     quantities = Quantities(maximum.problem.design)
     starts = len(maximum.others)
     maximum, lows, highs = _limits(maximum, quantities)
-    (problem, best, _), values = maximum, maximum.values
+    problem, best, values = maximum.problem, maximum.best, maximum.values
     design, method, source = problem.design, problem.options.method, "the profile likelihood"
     scoring = problem.changed(design=problem.scoring_design())
     objective = scoring.objective()
@@ -94,7 +93,7 @@ def _procedure(problem: Problem, starts: int) -> Procedure:
     procedure = dataclasses.replace(procedure_of(problem), starts=starts)
     if not problem.design.is_simulated:
         return procedure
-    is_emulated = len(problem.design.slots) <= _MOST_EMULATED_SLOTS
+    is_emulated = len(problem.design.slots) <= MOST_EMULATED_SLOTS
     return dataclasses.replace(procedure, intervals="emulator" if is_emulated else "curvature")
 
 
@@ -147,11 +146,11 @@ def _past_a_spike(
 
 
 def _simulated_limits(maximum: Maximum, quantities: Quantities) -> tuple[Floats, Floats]:
-    """The bins' optimum is not quite the trials', so a limit may have to stretch to the latter."""
-    objective, values = maximum.problem.objective(), maximum.values[None]
-    if len(maximum.values) > _MOST_EMULATED_SLOTS:
-        return curvature_limits(objective, maximum.best, quantities)
-    lows, highs = emulated_region(maximum, objective(values).shares[0], quantities).limits()
+    """An estimate that is not the emulator's own may lie beyond a limit, which then stretches."""
+    problem, values = maximum.problem, maximum.values[None]
+    if len(maximum.values) > MOST_EMULATED_SLOTS:
+        return curvature_limits(problem.objective(), maximum.best, quantities)
+    lows, highs = maximum.limits or emulated(problem, maximum.best).limits
     return np.minimum(lows, quantities(values)[0]), np.maximum(highs, quantities(values)[0])
 
 

@@ -74,11 +74,14 @@ class Cumulative:
 
     def of_mixture(self, values: Floats, contaminants: Contaminants, shares: Floats) -> Floats:
         """The same with a given share of each kind of contaminant."""
-        model, count = self.of_model(values)[0], self.design.outcome_count
+        model = self.of_model(values)[0]
         if not shares.any():
             return model
-        other = self._averaged(lambda at: contaminants.cdf(at.times) / count)
-        return np.asarray(model * (1 - shares.sum()) + shares @ other)
+        return np.asarray(model * (1 - shares.sum()) + shares @ self.of_contaminants(contaminants))
+
+    def of_contaminants(self, contaminants: Contaminants) -> Floats:
+        """As [kind, edge]."""
+        return self._averaged(lambda at: contaminants.cdf(at.times) / self.design.outcome_count)
 
     def _averaged(self, cdf: Cdf) -> Floats:
         values = cdf(self._queries).take(self._query, axis=1)

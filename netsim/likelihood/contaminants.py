@@ -82,17 +82,20 @@ class Contaminants:
         share = np.asarray(self.share, float)
         return share if self.span or share.ndim else share * _USUAL_PARTS
 
-    def mix(self, model: Floats, other: Floats) -> tuple[Floats, Floats]:
-        """Each set's likelihood of every trial, and the shares that it used, as [set, kind]."""
+    def mix(self, model: Floats, other: Floats, weights: Floats) -> tuple[Floats, Floats]:
+        """Each set's likelihood of every term, and the shares that it used, as [set, kind].
+
+        `weights` say how many trials each term stands for.
+        """
         if self.share is None:
-            _find_shares(model, other, shares := np.empty((len(model), len(other))))
+            _find_shares(model, other, weights, shares := np.empty((len(model), len(other))))
         else:
             shares = np.full((len(model), len(other)), self.given_shares())
         return model * (1 - shares.sum(axis=1, keepdims=True)) + shares @ other, shares
 
 
 @kernel
-def _find_shares(model: Floats, other: Floats, shares: Floats) -> None:
+def _find_shares(model: Floats, other: Floats, weights: Floats, shares: Floats) -> None:
     """Coordinate ascent. The log likelihood is concave in the shares, so it finds the peak.
 
     Each set starts from the shares of the one before, which in a batch is a near neighbour.
@@ -112,7 +115,7 @@ def _find_shares(model: Floats, other: Floats, shares: Floats) -> None:
                         for k in range(trials):
                             rest[k] += own[held] * (other[held, k] - model[s, k])
                 before = own[kind]
-                own[kind] = _best_share(rest, model[s], other[kind], before, room)
+                own[kind] = _best_share(rest, model[s], other[kind], weights, before, room)
                 moved += abs(own[kind] - before) * (kind or not sweep)
             if moved < 1e-6:
                 break
@@ -121,7 +124,9 @@ def _find_shares(model: Floats, other: Floats, shares: Floats) -> None:
 
 
 @helper
-def _best_share(rest: Floats, model: Floats, other: Floats, share: float, most: float) -> float:
+def _best_share(
+    rest: Floats, model: Floats, other: Floats, weights: Floats, share: float, most: float
+) -> float:
     """The share at which the slope is 0, by Newton's method with bisection as its safeguard.
 
     A share stays above 1e-13 while it is sought, as a trial that only this kind can explain has
@@ -129,7 +134,7 @@ def _best_share(rest: Floats, model: Floats, other: Floats, share: float, most: 
     """
     low, high, share = 0.0, most, max(min(share, most), 1e-13)
     for _ in range(60):
-        slope, curvature = _derivatives(rest, model, other, share)
+        slope, curvature = _derivatives(rest, model, other, weights, share)
         low, high = (share, high) if slope > 0 else (low, share)
         if high < 1e-12 or low >= most or slope * slope <= 1e-10 * curvature:
             break
@@ -144,11 +149,13 @@ def _best_share(rest: Floats, model: Floats, other: Floats, share: float, most: 
 
 
 @summing
-def _derivatives(rest: Floats, model: Floats, other: Floats, share: float) -> tuple[float, float]:
+def _derivatives(
+    rest: Floats, model: Floats, other: Floats, weights: Floats, share: float
+) -> tuple[float, float]:
     """The log likelihood's slope in the share, and its curvature, which is counted downwards."""
     slope = curvature = 0.0
     for k in range(len(other)):
         gap = other[k] - model[k]
         term = gap / (rest[k] + share * gap + 1e-100)
-        slope, curvature = slope + term, curvature + term * term
+        slope, curvature = slope + weights[k] * term, curvature + weights[k] * term * term
     return slope, curvature

@@ -10,7 +10,16 @@ from typing import Any, Self
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..engine import Coding, Solution, by_program, mean_delays, response_of, solve, solver_for
+from ..engine import (
+    Coding,
+    Solution,
+    by_program,
+    deciding_inputs,
+    mean_delays,
+    response_of,
+    solve,
+    solver_for,
+)
 from ..errors import LimitError, ModelError, UnknownNameError
 from ..model import COMPARISONS, TIME, Condition, Network, Structure, find, formulas, walk
 from .observations import Observations, by_role, cell_name, number_in
@@ -194,6 +203,13 @@ class Design:
     def reseeded(self, offset: int, simulations: int) -> Design:
         """The same design with other random numbers."""
         return self.changed(seed=self.seed + offset, simulations=simulations, _simulated={})
+
+    def is_deciding(self) -> np.ndarray:
+        """Whether each slot matters before the non-decision time is added."""
+        names = {self.inputs[k] for k in deciding_inputs(self.model.structure)}
+        return np.array(
+            [slot.param in names or self.is_filtered for slot in self.slots.slots], bool
+        )
 
     def delay_slots(self) -> Integers:
         """The slots that are a plain term of the non-decision time."""

@@ -79,7 +79,7 @@ class Likelihood:
 
     def __call__(self, values: Floats) -> Scores:
         model, _, penalty = self._densities.of_model(values)
-        terms, shares = self.contaminants.mix(model, self._other)
+        terms, shares = self.contaminants.mix(model, self._other, self.weights)
         terms += _LEAST_DENSITY
         np.log(terms, out=terms)
         return Scores(penalty - terms.sum(axis=1), terms, shares)

@@ -84,7 +84,7 @@ def test_simulated_likelihoods(name, truth, conditions, fixed):
 def test_refining_a_simulated_fit_does_not_drift_up_a_ridge():
     truth = {"threshold": 1.12, "ter": 0.205, "input_1": 2.11, "input_2": 1.94, "input_3": 1.31}
     model = ns.continuous("lca").set(**truth)
-    problem = Problem(model, ns.simulate(model, 768, seed=1), Options.of({}))
+    problem = Problem(model, ns.simulate(model, 768, seed=1), Options.of({"simulations": 4000}))
     objective, start = (
         problem.objective(design=problem.scoring_design()),
         problem.design.slots.start,

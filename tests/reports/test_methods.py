@@ -228,4 +228,6 @@ def test_a_simulated_likelihood():
     held = ["threshold", "input_1", "input_2", "input_3", "sd_t"]
     said = text(ns.fit(model, ns.simulate(model, 60, seed=1), fix=held, starts=1, simulations=500))
     assert "from 500 trials per condition" in said and "smooth approximation" in said
-    assert "Robbins & Monro" in said and "Venzon" not in said
+    assert "narrow bins" in said and "Robbins & Monro" not in said and "Venzon" not in said
+    binned = ns.fit(model, ns.simulate(model, 60, seed=1), method="g2", fix=held, simulations=500)
+    assert "Robbins & Monro" in text(binned) and "narrow bins" not in text(binned)

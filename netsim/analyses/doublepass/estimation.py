@@ -35,7 +35,7 @@ class Sources(NamedTuple):
 
 def estimate(model: Network, trials: pd.DataFrame, options: Options) -> Sources:
     """Fit independent trials first: it is cheap, a good start, and the test's null model."""
-    single, null, _ = maximise(Problem(model, trials, options))
+    single, null, *_ = maximise(Problem(model, trials, options))
     independent, plain = single.objective(), single.design.slots
     values = _named(plain, null.unit)
     values |= dict.fromkeys(VARIANCES, values["eta"] ** 2 / 2)

@@ -66,7 +66,7 @@ class PairLikelihood:
             weights /= weights.sum(axis=1, keepdims=True)
         # Each presentation is a contaminant or not on its own, so single trials give the share.
         marginal = self._node_weights @ densities
-        mixed, shares = self._contaminants.mix(marginal, self._other)
+        mixed, shares = self._contaminants.mix(marginal, self._other, np.ones(marginal.shape[1]))
         mixed += 1e-300
         # As ratios to the marginal, the product over many presentations cannot underflow.
         from_model = (1 - shares.sum(axis=1, keepdims=True)) / mixed

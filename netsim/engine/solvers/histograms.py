@@ -61,9 +61,11 @@ class MonteCarlo(Solver):
 
     def _count(self, condition: Condition, row: Floats, request: Request) -> _Histogram:
         responses = len(self._response.names)
-        simulation = Simulation(self._structure, condition, row, request.seed)
+        simulation = Simulation(
+            self._structure, condition, row, request.seed, with_delay=not self._is_separable
+        )
         trials = TrialArrays.blank(request.trials, responses)
-        simulation.respond(trials, with_delay=not self._is_separable)
+        simulation.respond(trials)
         spacing = min(
             simulation.timing.step / simulation.substeps, np.inf if self._is_separable else _BIN
         )

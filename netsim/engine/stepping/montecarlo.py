@@ -89,13 +89,17 @@ def response_of(structure: Structure) -> Response:
 
 
 class Simulation:
-    """The trials of one condition and seed. Block sizes follow from the model, not the machine."""
+    """The trials of one condition and seed. Block sizes follow from the model, not the machine.
+
+    Unless it is `with_delay`, their times leave out the non-decision time, which must be separable.
+    """
 
     def __init__(
-        self, structure: Structure, condition: Condition, row: Floats, seed: int, passes: int = 1
-    ) -> None:
+        self, structure: Structure, condition: Condition, row: Floats, seed: int, passes: int = 1,
+        with_delay: bool = True,
+    ) -> None:  # fmt: skip
         self.structure, self.condition, self.seed, self.passes = structure, condition, seed, passes
-        self.row = row.reshape(1, -1)
+        self.row, self._with_delay = row.reshape(1, -1), with_delay
         self.key = stream_key(seed, condition.name)
         self.timing = clock_of(structure, condition).timing(self.row).of(0)
         self.substeps = int(self.timing.substeps)
@@ -105,7 +109,10 @@ class Simulation:
         spreads = structure.cached("spreads", lambda: Formulas(structure.inputs, arguments))
         values = zip(draws_of(structure), spreads(self.row).reshape(-1, 3).tolist(), strict=True)
         # A draw with no spread is left out of the program. The others keep their streams' numbers.
-        self.draws = {d: (k, own) for k, (d, own) in enumerate(values, 1) if own[0]}
+        unread = () if with_delay else _draws_of_delay(structure)
+        self.draws = {
+            d: (k, own) for k, (d, own) in enumerate(values, 1) if own[0] and d not in unread
+        }
         work = (
             structure.size
             + sum(len(block.scales) for block in structure.links) // _LINKS_PER_ELEMENT
@@ -114,14 +121,14 @@ class Simulation:
         self.block = -(-min(fit_in, _MOST_TRIALS_IN_A_BLOCK) // passes) * passes
 
     def respond(
-        self, into: TrialArrays, with_delay: bool = True, deadline: float = np.inf,
+        self, into: TrialArrays, deadline: float = np.inf,
         *, runs_on: bool = False, with_moment: bool = False,
     ) -> dict[str, Any]:  # fmt: skip
         """Step trials to their responses. Return their other columns: see `step`."""
         structure, response, timing = self.structure, response_of(self.structure), self.timing
         shown, options = (
             (self.condition.stimuli, bool(self.condition.starts)),
-            (with_delay, with_moment),
+            (self._with_delay, with_moment),
         )
         program, reads = structure.cached(
             ("responding", shown, frozenset(self.draws), runs_on, options),
@@ -217,6 +224,10 @@ class Simulation:
         _, blown = watch(program, self.row, given, self.key, trial, self.ticks, self.substeps)
         refuse_blow_up(lowering, blown, self.substeps)
         raise ModelError(f"The model blew up on trial {trial + 1}.")
+
+
+def _draws_of_delay(structure: Structure) -> set[Expr]:
+    return structure.cached("draws of delay", lambda: set(find("draw", structure.nondecision)))
 
 
 def _width_for(program: Program, trials: int, is_asynchronous: bool) -> int:

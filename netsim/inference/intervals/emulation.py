@@ -1,121 +1,152 @@
-"""Intervals for a simulated likelihood, which is too rough and too slow to climb directly.
+"""The optimum of a simulated likelihood and its intervals, from one set of simulations.
 
-The chance of each bin of RTs is smooth in the parameters, and simulation estimates it without bias.
-So the model is simulated at a few hundred points in and around the 95% region, the root of each
-bin's chance is regressed on a polynomial in the parameters (a response surface; Box & Wilson,
-1951), and the region is climbed on that emulator. Each round places its points by the last one's
-region, so that they follow a ridge as far as it goes. Once there are points enough, the polynomial
-is a cubic: on the LCA's bent ridge, a quadratic put limits where the loss had risen by 3 to 5.
+The model is simulated at a few hundred points in and around the 95% region, and the region is
+climbed on an `Emulator` of them. Each round places its points by the last one's region, so that
+they follow a ridge as far as it goes. Once there are points enough, the emulator is a cubic: on the
+LCA's bent ridge, a quadratic put limits where the loss had risen by 3 to 5.
 """
 
 import math
-from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Floats
-from ...likelihood.binned import LEAST_CHANCE, Counts, Cumulative
-from ...likelihood.design import Design
-from ...likelihood.objective import Scores
-from ..maximise import Maximum
+from ...likelihood.binned import Bins
+from ...likelihood.narrow_bins import BinnedMixture, narrow_bins
 from ..misfit import observed_bins
-from ..optimise.descent import ROUGH, descend
+from ..optimise.descent import ROUGH, Optimum, descend_from_each
+from ..optimise.emulator import Emulator, Sample, term_count, whitener
+from ..optimise.kinks import best_of
 from ..optimise.slopes import losses_at, whitening
+from ..problem import Problem
 from .exploring import explore
 from .profile import RISE, Region
 from .quantities import Quantities
 
-_SHARES = 0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97  # The first shows the leading edge.
-_ROUNDS, _POINTS_PER_TERM = 4, 3  # Points in each round, for each term of the quadratic.
+MOST_EMULATED_SLOTS = 16
+"""An emulator needs simulations in proportion to the square of their number."""
+
+_ROUNDS, _MOST_ROUNDS = 5, 12  # It goes past the first while the region is still moving.
+_SETTLED = 0.2  # No limit then moves by this share of its interval in a round.
+_SHARE_OF_TRIALS = 0.5  # Of `simulations`, at each point. Many rough points beat a few good ones.
+_POINTS_PER_TERM = 3  # In each round, for each term of a quadratic.
+_QUANTILES = 0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97  # The first shows the leading edge.
+_SEEDS = 4  # In each round.
+_STARTS = 4  # The best points, from which the emulator is descended.
+_CLIMBS = 8  # Steps towards each limit. Walkers take it from there.
 _FIRST_SPREAD = 1.5  # In standard errors from the curvature.
-_MARGIN = 2.5  # Points are placed where the loss rises by up to this many times the region's rise.
-_HALF_WEIGHT = 15.0  # A point whose loss is this far above the best counts half in the regression.
-_SHRINKAGE = 1e-3  # Ridge regression, which only matters where points pile up at a bound.
+_MARGIN = 4.0  # Points are placed where the loss rises by up to this many times the region's rise.
+# With fewer simulated trials than this for each real one, the points spread further, so that their
+# differences stay above their noise.
+_TRIALS_PER_TRIAL = 5
 
 
-class Emulator:
-    """The negative log likelihood of the bins' counts, from a regression on simulated points."""
-
-    fastest = 0.0
-
-    def __init__(self, design: Design, counts: Counts, units: Floats, chances: Floats) -> None:
-        self.design, self._counts = design.changed(is_simulated=False), counts
-        self.weights = counts.observed
-        losses = -np.log(chances + 0.5 / design.simulations) @ self.weights
-        weights = 1 / (1 + ((losses - losses.min()) / _HALF_WEIGHT) ** 2)
-        self._centre = np.average(units, axis=0, weights=weights)
-        covariance = np.atleast_2d(np.cov(units.T, aweights=weights)) + 1e-10 * np.eye(
-            units.shape[1]
-        )
-        self._whiten = np.linalg.cholesky(np.linalg.inv(covariance))
-        count = units.shape[1]
-        degree = 3 if len(units) >= _POINTS_PER_TERM * math.comb(count + 3, 3) else 2
-        self._factors = np.array(list(combinations_with_replacement(range(count + 1), degree))).T
-        terms = self._terms(units)
-        for _ in range(2):  # Again, with weight also on poor points that the first took for good.
-            gram = (terms.T * weights) @ terms + _SHRINKAGE * np.eye(terms.shape[1])
-            self._coefficients = np.linalg.solve(gram, (terms.T * weights) @ np.sqrt(chances))
-            own = self(design.slots.to_values(units)).loss
-            rises = np.minimum(losses - losses.min(), own - own.min())
-            weights = 1 / (1 + (rises / _HALF_WEIGHT) ** 2)
-
-    def _terms(self, units: Floats) -> Floats:
-        z = np.column_stack([np.ones(len(units)), (units - self._centre) @ self._whiten])
-        return np.asarray(z[:, self._factors].prod(axis=1))
-
-    def __call__(self, values: Floats) -> Scores:
-        roots = self._terms(self.design.slots.to_unit(values)) @ self._coefficients
-        chances, groups = roots**2 + LEAST_CHANCE, self._counts.groups
-        terms = np.log(chances / (chances @ (groups[:, None] == groups)))
-        return Scores(-terms @ self.weights, terms, np.zeros((len(values), 1)))
+Limits = tuple[Floats, Floats]
+"""The lowest and the highest of each of the `Quantities`."""
 
 
-def emulated_region(maximum: Maximum, shares: Floats, quantities: Quantities) -> Region:
-    """The 95% region of the bins' likelihood, with the fit's `shares` of contaminants."""
-    problem, best = maximum.problem, maximum.best.unit
-    design, trials, rng = (
-        problem.design,
-        problem.trials,
-        np.random.default_rng(problem.options.seed),
-    )
-    bins = observed_bins(problem, _SHARES)
-    counts = Counts(bins, np.bincount(trials.conditions, ~trials.answered).astype(float))
-    size = _POINTS_PER_TERM * (len(best) + 1) * (len(best) + 2) // 2
-    steps = (
-        _FIRST_SPREAD * rng.normal(size=(size, len(best))) @ whitening(maximum.best.information).T
-    )
-    units, chances = np.empty((0, len(best))), np.empty((0, len(counts.observed)))
-    points = np.clip(best + steps, 0, 1)
-    for turn in range(_ROUNDS):
-        for some in np.array_split(points, 8):  # Other random numbers for each part.
-            fresh = design.reseeded(int(rng.integers(2**31)), design.simulations)
-            cumulative = Cumulative(fresh, trials, trials.conditions, bins)
-            at_edges = cumulative.of_mixture(
-                design.slots.to_values(some), problem.contaminants, shares
-            )
-            units, chances = (
-                np.vstack([units, some]),
-                np.vstack([chances, counts.chances(at_edges)]),
-            )
-        emulator = Emulator(design, counts, units, chances)
-        best = descend(emulator, units[losses_at(emulator, units).argmin()], ROUGH).unit
-        region = Region(emulator, best, quantities, RISE * (_MARGIN if turn < _ROUNDS - 1 else 1))
-        region.visit(units)
-        region.climb(range(len(quantities.names)))
-        explore(region, rng)
-        points = _far_apart(region.units, size, rng)
+class Emulated(NamedTuple):
+    best: Optimum  # It has `converged` if the region came to rest.
+    limits: Limits
+
+
+def emulated(problem: Problem, start: Optimum) -> Emulated:
+    """From a `start` that is near the optimum."""
+    design, trials = problem.design, problem.trials
+    design = design.reseeded(0, math.ceil(_SHARE_OF_TRIALS * design.simulations))
+    bins = BinnedMixture(design, trials, problem.contaminants, _bins_of(problem))
+    quantities = Quantities(design)
+    reach = max(_TRIALS_PER_TRIAL * np.bincount(trials.conditions).max() / design.simulations, 1)
+    sampler = _Sampler(bins, reach, rng := np.random.default_rng(problem.options.seed))
+    best, points, limits, is_settled = start, sampler.around(start), None, False
+    for turn in range(1, _MOST_ROUNDS + 1):
+        sample = sampler.extended(points, best.information)
+        emulator = Emulator(bins, sample, sampler.degree, reach)
+        starts = sample.units[losses_at(emulator, sample.units).argsort()[:_STARTS]]
+        best = best_of(descend_from_each(emulator, starts, ROUGH))
+        if turn >= _ROUNDS - 1:
+            region = Region(emulator, best.unit, quantities)
+            before, limits = limits, _explored(region, sample, len(quantities.names), rng).limits()
+            if is_settled := before is not None and _has_settled(before, limits):
+                break
+        wider = Region(emulator, best.unit, quantities, RISE * _MARGIN * reach)
+        points = sampler.among(_explored(wider, sample, len(best.unit), rng).units)
+    assert limits is not None
+    return Emulated(best._replace(loss=np.nan, converged=is_settled), limits)
+
+
+def _bins_of(problem: Problem) -> list[Bins]:
+    """The quantile methods have no contaminants, so their bins must hide stray RTs."""
+    if problem.options.method == "ml":
+        return narrow_bins(problem.trials, problem.design.outcome_count)
+    return observed_bins(problem, _QUANTILES)
+
+
+def _explored(region: Region, sample: Sample, quantities: int, rng: np.random.Generator) -> Region:
+    region.visit(sample.units)
+    region.climb(range(quantities), rounds=_CLIMBS)
+    explore(region, rng)
     return region
 
 
-def _far_apart(points: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Some of the points, each drawn in proportion to its squared distance from those before it.
+def _has_settled(before: Limits, limits: Limits) -> bool:
+    moves = abs(np.subtract(limits, before)) / np.maximum(limits[1] - limits[0], 1e-300)
+    return bool(np.nanmax(moves) < _SETTLED)
 
-    This is how k-means++ spreads its first centres (Arthur & Vassilvitskii, 2007).
+
+class _Sampler:
+    """Chooses points and simulates them.
+
+    Slots that act after the decision, such as `ter`, need no simulation of their own. So each
+    simulation is read at several of their values, and only the other slots call for more.
     """
-    spread = np.atleast_2d(np.cov(points.T)) + 1e-10 * np.eye(points.shape[1])
-    whitened, chosen = points @ np.linalg.cholesky(np.linalg.inv(spread)), []
-    gaps = np.full(len(points), 1e9)
-    for _ in range(count):
-        chosen.append(rng.choice(len(points), p=gaps / gaps.sum()))
-        gaps = np.minimum(gaps, ((whitened - whitened[chosen[-1]]) ** 2).sum(axis=1) + 1e-12)
-    return np.asarray(points[chosen])
+
+    def __init__(self, bins: BinnedMixture, reach: float, rng: np.random.Generator) -> None:
+        self._bins, self._reach, self._rng = bins, reach, rng
+        self._is_after = ~bins.design.is_deciding()
+        self._deciding, self._slots = int((~self._is_after).sum()), len(self._is_after)
+        self._size = max(_POINTS_PER_TERM * term_count(self._deciding, 2), 2 * _SEEDS)
+        self._readings = math.ceil(_POINTS_PER_TERM * term_count(self._slots, 2) / self._size)
+        self._readings += bool(self._is_after.any())
+        self._parts: list[Sample] = []
+
+    @property
+    def degree(self) -> int:
+        simulated = len(self._parts) // _SEEDS * self._size
+        is_enough = simulated >= _POINTS_PER_TERM * term_count(self._deciding, 3)
+        is_enough &= simulated * self._readings >= _POINTS_PER_TERM * term_count(self._slots, 3)
+        return 3 if is_enough else 2
+
+    def around(self, start: Optimum) -> Floats:
+        steps = self._steps(self._size, start.information)
+        return np.clip(start.unit + _FIRST_SPREAD * steps, 0, 1)
+
+    def among(self, points: Floats) -> Floats:
+        """Some of the points, each drawn in proportion to its squared distance from those before.
+
+        This is how k-means++ spreads its first centres (Arthur & Vassilvitskii, 2007).
+        """
+        whitened, gaps, chosen = (points @ whitener(points)).T.copy(), np.full(len(points), 1e9), []
+        for share in self._rng.random(self._size):
+            totals = gaps.cumsum()
+            chosen.append(np.searchsorted(totals, share * totals[-1]))
+            gaps = np.minimum(gaps, ((whitened - whitened[:, chosen[-1:]]) ** 2).sum(0) + 1e-12)
+        return np.asarray(points[chosen])
+
+    def extended(self, points: Floats, information: Floats) -> Sample:
+        """All the points so far, once these are simulated too."""
+        after = np.ix_(self._is_after, self._is_after)
+        for some in np.array_split(points, _SEEDS):
+            units, seed = np.tile(some, (self._readings, 1)), int(self._rng.integers(2**31))
+            steps = self._steps(len(units) - len(some), information[after])
+            units[len(some) :, self._is_after] += steps
+            units = np.clip(units, 0, 1)
+            chances = self._bins.chances(self._bins.design.slots.to_values(units), seed)
+            self._parts.append(Sample(units, chances, np.full(len(units), seed)))
+        return Sample._make(map(np.concatenate, zip(*self._parts, strict=True)))
+
+    def _steps(self, count: int, information: Floats) -> Floats:
+        """Random ones of about a standard error in each direction, stretched by the reach."""
+        basis = whitening(information / self._reach)
+        return np.asarray(self._rng.normal(size=(count, len(basis))) @ basis.T)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ...engine import deciding_inputs
 from ...likelihood.design import Design
 from ...likelihood.objective import Objective
 
@@ -38,10 +37,9 @@ class Slope(NamedTuple):
 def nudges(design: Design, is_wide: bool = False) -> Floats:
     """The step for each slot. In a simulation, only the non-decision time acts smoothly."""
     smooth = _WIDE_NUDGE if is_wide else _NUDGE
-    structure = design.model.structure
-    rough = [structure.inputs[k] for k in deciding_inputs(structure) if design.is_simulated]
-    rough += structure.inputs * design.is_filtered
-    return np.array([_SIMULATED_NUDGE if s.param in rough else smooth for s in design.slots.slots])
+    if not design.is_simulated:
+        return np.full(len(design.slots), smooth)
+    return np.where(design.is_deciding(), _SIMULATED_NUDGE, smooth)
 
 
 def losses_at(objective: Objective, units: Floats) -> Floats:

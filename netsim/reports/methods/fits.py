@@ -103,7 +103,10 @@ def fitting(draft: Draft, fits: Sequence[Fit]) -> list[str]:
     starts = [each.starts for each in done]
     search = f"The optimum was sought from {span(starts)} starting point{'s' * (max(starts) > 1)}"
     search += f" (seed {done[0].seed})"
-    if done[0].solved == "simulated":
+    is_binnable = fits[0].method == "ml" and not (done[0].covariates or fits[0].model.has_memory)
+    if done[0].intervals == "emulator" and is_binnable:
+        search += ", and refined on a smooth approximation to the likelihood of narrow bins of RTs"
+    elif done[0].solved == "simulated":
         search += (
             f", and refined by stochastic approximation{draft.cite(refs.STOCHASTIC_APPROXIMATION)}"
         )
