@@ -7,6 +7,7 @@
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,9 @@ Default fits to each person's trials, with memory starting anew in each block. T
 that of `ns.sequential_effects` on RTs of 0.2 to 2 s, with its SE over people. A model's comes from
 running each person's fit through their own trials. Times are CPU seconds for the median person
 (and the slowest)."""
+FIT_NOTE = "Default fits, with their intervals, to simulated trials. One thread, warm."
 SUBJECTS, RUNS = 200, 20
+PERSON, MOST_SECONDS = 1440, 5  # The trials of one of Hedge's people, and the target for a fit
 
 
 def adaptive_spotlight() -> ns.Network:
@@ -60,6 +63,22 @@ def adaptive_network() -> ns.Network:
     return ns.diffusion(ns.Param("v", 0.4, (0.05, 1.5), widens=True) * (right - wrong), net)
 
 
+def adaptive_hazards() -> ns.Network:
+    """Conflict weakens the flankers on the next trial. Each response's chance grows with it."""
+    net = ns.Network("adaptive hazards", step=0.01, duration=1.5)
+    control, keep = net.memory("control", start=0.2), _keep()
+    right, wrong = net.module("response", ["right", "wrong"], ns.leaky(10))
+    flankers = 10 * ns.exp(-ns.Param("gain", 4, (0, 10)) * control)
+    net.condition("congruent", ns.stimulus(right, 8), correct="right")
+    net.condition(
+        "incongruent", ns.stimulus(right, 6), ns.stimulus(wrong, flankers), correct="right"
+    )
+    net.after_trial(control=keep * control + (1 - keep) * ns.summed(right * wrong) / 5)
+    chances = {"right": 0.3 * right**2, "wrong": 0.3 * wrong**2}
+    net.respond(ns.hazards(chances), ns.Param("ter", 0.25, (0, 1)))
+    return ns.continuous(net)
+
+
 def _keep() -> ns.Param:
     return ns.Param("keep", 0.3, (0, 0.95), valid=(0, 1))
 
@@ -72,6 +91,17 @@ def main(quick: bool) -> None:
     heading("Trials in order", NOTE, "Work", "Time", "Without", "Ratio", "Target", "Met")
     attempt("sequences", lambda: _sequences(20 if quick else 1000))
     attempt("covariate", lambda: map(_covariate, [100] if quick else [768, 12_000]))
+    heading("One person's fit in trial order", FIT_NOTE, "Model", "Time", "Target", "Met")
+    models = adaptive_spotlight().set(s_t=0.1), adaptive_network().set(s_t=0.1), adaptive_hazards()
+    attempt("fits", lambda: (_person(model, 100 if quick else PERSON) for model in models))
+
+
+def _person(model: ns.Network, size: int) -> Row:
+    trials = ns.simulate(model, sequence=ns.sequence(CONFLICT, size, seed=1), seed=1)
+    ns.loglik(model, trials)  # So that no time includes compiling
+    seconds, _ = best_of(2, lambda: fit_one(model, trials), patience=MOST_SECONDS)
+    work = f"{model.name.capitalize()}, {size:,} trials"
+    return work, duration(seconds), duration(MOST_SECONDS), verdict(seconds <= MOST_SECONDS)
 
 
 def _row(work: str, ours: float, plain: float, target: float) -> Row:
@@ -85,11 +115,12 @@ def _sequences(trials: int) -> Iterator[Row]:
     conflict = ns.summed(ns.maximum(one, 0) * ns.maximum(other, 0))
     net.after_trial(control=0.5 * control + 0.1 + conflict)
     model, layout = net.set(centre_input=control), ns.sequence(CONFLICT, trials, seed=1)
-    ours, _ = best_of(3, lambda: ns.simulate(model, sequence=layout, subjects=SUBJECTS, seed=1))
     plain, _ = best_of(3, lambda: ns.simulate("eriksen", SUBJECTS * trials // 2, 1, CONFLICT))
-    yield _row(
-        f"Simulate the Eriksen network, {SUBJECTS} subjects of {trials:,} trials", ours, plain, 2
-    )
+    # The built-in model goes on for 14 cycles past its response, which doubles a trial's length.
+    models = {"the Eriksen network": model, "conflict-adaptation": ns.load("conflict-adaptation")}
+    for name, each in models.items():
+        ours, _ = best_of(3, partial(ns.simulate, each, sequence=layout, subjects=SUBJECTS, seed=1))
+        yield _row(f"Simulate {name}, {SUBJECTS} subjects of {trials:,} trials", ours, plain, 2)
 
 
 def _covariate(size: int) -> Row:

@@ -1,5 +1,6 @@
 """The order of trials. A table counts as a sequence only if its trial numbers show it to be."""
 
+import re
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -8,8 +9,11 @@ import pandas as pd
 
 from ..arrays import Integers
 from ..errors import DataError, UnknownNameError
-from .column_names import matches
+from .column_names import RESULT, is_derived, matches, words
 from .lookup import column_named
+
+_PAUSE = re.compile(r"\b(blocks?|blk|session|sess|sitting|run|day|phase)\d*\b")
+_MOST_FRESH_STARTS = 0.2  # As a share of the rows. In a shuffled table, half the numbers fall.
 
 
 def by_person(trials: pd.DataFrame) -> tuple[Integers, np.ndarray]:
@@ -35,6 +39,17 @@ def changes(trials: pd.DataFrame, columns: Sequence[str], order: Integers) -> np
         codes = pd.factorize(column, use_na_sentinel=False)[0]
         changed[1:] |= np.diff(codes[order]) != 0
     return changed
+
+
+def pauses(table: pd.DataFrame) -> list[str]:
+    """The columns that mark blocks and sittings, but not counters such as `trial_in_block`."""
+    named = [name for name in table if _PAUSE.search(words(str(name))) or name == RESULT]
+    return [
+        name
+        for name in named
+        if not is_derived(str(name))
+        and not re.search(r"trial|this ?(n|index)|time|onset", words(str(name)))
+    ]
 
 
 def trial_column(trials: pd.DataFrame) -> str | None:
@@ -69,7 +84,10 @@ def refuse_disorder(trials: pd.DataFrame, is_break: np.ndarray | bool = False) -
         ~(is_first | (numbers == before + 1) | starts_again | skips_harmlessly)
     ):
         who = f" of subject {trials['subject'].iloc[order[at]]}" if "subject" in trials else ""
-        is_shuffled = (~is_first & ~starts_again & (numbers <= before)).any()
+        # With trials missing, a block may also start again from a higher number than 1.
+        falls = ~is_first & ~starts_again & (numbers <= before)
+        is_shuffled = (falls & ~changes(trials, pauses(trials), order)).any()
+        is_shuffled |= falls.mean() > _MOST_FRESH_STARTS
         _refuse(f"Trial {numbers[at]:g}{who} comes after trial {before[at]:g}", is_shuffled)
 
 
@@ -81,6 +99,7 @@ def _refuse(fact: str, is_shuffled: bool) -> NoReturn:
         )
     raise DataError(
         f"{fact}, so some trials are missing, and a memory depends on every trial. Read them all, "
-        "and give min_rt= or max_rt= to the fit, which keeps what it trims for the memory. If they "
+        "and give min_rt= or max_rt= to the fit, which keeps what it trims for the memory. Every "
+        "condition must stay too, so add any that the model lacks with net.condition. If trials "
         "are lost, number the unbroken runs in a column, and use model.with_reset(that column)."
     )

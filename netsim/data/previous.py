@@ -1,6 +1,5 @@
 """Finding the trial that came just before each trial."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,13 +7,10 @@ import pandas as pd
 
 from ..arrays import Integers
 from ..errors import DataError
-from .column_names import RESULT, is_derived, words
 from .files import Source
 from .lookup import column_named
-from .order import by_person, changes, trial_column
+from .order import by_person, changes, pauses, trial_column
 from .tidy import as_trials
-
-_PAUSE = re.compile(r"\b(blocks?|blk|session|sess|sitting|run|day|phase)\d*\b")
 
 
 def with_previous(
@@ -36,7 +32,7 @@ def with_previous(
             names such as `block`, `session`, `run` and `day`. `attrs["within"]` lists them.
     """
     table = as_trials(trials)
-    stretches = _pauses(table) if within is None else _named(table, within)
+    stretches = pauses(table) if within is None else _named(table, within)
     before = _rows_before(table, stretches)
     for name in _named(table, columns):
         values = table[name].astype("boolean") if table[name].dtype == bool else table[name]
@@ -50,17 +46,6 @@ def with_previous(
 def _named(table: pd.DataFrame, names: str | Sequence[str]) -> list[str]:
     listed = [names] if isinstance(names, str) else names
     return [name if name in table else column_named(table, name) for name in listed]
-
-
-def _pauses(table: pd.DataFrame) -> list[str]:
-    """The columns that mark blocks and sittings, but not counters such as `trial_in_block`."""
-    named = [name for name in table if _PAUSE.search(words(str(name))) or name == RESULT]
-    return [
-        name
-        for name in named
-        if not is_derived(str(name))
-        and not re.search(r"trial|this ?(n|index)|time|onset", words(str(name)))
-    ]
 
 
 def _rows_before(table: pd.DataFrame, stretches: list[str]) -> Integers:

@@ -45,7 +45,8 @@ class Grid(NamedTuple):
         turns = np.arange(counts.max(initial=1)) / np.maximum(counts[:, None] - 1, 1)
         shares = (1 - np.cos(np.pi * np.minimum(turns, 1))) / 2
         nodes = lows[..., None] * (1 - shares) + highs[..., None] * shares
-        nodes = np.clip(nodes, lows[..., None], highs[..., None])
+        # In one layout, or the kernels would be compiled for each.
+        nodes = np.ascontiguousarray(np.clip(nodes, lows[..., None], highs[..., None]))
         return cls(nodes, counts, np.zeros(len(counts), bool))
 
     @classmethod

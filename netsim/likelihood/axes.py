@@ -135,5 +135,18 @@ def _fewest(roots: Sequence[Expr], reading: set[Expr]) -> list[Expr]:
         shared = {_key(each) for each in chains.get(_key(own[-1]), own)}
         chains[_key(own[-1])] = [each for each in own if _key(each) in shared]
     inputs = {_key(n): n for n in walk(roots) if n.op == "input" and n in reading}
-    largest = [each[0] for each in chains.values()]
+    largest = [_on_its_own_scale(each) for each in chains.values()]
     return largest if len(largest) <= len(inputs) else list(inputs.values())
+
+
+def _on_its_own_scale(chain: list[Expr]) -> Expr:
+    """The first of a chain or, if that is a multiple of an exponential, the exponent.
+
+    Such a value may come near 0, where log densities are steep in it, but smooth in its log.
+    """
+    for place, node in enumerate(chain[:-1]):
+        if node.op == "exp":
+            return _on_its_own_scale(chain[place + 1 :])
+        if node.op not in ("multiply", "divide"):
+            break
+    return chain[0]

@@ -76,7 +76,7 @@ def test_conflict_after_the_response_has_a_simulated_expectation(trials):
     net.respond(net.response, net.nondecision, run_on=5 * STEP)
     expected = filtered(trials, 0, later=5)
     assert np.abs(expected - filtered(trials, 0)).max() > 0.2
-    assert ns.loglik(net, trials) == pytest.approx(expected, abs=0.03)
+    assert ns.loglik(net, trials, simulations=40_000) == pytest.approx(expected, abs=0.03)
 
 
 def test_the_parameters_of_a_noiseless_network_recover():

@@ -101,6 +101,7 @@ def test_its_parameters_recover_and_it_beats_its_static_form():
         (lambda t: t.sort_values("rt").reset_index(drop=True), "not in the order"),
         (lambda t: t[::-1], "not in the order"),
         (lambda t: t[t["correct"]], "trials are missing"),
+        (lambda t: t.assign(trial=t.index % 60 + 1).drop(index=[5, 60]), "trials are missing"),
         (lambda t: t.drop(index=130), "Trial 12 of subject 2 comes after trial 10"),
         (lambda t: t.drop(columns="trial"), "no column `trial`"),
         (lambda t: t.assign(trial=1), "not in the order"),
