@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..catalogue import network_of
@@ -37,11 +38,13 @@ def load_fit(
     """Read the `Fit`, `Fits` or `GroupFit` that `save` wrote. No code in the file is run.
 
     Args:
-        path: The JSON file.
+        path: The JSON file, or the folder of a report that holds one as `fit.json`.
         model: The original model. It is needed only to predict from a model whose conditions
             draw their starting states with a Python function.
     """
     original = None if model is None else checked_model(model)
+    if (inside := Path(path).expanduser() / "fit.json").is_file():
+        path = inside
     with files.blaming(path, "fit"):
         content, version = files.read(path)
         if not isinstance(content, entries.FitFile):

@@ -39,7 +39,8 @@ def condition_for(model: Network, name: str) -> Condition:
     except UnknownNameError as error:
         raise UnknownNameError(
             f"{error} Name the data's column with condition= (--condition), or rename its values "
-            "with labels= (--labels)."
+            "with labels= (--labels). If the model really lacks this condition, add it with "
+            "net.condition, or leave its trials out with exclude= (--exclude)."
         ) from None
 
 

@@ -8,7 +8,7 @@ import matplotlib.pyplot as plt
 from matplotlib.animation import FuncAnimation, writers
 
 from ..atomic import write_atomically
-from ..errors import DataError, ModelError, unknown
+from ..errors import DataError, ModelError
 from ..model import Param
 from ..results.checks import ModelLike, checked_model, checked_seed
 from ..results.playback import one_condition, pilot, playback, usual_end
@@ -70,7 +70,10 @@ def animate(
 def _checked_path(path: str | os.PathLike[str], overwrite: bool) -> Path:
     target = Path(path).expanduser()
     if (ending := target.suffix.lower()) not in _WRITERS:
-        raise unknown("kind of film that ends in", ending, _WRITERS)
+        raise ModelError(
+            f"The film's file must end in {' or '.join(_WRITERS)}, and {str(path)!r} does not. "
+            "Write animate(model, 'trial.gif', condition)."
+        )
     if not writers.is_available(_WRITERS[ending]):
         raise ModelError(f"{target} needs the program ffmpeg. Install it, or save a .gif.")
     if os.path.lexists(target) and not overwrite:

@@ -36,9 +36,9 @@ _LARGEST_DRAWN_NETWORK = 2000
 _SHOWN_EPOCHS = 10  # About so many rows of a learning curve. Its file has them all.
 _MISFIT = "Observed and predicted accuracy, and quantiles of RT in seconds."
 _GROUP = (
-    "Over the subjects that every model fitted, best first. A frequency is the share of people who "
-    "follow a model, and an exceedance the chance that it is the commonest. Criteria are sums, and "
-    "weights are means."
+    "The models, best first, over the subjects that all of them fitted. A frequency is the share "
+    "of people who follow a model, and an exceedance the chance that it is the commonest. Log "
+    "likelihoods, AIC and BIC are summed over subjects, and weights are averaged."
 )
 
 
@@ -59,7 +59,7 @@ def _prediction(result: Prediction, trials: None = None) -> Report:
     page = Report(f"Prediction of {model.name}")
     page.table("summary", result.summary(), f"Times in {model.unit}.")
     if not isinstance(model.response, Bounds):
-        page.table("responses", result.by_response())
+        page.table("responses", result.by_response(), "The chance and the RT of each response.")
     page.attach("quantiles.csv", lambda: to_csv(quantiles(result)))
     page.attach("model.txt", partial(repr, model))
     add_behaviour(page, result, None, len(result.conditions), add_error_types(page, result))
@@ -74,7 +74,7 @@ def _prediction(result: Prediction, trials: None = None) -> Report:
 @report.register
 def _fit(result: Fit, trials: pd.DataFrame | None = None) -> Report:
     page = Report(f"Fit of {result.model.name}").text("\n\n".join(result.headline()))
-    page.table("estimates", result.table())
+    page.table("estimates", result.table(), "Estimates, with 95% intervals from low to high.")
     if result.misfit:
         page.table("misfit", result.misfit.table(), _MISFIT)
     page.text("\n\n".join(result.footnotes()))
@@ -87,11 +87,15 @@ def _fits(result: Fits, trials: pd.DataFrame | None = None) -> Report:
         raise DataError(f"No subject could be fitted: {next(iter(result.failures.values()))}")
     first = next(iter(result.values()))
     page = Report(f"Fits of {first.model.name} to {len(result.outcomes):,} subjects")
-    page.table("fits", result.brief(), f"By {METHODS[first.method]} ({first.solver}).")
+    page.table(
+        "fits",
+        result.brief(),
+        f"Each subject's estimates, by {METHODS[first.method]} ({first.solver}).",
+    )
     estimates = pd.concat([fit.table().assign(subject=name) for name, fit in result.items()])
     values = estimates.astype({"value": float}).groupby("parameter", sort=False)["value"]
     spread = values.agg(mean="mean", sd="std", min="min", median="median", max="max")
-    page.table("group", spread.reset_index(), "Over subjects.")
+    page.table("group", spread.reset_index(), "The estimates, summarised over subjects.")
     _add_misfit(page, result.misfit(), len(result))
     page.text("\n\n".join(result.footnotes()))
     page.attach("intervals.csv", lambda: to_csv(estimates.set_index("subject")))
@@ -128,7 +132,7 @@ def _comparison(result: Comparison, trials: None = None) -> Report:
     page = Report(f"Comparison of {', '.join(result.fits)}")
     page.text("\n\n".join(result.headline()))
     page.table("group", result.group(), _GROUP)
-    page.table("subjects", result.table(), "Every model is fitted to the same trials.")
+    page.table("subjects", result.table(), "Each model's fit to each subject's trials.")
     _add_misfit(page, result.misfit(), len(next(iter(result.fits.values())).outcomes))
     fitted: dict[str, Any] = {label: fits for label, fits in result.fits.items() if fits}
     if not fitted:

@@ -54,7 +54,12 @@ class Figure:
 
     name: str
     draw: Callable[[], Any]
-    caption: str | None
+    wording: str | Callable[[], str] | None
+
+    @property
+    def caption(self) -> str | None:
+        """One that reports on the figure's own results is written only when it is needed."""
+        return self.wording() if callable(self.wording) else self.wording
 
 
 Block = Heading | Text | Table | Figure

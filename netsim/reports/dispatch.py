@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..errors import ModelError
+from ..errors import DataError, ModelError
 from .behaviour import trials_report
 from .report import Report
 
@@ -18,6 +18,11 @@ def report(result: Any, trials: pd.DataFrame | None = None) -> Report:
     """
     is_trials = isinstance(result, pd.DataFrame) and "plan" not in vars(result)  # Not a sweep
     if is_trials and trials is None:
+        if "mean_correct_rt" in result and "rt" not in result:
+            raise DataError(
+                "This table summarises trials, and ns.report takes the trials themselves. To write "
+                "any table as CSV and LaTeX, use ns.Report(title).table(name, table).write(folder)."
+            )
         return trials_report(result)
     # These load the engine, which a summary of trials does not need.
     from ..inference.hierarchical.result import GroupFit

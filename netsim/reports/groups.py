@@ -24,6 +24,7 @@ _CHECK = (
     "Points are means over people, with their standard errors. Bands hold 95% of the means of "
     "studies that are simulated from the {}."
 )
+_GROUP = "Group-level estimates, with 95% credible intervals from low to high."
 _PRIORS = (
     "Priors. The centre lies from low to high with a chance of 95%. The other figures are SDs on "
     "the parameter's scale: of the centre, of people (a half-t's scale), and of any effects."
@@ -44,7 +45,7 @@ def group_report(result: GroupFit, trials: Sources | None = None) -> Report:
     page = Report(f"Hierarchical {'prior' if group.is_prior else 'fit'} of {group.name}")
     page.text("\n\n".join(group.headline()))
     table = group.table().drop(columns=list(_ROUNDING) * group.is_prior)
-    page.table("group", table.round(_ROUNDING)).text("\n\n".join(group.footnotes()))
+    page.table("group", table.round(_ROUNDING), _GROUP).text("\n\n".join(group.footnotes()))
     has_trials, is_fitted = group.has_trials, not group.is_prior
     if not table["term"].isin([CENTRE, SPREAD]).all():
         if has_trials and is_fitted and any(effects_of(group.setup)):
@@ -93,8 +94,12 @@ def _add_check(page: Report, fits: Mapping[str, GroupFit]) -> None:
     check = functools.cache(lambda: predictive(fits, seed=first.request.options.seed))
     page.attach("predictive.csv", lambda: to_csv(check().table()))
     if first.trials["condition"].nunique() <= _MOST_DRAWN_CONDITIONS:
-        caption = _CHECK.format("prior" if first.is_prior else "posterior")
-        page.figure("predictive", lambda: later("predictive", check())(), caption)
+        key = _CHECK.format("prior" if first.is_prior else "posterior")
+        page.figure(
+            "predictive",
+            lambda: later("predictive", check())(),
+            lambda: " ".join([key, *check().headline()]),
+        )
 
 
 def loo_report(result: GroupComparison, trials: None = None) -> Report:

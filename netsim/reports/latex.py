@@ -3,10 +3,9 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterator
 
 from .content import Table
-from .tables import Column, printable, readable_columns
+from .tables import Column, in_parts, printable, readable_columns
 
 _SYMBOLS = {
     **{mark: f"\\{mark}" for mark in "#$%&_"},
@@ -35,7 +34,11 @@ _LIGATURES = "-',"  # TeX would join two of these into another character.
 _NUMBER = re.compile(r"(-?)(?:(inf)|([\d.]+)(?:e([+-]\d+))?)")
 
 # The widths are in characters of \small type, on the 345 pt line of the article class.
-_LINE, _GAP = 70, 3
+_LINE, _GAP = 72, 2
+_SETTINGS = "\\small\\setlength{\\tabcolsep}{4pt}"  # So the gap is under two characters.
+_SHRUNK_LINE = 100  # Up to this a table is shrunk to the line, to no less than about 7 pt type.
+# It does nothing on a page that is wide enough.
+_SHRINK = "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}"
 _PROSE = 28  # A column with longer text is wrapped to this width.
 _EMS_IN_A_CHARACTER = 0.5
 _LINES_ON_A_PAGE = 38  # A longer table cannot float, and runs on over pages.
@@ -65,9 +68,9 @@ def _character(character: str) -> str:
 
 
 def as_latex(table: Table, stem: str) -> str:
-    """A table to `\\input`. One that is too wide continues below, with its labels repeated.
+    """A table to `\\input`, whose label is "tab:" and the `stem` of its file.
 
-    Its label is "tab:" and the `stem` of its file.
+    One that is a little too wide is shrunk. A wider one continues below, with its labels repeated.
     """
     columns = readable_columns(table.shown.head(_MOST_ROWS))
     if not columns:
@@ -77,42 +80,38 @@ def as_latex(table: Table, stem: str) -> str:
         caption += f" (The first {_MOST_ROWS:,} of {len(table.frame):,} rows.)"
     label = stem.encode("ascii", "backslashreplace").decode().replace("\\", "")
     title = f"\\caption{{{escaped(caption)}}}\\label{{tab:{label}}}"
-    panels = list(_panels(columns))
+    panels = in_parts(columns, _LINE + _GAP, _width)
+    can_shrink = sum(map(_width, columns)) <= _SHRUNK_LINE + _GAP
+    if len(panels) > 1 and can_shrink and _height(columns) <= _LINES_ON_A_PAGE:
+        whole = _environment("tabular", columns, _head(columns))
+        return _floating(title, f"{_SHRINK}{{%\n{whole}}}", "booktabs,graphicx")
     if sum(map(_height, panels)) <= _LINES_ON_A_PAGE:
         kind = "tabular" if len(panels) == 1 else "tabular*"  # Panels are stretched to one width.
         parts = [_environment(kind, panel, _head(panel)) for panel in panels]
-        body = "\n\\par\\medskip\n".join(parts)
-        return (
-            "% Needs \\usepackage{booktabs}\n"
-            f"\\begin{{table}}[htbp]\n\\centering\n{title}\n\\smallskip\\small\n{body}\n"
-            "\\end{table}\n"
-        )
+        return _floating(title, "\n\\par\\medskip\n".join(parts), "booktabs")
     heads = [f"{_head(panel)}\n\\endhead" for panel in panels]
     heads[0] = f"{title} \\\\\n{_head(panels[0])}\n\\endfirsthead\n{heads[0]}"
     parts = [_environment("longtable", *each) for each in zip(panels, heads, strict=True)]
     body = "\n\\addtocounter{table}{-1}\n".join(parts)  # The panels are one table.
-    return f"% Needs \\usepackage{{booktabs,longtable}}\n{{\\small\n{body}\n}}\n"
+    return f"% Needs \\usepackage{{booktabs,longtable}}\n{{{_SETTINGS}\n{body}\n}}\n"
 
 
-def _panels(columns: list[Column]) -> Iterator[list[Column]]:
-    naming = max(1, next((n for n, column in enumerate(columns) if column.numeric), 1))
-    while naming > 1 and sum(map(_width, columns[:naming])) > _LINE * 2 // 3:
-        naming -= 1
-    panel = columns[:naming]
-    for column in columns[naming:]:
-        if len(panel) > naming and sum(map(_width, [*panel, column])) > _LINE + _GAP:
-            yield panel
-            panel = columns[:naming]
-        panel.append(column)
-    yield panel
+def _floating(title: str, body: str, packages: str) -> str:
+    return (
+        f"% Needs \\usepackage{{{packages}}}\n"
+        f"\\begin{{table}}[htbp]\n\\centering\n{title}\n\\smallskip{_SETTINGS}\n{body}\n"
+        "\\end{table}\n"
+    )
 
 
-def _longest(column: Column) -> int:
-    return max(map(len, [column.header, *column.cells]))
+def _wraps(column: Column) -> bool:
+    """TeX breaks a line only at a space."""
+    return any(len(cell) > _PROSE and " " in cell for cell in [column.header, *column.cells])
 
 
-def _width(column: Column) -> int:
-    return min(_longest(column), _PROSE) + _GAP
+def _width(column: Column) -> float:
+    longest = _PROSE if _wraps(column) else max(map(len, [column.header, *column.cells]))
+    return longest + _GAP
 
 
 def _height(panel: list[Column]) -> int:
@@ -127,7 +126,7 @@ def _head(panel: list[Column]) -> str:
 
 def _environment(name: str, panel: list[Column], head: str) -> str:
     wrapped = f"p{{{_PROSE * _EMS_IN_A_CHARACTER:g}em}}"
-    sides = [wrapped if _longest(c) > _PROSE else "r" if c.numeric else "l" for c in panel]
+    sides = [wrapped if _wraps(c) else "r" if c.numeric else "l" for c in panel]
     cells = [map(_number if column.numeric else escaped, column.cells) for column in panel]
     rows = [" & ".join(row) + " \\\\" for row in zip(*cells, strict=True)]
     width, stretch = ("{\\linewidth}", "\\extracolsep{\\fill}") if name.endswith("*") else ("", "")

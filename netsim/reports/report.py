@@ -72,14 +72,16 @@ class Report:
         self._blocks.append(Table(str(name), frame.copy(), caption))
         return self
 
-    def figure(self, name: str, draw: Callable[[], Any], caption: str | None = None) -> Self:
+    def figure(
+        self, name: str, draw: Callable[[], Any], caption: str | Callable[[], str] | None = None
+    ) -> Self:
         """Add a figure.
 
         Args:
             name: Names its files.
             draw: Takes no arguments, and returns matplotlib axes, an array of axes or a
                 figure. It is called only when the report is written or shown in a notebook.
-            caption: Shown below the figure.
+            caption: Shown below the figure. It too may be a function, to be called then.
         """
         if not callable(draw):
             raise ModelError(f"The figure {name!r} needs a function, such as lambda: plot(data).")

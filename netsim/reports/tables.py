@@ -75,7 +75,8 @@ def in_parts(
         return [columns] if columns else []
     naming = max(1, next((n for n, column in enumerate(columns) if column.numeric), 1))
     if sum(widths[:naming]) > room * 2 / 3:  # They would leave little room for the rest.
-        naming = 1
+        needed = _telling_rows_apart(columns[:naming])
+        naming = needed if sum(widths[:needed]) + max(widths[needed:], default=0) <= room else 1
 
     def split(limit: float) -> list[list[Column]]:
         parts, used = [columns[:naming]], 0.0
@@ -88,6 +89,15 @@ def in_parts(
 
     fewest = len(split(room))
     return next(parts for k in range(10, 21) if len(parts := split(room * k / 20)) == fewest)
+
+
+def _telling_rows_apart(columns: list[Column]) -> int:
+    """How many of the first columns tell as many rows apart as all of them do."""
+    counts = [
+        len(set(zip(*(column.cells for column in columns[:n]), strict=True)))
+        for n in range(1, len(columns) + 1)
+    ]
+    return counts.index(counts[-1]) + 1
 
 
 def _flat(frame: "pd.DataFrame") -> "pd.DataFrame":

@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.animation import writers
 from PIL import Image
 
 import netsim as ns
@@ -57,7 +58,7 @@ def test_a_large_module_names_its_most_active_unit():
         (lambda _: plots.diagram("slam", at=0.1), "Say which condition"),
         (lambda _: plots.diagram("slam", "single"), "Give its time"),
         (lambda _: plots.diagram("slam", "single", at=300), "after the trial's end"),
-        (lambda folder: plots.animate("lca", folder / "a.avi"), "Known: .gif, .mp4"),
+        (lambda folder: plots.animate("lca", folder / "a.avi"), "must end in .gif or .mp4"),
         (lambda folder: plots.animate("lca", folder / "no" / "a.gif"), "no folder"),
         (lambda folder: plots.animate("ddm", folder / "a.gif"), "no units"),
         (lambda _: plots.each_model("delta", "slam", ["dmc"]), "First give a figure"),
@@ -154,3 +155,9 @@ def test_several_subjects_bars_are_standard_errors():
     is_by_then = trials["correct"] & (trials["rt"] <= time)
     shares = is_by_then[trials["condition"] == "congruent"].groupby(trials["subject"]).mean()
     assert half_lengths(drawn)[2] == pytest.approx(shares.sem())
+
+
+@pytest.mark.skipif(not writers.is_available("ffmpeg"), reason="needs ffmpeg")
+def test_a_film_is_saved_as_mp4(tmp_path):
+    film = plots.animate("slam", tmp_path / "a.mp4", "single", until=0.05).read_bytes()
+    assert film[4:8] == b"ftyp" and b"avc1" in film  # H.264, which slides and browsers play

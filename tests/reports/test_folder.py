@@ -110,3 +110,9 @@ def test_the_check_makes_nothing_and_refuses_a_file(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ns.DataError, match="not a folder"):
         check_folder(tmp_path / "file" / "out", overwrite=True)
+
+
+def test_a_fit_is_loaded_from_its_report_s_folder(tmp_path):
+    fit = ns.fit("ddm", ns.simulate("ddm", 60, seed=1), starts=1)
+    ns.report(fit).write(tmp_path)
+    assert ns.load_fit(tmp_path).params == fit.params

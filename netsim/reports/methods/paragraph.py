@@ -40,7 +40,7 @@ class Methods:
 
     def latex(self) -> str:
         """The paragraph and the list of references, to `\\input` or to paste."""
-        entries = [f"\\noindent\\hangindent=2em {escaped(str(r))}" for r in self.references]
+        entries = [f"\\noindent\\hangindent=2em {_in_latex(r)}" for r in self.references]
         heading = ["\\subsubsection*{References}"] * bool(entries)
         return "\n\n".join([escaped(self.text), *heading, *entries]) + "\n"
 
@@ -87,6 +87,13 @@ def _folded(text: str) -> str:
     """Without case or accents, as a reference list is ordered."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _in_latex(reference: Reference) -> str:
+    """APA style sets the journal and its volume in italics, or the title if there is no journal."""
+    source = ", ".join(filter(None, [reference.journal, str(reference.volume or "")]))
+    before, italic, after = str(reference).rpartition(source or reference.title)
+    return f"{escaped(before)}\\emph{{{escaped(italic)}}}{escaped(after)}"
 
 
 def _bibtex_entry(reference: Reference, key: str) -> str:

@@ -66,7 +66,7 @@ PROFILE = Reference(
 )  # fmt: skip
 PROTECTED_EXCEEDANCE = Reference(
     "Rigoux, L.; Stephan, K. E.; Friston, K. J.; Daunizeau, J.", 2014,
-    "Bayesian model selection for group studies - revisited", "NeuroImage", 84, "971-985",
+    "Bayesian model selection for group studies—Revisited", "NeuroImage", 84, "971-985",
 )  # fmt: skip
 QUANTILE_FITS = Reference(
     "Ratcliff, R.; Tuerlinckx, F.", 2002,

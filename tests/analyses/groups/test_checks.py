@@ -80,6 +80,10 @@ def test_a_saved_fit_is_reported_with_or_without_its_trials(pooled, trials, tmp_
     saved = ns.load_fit(tmp_path / "fit.json")
     assert list(ns.report(saved).tables) == ["group", "priors"]
     assert list(ns.report(saved, trials).tables) == ["group", "bayes-factors", "priors"]
+    (check,) = (
+        b for b in ns.report(saved, trials)._blocks if getattr(b, "name", 0) == "predictive"
+    )
+    assert "the data are outside the posterior's 95% interval in" in check.caption
 
 
 @pytest.fixture(scope="module")
