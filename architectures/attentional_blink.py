@@ -10,6 +10,7 @@ from typing import Any
 
 import netsim as ns
 
+from .meanings import ATTENTIONAL_BLINK, described
 from .references import NIEUWENHUIS_2005
 
 STEP, DT = 0.001, 0.02  # A step in seconds, and in the model's own units of time
@@ -67,6 +68,7 @@ def attentional_blink() -> ns.Network:
         stream.append(ns.stimulus(decision["distractor"], -own, place * ITEM, ITEM))
     for lag in LAGS:
         net.condition(f"lag {lag}", *stream, correct="T2", also_correct={"T1": "T1"}, lag=lag)
+    described(net, ATTENTIONAL_BLINK)
     return net.cite(
         "the locus coeruleus model of the attentional blink", NIEUWENHUIS_2005, note=_NOTE
     )

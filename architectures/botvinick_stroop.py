@@ -10,6 +10,7 @@ from math import inf
 
 import netsim as ns
 
+from .meanings import BOTVINICK_STROOP, described
 from .references import BOTVINICK_2001
 
 DISTRACTORS = {"congruent": "red", "incongruent": "green", "neutral": "neutral"}
@@ -85,4 +86,5 @@ def botvinick_stroop(noisy: bool = False, diffusion: bool = False) -> ns.Network
         target = ns.stimulus(task[job], onset=-settling), ns.stimulus(relevant["red"])
         for kind, distractor in DISTRACTORS.items():
             net.condition(prefix + kind, *target, ns.stimulus(other[distractor]), correct="red")
+    described(net, BOTVINICK_STROOP)
     return net.cite("the conflict-monitoring Stroop network", BOTVINICK_2001, note=_NOTE)

@@ -10,6 +10,7 @@ from math import inf
 
 import netsim as ns
 
+from .meanings import COHEN_STROOP, described
 from .references import COHEN_1990
 from .stroop_colours import checked_colours, distractors
 
@@ -80,6 +81,7 @@ def cohen_stroop(colours: Sequence[str] = COLOURS) -> ns.Network:
             shown = [ns.stimulus(other[lure], onset=-step)] if lure else []
             wrong = responses[lure] if lure else None
             net.condition(prefix + name, asked, target, *shown, correct=right, distractor=wrong)
+    described(net, COHEN_STROOP)
     return net.cite("the feedforward Stroop network", COHEN_1990, note=_NOTE)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import netsim as ns
 
 from .eriksen import FLANKERS, INPUT, PRIMING_CYCLES, eriksen
+from .meanings import CONFLICT_ADAPTATION, described
 from .references import BOTVINICK_2001
 
 CONTROL_RANGE = 1, 3  # From attention that is spread evenly, to all of it at the centre
@@ -60,4 +61,5 @@ def conflict_adaptation() -> ns.Network:
     for name, distractor in (("congruent", "H"), ("incongruent", "S"), ("neutral", None)):
         display = shown(letters[["H centre", *FLANKERS[name]]], INPUT * ns.Param("letter_input"))
         net.condition(name, *prepared, display, correct="H", distractor=distractor)
+    described(net, CONFLICT_ADAPTATION)
     return net.cite("the conflict-monitoring flanker network", BOTVINICK_2001, note=_NOTE)

@@ -10,4 +10,4 @@ def ddm() -> ns.Network:
     s = ns.Param("s")
     drift = ns.Param("v", 0.383, (-15 * s, 15 * s), by="condition", widens=True)
     net = ns.diffusion(drift, "ddm", a=0.129, ter=0.301)
-    return net.cite("the drift diffusion model", RATCLIFF_1978)
+    return net.describe(v="drift rate").cite("the drift diffusion model", RATCLIFF_1978)

@@ -7,6 +7,7 @@ from math import e, inf, sqrt
 
 import netsim as ns
 
+from .meanings import DMC, described
 from .references import ULRICH_2015
 
 # DMCfun counts in milliseconds with noise 4. This turns its evidence into ours, with noise 0.1.
@@ -53,4 +54,5 @@ def dmc(dmcfun_pulse: bool = False) -> ns.Network:
     net.condition("congruent", flanker=1)
     net.condition("incongruent", flanker=-1)
     net.condition("neutral", flanker=0)
+    described(net, DMC)
     return net.cite("the diffusion model for conflict tasks", ULRICH_2015)

@@ -7,6 +7,7 @@ from math import inf
 
 import netsim as ns
 
+from .meanings import DSTP, described
 from .references import HUBNER_2010
 
 
@@ -30,4 +31,5 @@ def dstp() -> ns.Network:
     net.condition("congruent", flanker=1)
     net.condition("incongruent", flanker=-1)
     net.condition("neutral", flanker=0)
+    described(net, DSTP)
     return net.cite("the dual-stage two-phase model", HUBNER_2010)

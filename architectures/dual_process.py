@@ -6,6 +6,7 @@ from math import inf
 import netsim as ns
 
 from .flanker_display import DISPLAYS, FlankerDisplay
+from .meanings import SPOTLIGHT, described
 from .references import WHITE_2011
 
 
@@ -17,4 +18,5 @@ def dual_process(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
 
     drift = ns.where(ns.t < t_s, display.evidence(sd_a), display.p)
     net = display.add_conditions(ns.diffusion(drift, "dual-process", a=0.127, ter=0.298))
+    described(net, SPOTLIGHT)
     return net.cite("the dual-process model", WHITE_2011)

@@ -8,6 +8,7 @@ from math import inf
 
 import netsim as ns
 
+from .meanings import ERIKSEN, described
 from .references import COHEN_1992
 
 LETTERS, PLACES = ["H", "S"], ["left", "centre", "right"]
@@ -63,4 +64,5 @@ def eriksen() -> ns.Network:
     for name, flankers in FLANKERS.items():
         display = ns.stimulus(letters[["H centre", *flankers]], letter_input)
         net.condition(name, primed, focused, display, correct="H")
+    described(net, ERIKSEN)
     return net.cite("the flanker network", COHEN_1992, note=_NOTE)

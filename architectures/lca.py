@@ -9,6 +9,7 @@ from numbers import Integral
 
 import netsim as ns
 
+from .meanings import LCA, described
 from .references import USHER_2001
 from .stroop_colours import checked_colours, distractors
 
@@ -40,13 +41,13 @@ def lca(choices: int | None = None, colours: Sequence[str] | None = None) -> ns.
     net.cite("the leaky competing accumulator", USHER_2001, note=_NOTE)
     if colours is not None:
         _add_stroop_conditions(net, units)
-        return net
+        return described(net, LCA)
     inputs = [
         ns.Param(f"input_{k + 1}", max(2.5 - k / 2, 0), (0, 12), widens=True)
         for k in range(len(names))
     ]
     net.condition("default", *map(ns.stimulus, units, inputs), correct="1")
-    return net
+    return described(net, LCA | {f"input_{name}": f"input to response {name}" for name in names})
 
 
 def _add_stroop_conditions(net: ns.Network, units: ns.Module) -> None:

@@ -9,6 +9,7 @@ from itertools import permutations
 
 import netsim as ns
 
+from .meanings import SLAM, described
 from .references import PHAF_1990
 from .slam import FORMS, POSITIONS, slam
 
@@ -42,4 +43,5 @@ def negative_priming() -> ns.Network:
             scheme.show(colour=colour, form=form, position=position, duration=6 * net.step)
         shown = net.conditions[name].stimuli
         net.condition(name, *shown, *lingering, correct=target, distractor=other)
+    described(net, SLAM)
     return net.cite("a negative-priming extension of SLAM", PHAF_1990, note=_NOTE)

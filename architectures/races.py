@@ -9,6 +9,7 @@ from math import e, inf
 
 import netsim as ns
 
+from .meanings import LOGNORMAL_RACE, RACE, described
 from .race_choices import Choices
 from .references import BROWN_2008, HEATHCOTE_2012, TILLMAN_2020, ULRICH_2015
 
@@ -47,7 +48,8 @@ def lba(
         start = start_range / 2 + ns.uniform(start_range)
         return net.runner(name, drift, start_range + gap, start=start)
 
-    return task.race(net, runner, ter=0.2).cite("the linear ballistic accumulator", BROWN_2008)
+    described(task.race(net, runner, ter=0.2), RACE)
+    return net.cite("the linear ballistic accumulator", BROWN_2008)
 
 
 def racing_diffusion(
@@ -77,7 +79,8 @@ def racing_diffusion(
         start, noise = start_range / 2 + ns.uniform(start_range), task.by_role(k, s, s_error)
         return net.runner(name, drift, start_range + gap, start=start, noise=noise)
 
-    return task.race(net, runner, ter=0.2).cite("the racing diffusion model", TILLMAN_2020)
+    described(task.race(net, runner, ter=0.2), RACE)
+    return net.cite("the racing diffusion model", TILLMAN_2020)
 
 
 def lognormal_race(
@@ -104,7 +107,8 @@ def lognormal_race(
         mean = task.by_role(k, m, m_error + m_distractor * task.distractor(k))
         return net.runner(name, ns.exp(-mean + ns.normal(task.by_role(k, s, s_error))), 1)
 
-    return task.race(net, runner, ter=0.2).cite("the lognormal race", HEATHCOTE_2012)
+    described(task.race(net, runner, ter=0.2), LOGNORMAL_RACE)
+    return net.cite("the lognormal race", HEATHCOTE_2012)
 
 
 def racing_conflict(
@@ -138,6 +142,7 @@ def racing_conflict(
         start, noise = start_range / 2 + ns.uniform(start_range), task.by_role(k, s, s_error)
         return net.runner(name, drift, start_range + gap, start=start, noise=noise)
 
-    return task.race(net, runner, ter=0.3).cite(
+    described(task.race(net, runner, ter=0.3), RACE)
+    return net.cite(
         "the racing diffusion model for conflict tasks", TILLMAN_2020, ULRICH_2015, note=_NOTE
     )

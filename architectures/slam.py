@@ -9,6 +9,7 @@ from typing import Any
 
 import netsim as ns
 
+from .meanings import SLAM, described
 from .references import PHAF_1990
 from .slam_levels import checked, three_levels
 from .slam_schemes import Slam
@@ -55,6 +56,7 @@ def slam(
         scheme.show(colour=colours[0], form=forms[0], position=positions[0], duration=flash)
         if other:
             scheme.show(colour=other, form=forms[1], position=positions[1], duration=flash)
+    described(net, SLAM)
     return net.cite("the selective attention model SLAM", PHAF_1990, note=_NOTE)
 
 
@@ -106,6 +108,7 @@ def slam_stroop(
     for name, word in (("reading_congruent", target), ("reading_incongruent", rival)):
         scheme = net.scheme(name, word, distractor=target).read(among=features[asked])
         scheme.show(word=word, **shown)
+    described(net, SLAM)
     return net.cite(
         "the Stroop version of the selective attention model SLAM", PHAF_1990, note=_NOTE
     )

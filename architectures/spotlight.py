@@ -6,6 +6,7 @@ from math import inf
 import netsim as ns
 
 from .flanker_display import DISPLAYS, FlankerDisplay
+from .meanings import SPOTLIGHT, described
 from .references import WHITE_2011
 
 
@@ -18,4 +19,5 @@ def spotlight(displays: Mapping[str, str] = DISPLAYS) -> ns.Network:
     width = ns.maximum(sd_a - r_d * ns.t, 0.001)
     net = ns.diffusion(display.evidence(width), "spotlight", a=0.129, ter=0.301)
     net.report(sd_a_over_r_d=sd_a / r_d)
-    return display.add_conditions(net).cite("the shrinking spotlight model", WHITE_2011)
+    described(display.add_conditions(net), SPOTLIGHT)
+    return net.cite("the shrinking spotlight model", WHITE_2011)

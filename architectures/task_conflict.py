@@ -9,6 +9,7 @@ from math import inf
 
 import netsim as ns
 
+from .meanings import TASK_CONFLICT, described
 from .references import KALANTHROFF_2018
 
 COLOURS = ["blue", "green"]
@@ -58,4 +59,5 @@ def task_conflict() -> ns.Network:
         written = [ns.stimulus(word[text])] if text else []
         ink = ns.stimulus(colour["blue"])
         net.condition(name, prepared, ink, *written, correct="blue", distractor=text)
+    described(net, TASK_CONFLICT)
     return net.cite("the task-conflict Stroop network", KALANTHROFF_2018, note=_NOTE)

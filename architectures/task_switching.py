@@ -11,6 +11,7 @@ from typing import Any
 
 import netsim as ns
 
+from .meanings import TASK_SWITCHING, described
 from .references import GILBERT_2002
 
 COLOURS = ["red", "green", "blue"]
@@ -65,4 +66,5 @@ def task_switching() -> ns.Network:
             answer, lure = (text, ink) if job == "reading" else (ink, text)
             name = f"{job} {text.upper()} in {ink}"
             net.condition(name, cue, words[text], inks[ink], correct=answer, distractor=lure)
+    described(net, TASK_SWITCHING)
     return net.cite("the task-switching network", GILBERT_2002, note=_NOTE)

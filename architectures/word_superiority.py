@@ -14,6 +14,7 @@ import numpy as np
 
 import netsim as ns
 
+from .meanings import WORD_SUPERIORITY, described
 from .references import MCCLELLAND_1981
 from .word_display import (
     FONT,
@@ -100,6 +101,7 @@ def word_superiority(
         place = probed_place(text)
         codes: dict[str, Any] = {f"glyph_{at}": ord(x) for at, x in enumerate(text.upper(), 1)}
         net.condition(name, flash, mask, correct=text[place], probe=place + 1, **codes)
+    described(net, WORD_SUPERIORITY)
     return net.cite(
         "the interactive activation model",
         MCCLELLAND_1981,

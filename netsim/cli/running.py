@@ -23,6 +23,7 @@ def list_everything(model: str | None, output: Output) -> None:
     if model is not None:
         network = ns.load(model)
         table = pd.DataFrame(network.params.items(), columns=["parameter", "value"])
+        table["meaning"] = [network.meanings.get(key.partition("[")[0]) for key in network.params]
         report = ns.Report(network.name).table("parameters", table)
         output.show(report.attach("model.txt", network.__repr__), lambda: table, repr(network))
         return

@@ -32,12 +32,11 @@ def behaviour_view(state: State, run: Experiment | None, scales: Scales) -> dict
     if run is None:
         prediction = predict(state.runnable, names, trials=_SIMULATIONS, quiet=True)
         sources: dict[str, Any] = {"model": _predicted(prediction, names)}
-        method = prediction.method
-        if prediction.is_simulated:
-            method += f", {_SIMULATIONS:,} trials a condition"
+        simulated = f"From {_SIMULATIONS:,} simulated trials a condition"
+        method = simulated if prediction.is_simulated else "Computed exactly"
     else:
         sources = {"model": Observed(run.trials[run.trials["condition"].isin(names)])}
-        method = f"a simulated experiment of {len(run.trials):,} trials"
+        method = f"From a simulated experiment of {len(run.trials):,} trials"
     if observed is not None:
         sources["data"] = observed
     if state.mimicked is not None:
@@ -106,7 +105,7 @@ def _delta(layers: list[Layer], scales: Scales) -> Chart | None:
     layers = [layer for layer in layers if set(_CONGRUENCY) <= set(layer.conditions)]
     if not layers:
         return None
-    tables = {layer.label: summaries.delta(layer.subjects, _CONGRUENCY) for layer in layers}
+    tables = {layer.label: summaries.delta(_smooth(layer), _CONGRUENCY) for layer in layers}
     lines = [series(each["rt"], each["delta"], INK, _LOOKS[k]) for k, each in tables.items()]
     for data in (layer for layer in layers if layer.label == "data"):
         lines += _whiskers(tables["data"]["rt"], bars.of_delta(data, _CONGRUENCY, QUANTILES), INK)
@@ -114,6 +113,29 @@ def _delta(layers: list[Layer], scales: Scales) -> Chart | None:
     x = axis(scales.around("quantiles", [line.x for line in lines]), f"RT ({unit})", ticks=4)
     y = axis(scales.around("delta", [0, *(line.y for line in lines)]), ticks=4)
     return Chart(f"Congruency effect ({unit})", x, y, lines, _key(layers))
+
+
+class _BetweenSteps(Predicted):
+    """Quantiles that move smoothly with a slider, though the model responds only at its steps.
+
+    They are Parzen's mid-distribution quantiles. The plain ones jump by a whole step, which
+    can be as large as the effect.
+    """
+
+    def quantiles(self, shares: Any, condition: str, correct: bool | None = None) -> Any:
+        if self.lattice(condition) is not None:
+            times, masses = self.prediction.masses(self.own_names[condition], correct)
+            if (occurs := masses > 0).any():
+                middles = (np.cumsum(masses) - masses / 2) / masses.sum()
+                return np.interp(shares, middles[occurs], times[occurs])
+        return super().quantiles(shares, condition, correct)
+
+
+def _smooth(layer: Layer) -> Subjects:
+    (source,) = layer.subjects.values()
+    if not isinstance(source, Predicted):
+        return layer.subjects
+    return Subjects({"": _BetweenSteps(source.prediction, source.own_names)})
 
 
 def _whiskers(times: Any, ends: bars.Ends, hue: str) -> list[Series]:

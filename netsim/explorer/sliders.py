@@ -26,7 +26,7 @@ def sliders(state: State) -> list[dict[str, Any]]:
     values = resting | state.model.params | dict(state.changes)
     estimates = state.fitted.fit.estimates if state.fitted and state.is_at_fit else {}
     freed = state.fitted.fit.estimates if state.fitted else {}
-    rows = []
+    rows, meanings = [], base.meanings
     for key, at_rest in resting.items():
         name = parameter_in(key, base.declared)[0]
         param, tie = base.declared[name], state.model.definitions.get(name)
@@ -34,6 +34,7 @@ def sliders(state: State) -> list[dict[str, Any]]:
         rows.append(
             span_of(base, param, at_rest, values[key])._asdict()
             | {"name": key, "value": values[key], "changed": key in state.changes}
+            | {"meaning": meanings.get(name, "")}
             | {"free": key in freed if state.fitted else param.free}
             | {"note": f"= {tie}" if tie is not None else "factor" * (key in state.factors)}
             | {"interval": estimate and (estimate.low, estimate.high)}

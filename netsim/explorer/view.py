@@ -68,8 +68,8 @@ def _mimic(mimicked: Mimicked, model: Network) -> dict[str, Any]:
         verdict = f"No number of trials could tell {name} from this model."
     else:
         verdict = (
-            f"{name} comes within {mimic.divergence:.2g} nats a trial. About "
-            f"{mimic.trials_to_tell:,.0f} trials would tell the two apart."
+            f"It would take about {mimic.trials_to_tell:,.0f} trials to tell {name} from this "
+            "model. The more it takes, the better the mimic."
         )
     return {"name": name, "is_stale": is_stale, "lines": [verdict, values], "notes": mimic.notes}
 

@@ -15,6 +15,7 @@ from .expressions.nodes import Expr, Value, as_expr
 from .expressions.symbols import Factor, Param
 from .frozen import FrozenModel
 from .immutable import refuse_change
+from .meanings import meanings_of, with_meanings
 from .parameters import declaring, params_of
 from .parts.accumulators import EvidenceNode
 from .parts.citations import Citation, Reference, checked_references
@@ -131,6 +132,19 @@ class Builder:
         """Name formulas of the parameters for a fit to report, such as a well-measured ratio."""
         named = {name: as_expr(formula, name) for name, formula in formulas.items()}
         self._change(*named.values(), reported={**self.reported, **named})
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        """What each parameter means, for those of which that is known."""
+        return meanings_of(self._model)
+
+    def describe(self, /, **meanings: str) -> Self:
+        """Say what parameters mean, as in `gain="strength of control"`, and return the model.
+
+        The explorer shows the words under the sliders, and a methods paragraph uses them.
+        """
+        self._model = with_meanings(self._model, meanings)
+        return self
 
     def cite(self, called: str, *references: Reference, note: str = "") -> Self:
         """Say what a methods paragraph should call this model, and whom it should cite.

@@ -10,6 +10,15 @@ from .parts.responses import bounds
 
 _POSITIVE = (1e-6, math.inf)
 _NOT_NEGATIVE = (0, math.inf)
+_MEANINGS = {
+    "a": "boundary separation",
+    "z": "relative starting point",
+    "s": "diffusion coefficient",
+    "eta": "SD of the drift across trials",
+    "s_z": "range of starting points",
+    "eta_shared": "item's share of drift variance",
+    "s_t_shared": "item's share of non-decision variance",
+}
 
 
 def diffusion(
@@ -62,4 +71,4 @@ def diffusion(
         noise=s,
     )
     net.respond(bounds(decision, *responses), mean_delay + uniform(s_t, s_t_shared) + delay)
-    return net
+    return net.describe(**_MEANINGS)

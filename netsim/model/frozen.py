@@ -31,7 +31,7 @@ from .structure import Structure
 T = TypeVar("T")
 
 # Fields on which no program of the engine depends, so that a change to them rebuilds nothing.
-_MERE_VALUES = frozenset({"name", "unit", "deadline", "values", "citation"})
+_MERE_VALUES = frozenset({"name", "unit", "deadline", "values", "citation", "meanings"})
 # A change to one of these makes a published model an adaptation of it.
 _MECHANISM = frozenset({"modules", "links", "accumulators", "response", "memories", "carries"})
 
@@ -67,6 +67,7 @@ class FrozenModel(Immutable):
     memories: Mapping[str, Memory] = field(default_factory=FrozenDict)
     carries: Mapping[str, Carry] = field(default_factory=FrozenDict)
     citation: Citation | None = None
+    meanings: Mapping[str, str] = field(default_factory=FrozenDict)
     # What was derived from the declaration. Models that differ only in values share it.
     _derived: dict[str, Any] = field(default_factory=dict, init=False)
 

@@ -35,4 +35,4 @@ def marked_up():
     net.respond(ns.threshold(units, ns.Param(f"p{MARKUP}", 0.1, (0.05, 0.5))), nondecision=0.2)
     for name in (f"c{MARKUP}", "other"):
         net.condition(name, ns.stimulus(units[f"a{MARKUP}"], 1), correct=f"a{MARKUP}")
-    return net
+    return net.describe(**{f"p{MARKUP}": f"level{MARKUP}"})

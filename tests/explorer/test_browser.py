@@ -27,6 +27,7 @@ def test_a_visit(marked_up):
 
         page.goto(explorer.url)
         assert settled("h1").inner_text() == marked_up.name
+        assert page.locator(".slider p").inner_text() == marked_up.meanings[parameter]
         assert page.locator("img").count() == 0
         before = settled("#table").inner_text()
         page.locator(".slider [type=range]").fill("0.3")

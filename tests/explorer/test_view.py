@@ -183,3 +183,9 @@ def test_trials_that_do_not_suit_are_refused_at_once():
         ns.explore("spotlight", trials, browser=False)
     with pytest.raises(ns.ModelError, match="give trials too"):
         ns.explore("spotlight", fix="a", browser=False)
+
+
+def test_a_stepped_network_s_congruency_effect_does_not_jump_by_whole_steps(explore):
+    (line,) = drawn(explore("slam")(do.Look())["behaviour"]["charts"][-1], "line")
+    means = [ns.predict("slam").mean_rt(name, True) for name in BOTH]
+    assert line["y"] == pytest.approx([means[1] - means[0]] * 5, abs=0.01)  # A step is 0.025.

@@ -50,7 +50,7 @@ def test_a_plain_fit(plain):
     assert said.startswith(
         "We fitted the drift diffusion model (Ratcliff, 1978) to 120 trials by max"
     )
-    assert "free parameters were a, ter and v (by condition)." in said
+    assert "(a), non-decision time (ter) and drift rate (v, by condition)." in said
     assert "Non-decision time did not vary" in said and "Navarro & Fuss, 2009" in said
     assert f"netsim {version('cognetsim')} (" in said and f"NumPy {np.__version__}" in said
 
@@ -60,8 +60,8 @@ def test_a_plain_fit(plain):
     [
         ({"fix": ()}, "varied across trials with a uniform", "did not vary"),
         ({"fix": (), "free": "sd_t"}, "with a normal distribution", "did not vary"),
-        ({"fix": {"s_t": 0, "a": 0.11}}, "fixed values were a = 0.11,", "were a, ter"),
-        ({"vary": {"a": "block"}}, "a (by block), ter", "were a, ter"),
+        ({"fix": {"s_t": 0, "a": 0.11}}, "fixed values were a = 0.11 (", "separation (a)"),
+        ({"vary": {"a": "block"}}, "separation (a, by block), non", "separation (a)"),
         ({"bounds": {"a": (0.05, 0.2)}}, "kept a between 0.05 and 0.2", None),
         ({"method": "g2"}, "minimising G²", "contaminant trials"),
         ({"method": "chi2"}, "profile of χ²", "maximum likelihood"),
@@ -76,7 +76,7 @@ def test_a_plain_fit(plain):
         (
             {"fix": {"s_t": 0, "v": ns.Param("k", 0.2, (0, 1)) * ns.Factor("level")}},
             "constrained by v = k * level",
-            "v (by condition)",
+            "(v, by condition)",
         ),
     ],
 )
@@ -149,7 +149,7 @@ def test_predictions_mimics_and_sweeps():
     assert "from 300 trials per condition" in text(ns.predict("lca", trials=300))
     assert "Fokker-Planck" in text(ns.predict("spotlight"))
     assert "an adaptation of" in text(ns.predict(ns.load("slam").lesion("motor:red"), quiet=True))
-    assert "the model mine (a diffusion between" in text(ns.predict(ns.diffusion(0.2, "mine")))
+    assert "the model “mine” (a diffusion between" in text(ns.predict(ns.diffusion(0.2, "mine")))
     said = text(ns.compare("ddm", ns.load("slam"), conditions=CONFLICT, starts=1))
     assert "not the published ones" in said and "Kullback-Leibler" in said
     swept = ns.sweep("ddm", {"a": [0.1, 0.12], "v": np.linspace(0.1, 0.3, 7)})

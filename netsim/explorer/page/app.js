@@ -6,6 +6,8 @@ import { drawTrial, rewind } from "./player.js";
 import { drawSliders } from "./sliders.js";
 
 const MOST_BUTTONS = 8; // More conditions go in a list.
+const LONG_WAIT = 4000; // In ms
+const STILL_WORKING = "After an install, netsim first compiles what it needs, which can take a minute.";
 const STOPPED = "The explorer has stopped. Start it again, and open its new address.";
 
 const waiting = [];
@@ -33,12 +35,14 @@ async function act(action, fields = {}, slowWork = "") {
 async function ask(content, slowWork) {
   if (slowWork) tell(slowWork, "working");
   document.body.classList.toggle("working", Boolean(slowWork));
+  const reminder = setTimeout(() => tell(`${slowWork || "Working…"} ${STILL_WORKING}`, "working"), LONG_WAIT);
   try {
     view = await (await post("act", content)).json();
     tell("");
   } catch (error) {
     tell(error.message, "error");
   }
+  clearTimeout(reminder);
   document.body.classList.remove("working");
   if (view) draw();
 }
@@ -97,7 +101,7 @@ function dot(hue) {
 }
 
 function drawBehaviour({ method, distribution, charts, table }) {
-  byId("method").textContent = `By ${method}`;
+  byId("method").textContent = method;
   drawCharts(byId("distribution"), [distribution], (width) => Math.min(0.62 * width, 300));
   drawCharts(byId("summaries"), charts, () => 170);
   const { measures, sources, rows } = table;

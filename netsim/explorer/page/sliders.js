@@ -13,7 +13,7 @@ export function drawSliders(sliders, move, ahead) {
 }
 
 function build(sliders, move) {
-  rows = sliders.map((slider) => row(slider.name, move));
+  rows = sliders.map((slider) => row(slider, move));
   const group = (title, free) => {
     const own = rows.filter((_, k) => sliders[k].free === free).map((each) => each.element);
     return own.length ? [html("h2", {}, title), ...own] : [];
@@ -23,13 +23,13 @@ function build(sliders, move) {
   byId("sliders").replaceChildren(...group("Free in a fit", true), ...group(others, false), ...none);
 }
 
-function row(name, move) {
+function row({ name, meaning }, move) {
   const range = html("input", { type: "range", "aria-label": name });
   const number = html("input", { type: "number", step: "any", "aria-label": `Value of ${name}` });
   const undo = html("button", { class: "undo", title: "Put back", "aria-label": `Put back ${name}` }, "↺");
   const note = html("small");
   const label = html("span", { title: name }, name, " ", note);
-  const element = html("div", { class: "slider" }, label, undo, number, range);
+  const element = html("div", { class: "slider" }, label, undo, number, html("p", {}, meaning), range);
   const fill = () => range.style.setProperty("--filled", (range.value - range.min) / (range.max - range.min));
   range.oninput = () => {
     number.value = range.value;

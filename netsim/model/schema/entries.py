@@ -245,6 +245,7 @@ class ModelEntry(Entry, omit_defaults=True):
     further_responses: dict[str, FurtherResponseEntry] = {}
     run_on: Formula | None = None
     citation: CitationEntry | None = None
+    meanings: dict[str, str] = {}
 
 
 class ModelFile(Entry):

@@ -105,6 +105,7 @@ class _Reader:
             further=self._each("further_responses", self._further),
             run_on=self._optional(entry.run_on),
             citation=msgspec.convert(entry.citation, Citation | None, from_attributes=True),
+            meanings=entry.meanings,
         )
 
     def _further(self, name: str, entry: entries.FurtherResponseEntry) -> FurtherResponse:

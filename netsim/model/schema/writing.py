@@ -116,6 +116,7 @@ class _Writer:
             citation=msgspec.convert(
                 model.citation, entries.CitationEntry | None, from_attributes=True
             ),
+            meanings=dict(model.meanings),
         )
 
     def _parameter(self, param: Param) -> entries.ParameterEntry | entries.FactorEntry:

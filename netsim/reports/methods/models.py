@@ -9,13 +9,14 @@ from . import references as refs
 from .draft import Draft, counted, listing, span
 
 _MOST_LEVELS = 4  # Of a parameter that conditions set. More are not listed one by one.
+_MOST_EXPLAINED = 6  # A longer list of values gives their names alone, to stay readable.
 _SHAPES = {"uniform": "a uniform", "normal": "a normal", "gamma": "a gamma"}
 
 
 def named(draft: Draft, model: Network, label: str = "") -> str:
     """Such as "the drift diffusion model (ddm; Ratcliff, 1978)", where ddm is the label."""
     if (citation := model.citation) is None:
-        return f"the model {label or model.name} ({_outline(model)})"
+        return f"the model “{label or model.name}” ({_outline(model)})"
     called = "an adaptation of " * citation.is_adapted + citation.called
     return called + draft.cite(*citation.references, short=label)
 
@@ -69,7 +70,7 @@ def solved(draft: Draft, model: Network, how: Solved, simulations: int | dict[st
 
 def parameters(model: Network, estimated: Mapping[str, list[str]]) -> list[str]:
     """What was free, what was held and what was tied, and how the non-decision time varied."""
-    free = [f"{name} (by {listing(by)})" if by else name for name, by in estimated.items()]
+    free = [_estimated(name, model.meanings.get(name), by) for name, by in estimated.items()]
     if not free:
         first = "No parameter was estimated."
     else:
@@ -82,19 +83,29 @@ def parameters(model: Network, estimated: Mapping[str, list[str]]) -> list[str]:
     return [first, values(model, estimated, "The fixed values were"), ties(model), delay]
 
 
+def _estimated(name: str, meaning: str | None, by: list[str]) -> str:
+    """Such as "drift rate (v, by condition)"."""
+    inside = [name] * bool(meaning) + ([f"by {listing(by)}"] if by else [])
+    return (meaning or name) + f" ({', '.join(inside)})" * bool(inside)
+
+
 def values(model: Network, left_out: Iterable[str] = (), start: str = "The values were") -> str:
     """The numbers in the model, with times in its own unit."""
     levels: dict[str, dict[str, float]] = {}
     for key, value in model.params.items():
         levels.setdefault(key.partition("[")[0], {})[key] = value
-    items, unsaid = [], {*left_out, *model.definitions, *_idle_shares(model)}
-    for name in (name for name in levels if name not in unsaid):
+    unsaid = {*left_out, *model.definitions, *_idle_shares(model), *_idle_timing(model)}
+    items, said = [], [name for name in levels if name not in unsaid]
+    meanings = model.meanings if len(said) <= _MOST_EXPLAINED else {}
+    for name in said:
         if len(own := levels[name]) > _MOST_LEVELS and len(set(own.values())) > 1:
             items.append(f"{name} as each condition sets it")
         else:
             own = own if len(set(own.values())) > 1 else {name: next(iter(own.values()))}
             unit = f" {model.unit}" * model.declared[name].seconds
             items += [f"{key} = {value:.4g}{unit * bool(value)}" for key, value in own.items()]
+        if name in meanings:
+            items[-1] += f" ({meanings[name]})"
     return f"{start} {listing(items)}." if items else ""
 
 
@@ -103,6 +114,12 @@ def _idle_shares(model: Network) -> list[str]:
     draws = find("draw", *formulas(model.freeze().parts))
     names = [share.data for draw in draws for share in draw.args[1:] if share.op == "input"]
     return [name for name in names if model.params.get(name) == 0]
+
+
+def _idle_timing(model: Network) -> list[str]:
+    """Nor do the stretch and the spread that a fit offers a network, while they do nothing."""
+    idle = {"time_scale": 1, "sd_t": 0, "gamma_t": 0}
+    return [name for name, value in idle.items() if model.params.get(name) == value]
 
 
 def ties(model: Network) -> str:
