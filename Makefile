@@ -27,8 +27,9 @@ docs: .venv/with-docs
 tables: .venv/with-core
 	$(BIN)/python docs/update_tables.py
 
+# For some of them: make benchmarks ONLY="arrays wide"
 benchmarks: .venv/with-benchmarks
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $(ONLY)
 
 $(OLDEST)/floors.txt: pyproject.toml .ci/floors.py
 	$(PYTHON) -m venv --clear $(OLDEST)

@@ -23,8 +23,9 @@ NAMES = (
 def main(names: tuple[str, ...], quick: bool) -> None:
     """Print the named benchmarks, or all of them, as Markdown. Use an idle Linux machine.
 
-    The first run installs the peers under benchmarks/.peers. Some need Python 3.12, which uv finds
-    or downloads. PsyNeuLink brings torch, which is large unless pip is set to find its CPU build.
+    The first run installs the peers under benchmarks/.peers. Some need Python 3.12, which comes
+    from conda-forge if you have none. PsyNeuLink brings torch, which is large unless pip is set to
+    find its CPU build. Whatever cannot run says so in its row, and the rest goes on.
     """
     for library in ("OMP", "OPENBLAS", "MKL"):  # These count only before NumPy is imported.
         os.environ[f"{library}_NUM_THREADS"] = "1"
@@ -46,6 +47,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         training,
         wide,
     )
+    from .tables import failure
     from .timing import timed
 
     runs = {
@@ -69,7 +71,11 @@ def main(names: tuple[str, ...], quick: bool) -> None:
     }
     print(machine() + "\n\nThis is a quick check, so its figures mean nothing." * quick)
     for name in names or NAMES:
-        seconds, _ = timed(functools.partial(runs[name], quick))
+        try:
+            seconds, _ = timed(functools.partial(runs[name], quick))
+        except Exception as error:
+            print(f"\n`{name}` {failure(error)}", flush=True)
+            continue
         print(f"{name} took {seconds:.0f} s", file=sys.stderr)
 
 

@@ -11,7 +11,7 @@ from . import dense
 from .peers import COLUMNS, race
 from .processes import ask
 from .sides import Answer
-from .tables import Row, attempt, heading
+from .tables import Row, attempt, failure, heading
 
 NOTE = """\
 One thread each, warm, best of several runs, in double precision. The dense networks have logistic
@@ -35,7 +35,11 @@ def dense_networks(quick: bool) -> Iterator[Row]:
         trials = min(trials, 32) if quick else trials
         job: dict[str, Any] = {"units": units, "trials": trials, "noise": noise}
         job["repeats"] = 2 if quick else 5
-        answers = {peer: ask(peer, "dense_network", **job) for peer in ("numpy", "jax")}
+        answers = {"numpy": ask("numpy", "dense_network", **job)}
+        try:
+            answers["jax"] = ask("jax", "dense_network", **job)
+        except RuntimeError as error:
+            yield "JAX, for the next row", failure(error)
         peer = min(answers, key=lambda peer: answers[peer]["seconds"])
         kind = f"{trials:,} noisy trials" if noise else "One noiseless trial"
         yield race(

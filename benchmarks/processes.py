@@ -8,25 +8,19 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from .environments import python_of
 from .sides import Answer
 
 CHECKOUT = Path(__file__).parent.parent
-ENVIRONMENTS = Path(__file__).parent / ".peers"
 
-# Each environment's Python and packages. ssm-simulators 0.15 needs Python 3.12.
-_REQUIREMENTS = {
-    "diffusion": ("3.12", ["pyddm==0.9.*", "hddm-wfpt==0.1.7", "ssm-simulators==0.15.*"]),
-    "hssm": ("3.12", ["hssm==0.5.*", "nutpie"]),
-    "psyneulink": (sys.executable, ["psyneulink==0.21.*"]),
-    "arrays": (sys.executable, ["jax==0.10.*"]),
-}
+# Each peer's environment and package. NumPy's is our own.
 _HOMES = {
     "pyddm": ("diffusion", "pyddm"),
     "hddm": ("diffusion", "hddm-wfpt"),
     "ssms": ("diffusion", "ssm-simulators"),
     "hssm": ("hssm", "hssm"),
     "psyneulink": ("psyneulink", "psyneulink"),
-    "numpy": ("arrays", "numpy"),
+    "numpy": (None, "numpy"),
     "jax": ("arrays", "jax"),
 }
 
@@ -52,7 +46,7 @@ def ask(
     side: str, job: str, threads: int = 1, limit: int | None = None, **arguments: Any
 ) -> Answer:
     """Have a script in benchmarks/sides do a job, within `limit` seconds."""
-    python = sys.executable if side == "netsim" else _python_of(_HOMES[side][0])
+    python = _python_for(side)
     script, request = f"{__package__}.sides.with_{side}", json.dumps([job, arguments])
     printed = run(python, "-m", script, given=request, limit=limit, NETSIM_THREADS=str(threads))
     return dict(json.loads(printed.splitlines()[-1]))
@@ -61,43 +55,11 @@ def ask(
 @functools.cache
 def title_of(peer: str) -> str:
     """A peer's name and installed version."""
-    home, package = _HOMES[peer]
+    package = _HOMES[peer][1]
     query = f"from importlib.metadata import version; print(version({package!r}))"
-    return f"{package} {run(_python_of(home), '-c', query).strip()}"
+    return f"{package} {run(_python_for(peer), '-c', query).strip()}"
 
 
-def _python_of(name: str) -> Path:
-    folder = ENVIRONMENTS / name
-    python = folder / "bin" / "python"
-    version, packages = _REQUIREMENTS[name]
-    finished = folder / "installed.txt"  # Written last, so that half an environment is redone.
-    if not (finished.exists() and finished.read_text().split() == packages):
-        print(f"Installing peers in {folder}", file=sys.stderr)
-        run(_find_python(version), "-m", "venv", "--clear", folder)
-        run(python, "-m", "pip", "install", *packages)
-        finished.write_text("\n".join(packages))
-    return python
-
-
-def _find_python(version: str) -> str:
-    """One that is on the PATH or that pyenv holds, or else one that uv downloads."""
-    if version == sys.executable:
-        return version
-    pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    path = os.pathsep.join(
-        [*map(str, pyenv.glob(f"versions/{version}.*/bin")), *os.get_exec_path()]
-    )
-    uv = functools.partial(run, sys.executable, "-m", "uv", "python", PATH=path)
-    find = functools.partial(uv, "find", "--no-project", "--system", version)
-    try:
-        return find().strip()
-    except RuntimeError:
-        pass
-    try:
-        uv("install", "--no-bin", version)
-        return find().strip()
-    except RuntimeError as error:
-        raise RuntimeError(
-            f"this peer needs Python {version}, which uv could not find or download. Install it, "
-            f"put it on the PATH, and run `make benchmarks` ({error})"
-        ) from None
+def _python_for(side: str) -> str | Path:
+    home = None if side == "netsim" else _HOMES[side][0]
+    return python_of(home) if home else sys.executable
