@@ -5,6 +5,7 @@ follows them over time. Nothing outside may import from the folders behind this 
 
 The other names serve those three. `sample` draws trials from a `Solution`. `solver_for`,
 `by_program`, `deciding_inputs` and `mean_delays` tell a search what to expect of `solve`.
+`batches` puts many conditions into few calls of `solve`.
 `Formulas` evaluates formulas for many rows, and `kernel`, `helper` and `summing` compile a loop,
 in which `Lanes` and its functions work on eight numbers at a time.
 
@@ -15,6 +16,7 @@ trials may have ended. `Grid` and `blend` interpolate between solutions, and whe
 A `Learner` trains the `Route`s of a layered network by some `Method`.
 """
 
+from .batching import batches
 from .distributions.sampling import sample
 from .distributions.solution import Solution
 from .interpolation import Counts, Grid, blend, pooled, spans
@@ -66,6 +68,7 @@ __all__ = [
     "TrialArrays",
     "affine_parts",
     "at_start",
+    "batches",
     "blend",
     "by_program",
     "copies",

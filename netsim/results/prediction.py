@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Floats
-from ..engine import Solution, by_program, response_of, solve
+from ..engine import Solution, batches, response_of, solve
 from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit
 from ..model import Condition, Network
@@ -61,11 +61,13 @@ def predict(
     chosen = model.select(conditions)
     check_limit("trials", trials * len(chosen), TRIALS)
     solved: dict[str, tuple[Condition, Solution, int]] = {}
-    for members in by_program(chosen):
-        group = [chosen[k] for k in members]
+    for batch in batches(model.structure, chosen):
+        group = [chosen[k] for k in batch.members]
         rows = np.array([model.row(condition) for condition in group], float)
         refuse_impossible(model, group, rows)
-        solution = solve(model.structure, group, rows, "both", trials, seed)
+        solution = solve(
+            batch.structure, batch.conditions, batch.extended(rows), "both", trials, seed
+        )
         solved |= {
             condition.name: (condition, solution, row) for row, condition in enumerate(group)
         }

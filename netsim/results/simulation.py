@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from ..engine import TrialArrays, response_of, sample, solver_for, step
+from ..engine import TrialArrays, batches, response_of, sample, solver_for, step
 from ..errors import ModelError, unknown
 from ..limits import TRIALS, check_limit
 from ..model import Condition, Network
@@ -100,7 +100,12 @@ def _independent(
     check_limit("trials", count * len(chosen), TRIALS)
     exact = {}
     if method == "auto" and passes == 1 and not model.further:
-        solvable = [c.name for c in chosen if not solver_for(model.structure, c).is_simulated]
+        solvable = [
+            condition.name
+            for batch in batches(model.structure, chosen)
+            if not solver_for(batch.structure, batch.conditions[0]).is_simulated
+            for condition in batch.conditions
+        ]
         solved = predict(model, solvable, quiet=True).solved if solvable else {}
         # A solver that cannot reach its accuracy falls back on simulating. Those are stepped.
         exact = {name: each for name, each in solved.items() if not each[1].solver.is_simulated}

@@ -9,12 +9,13 @@
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...limits import LINKS, check_limit
-from ...model import Expr, Module, Structure
+from ...model import Expr, Module, Stimulus, Structure
 from ...model.parts.wiring import Links
 from ..tape import dense
 from ..tape.assembler import Assembler
@@ -34,6 +35,13 @@ class LinkArrays(NamedTuple):
     targets: Any  # Elements
     weights: Any  # Registers
     scales: Any
+
+
+@dataclass(frozen=True, eq=False)
+class GivenPattern(Stimulus):
+    """A stimulus whose scale for each element is an input. See `batching`."""
+
+    inputs: tuple[Expr, ...]
 
 
 class NetInput:

@@ -30,7 +30,7 @@ from ...model.parts import rules
 from ..tape.assembler import CHANGES, OWN_STATE, TICK_NUMBER, Assembler, register
 from ..tape.machine import NETWORK, ONE, SETUP, Op
 from .clock import Clock
-from .net_input import LinkArrays, NetInput, Translate
+from .net_input import GivenPattern, LinkArrays, NetInput, Translate
 
 UNIFORM = Expr("uniform", depends=NOISE)
 
@@ -178,7 +178,10 @@ class NetworkLayout:
             off = now + 1 if stimulus.duration is None else on + in_steps(stimulus.duration)
             level = level * self._once(clip(minimum(now + 1, off) - maximum(now, on), 0, 1))
         targets = self.structure.offsets[stimulus.module] + stimulus.indices
-        return LinkArrays(self.assembler.hold(NETWORK, [level])[0], targets, ONE, stimulus.scales)
+        source, weights = self.assembler.hold(NETWORK, [level])[0], [ONE]
+        if isinstance(stimulus, GivenPattern):
+            weights = [self.assembler.inputs[each.data] for each in stimulus.inputs]
+        return LinkArrays(source, targets, weights, stimulus.scales)
 
     def _once(self, share: Any) -> Any:
         """Stimuli that end with the response would each work out the same share in every lane."""
