@@ -1,5 +1,7 @@
 """The netsim command: a thin skin over the library, which each command imports when it runs."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -7,8 +9,20 @@ import click
 from ..errors import NetsimError
 from . import analysing, demo, exploring, groups, running
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # Python's own threshold is 700 to 2,000.
+
 
 class _Netsim(click.Group):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run as a program of its own.
+
+        numba and pandas make so many lasting objects that searching them for garbage, as they load
+        and again at exit, took a third of a short command's time.
+        """
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+        return super().__call__(*args, **kwargs)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import partial
 from typing import Any, TypeAlias
 
-import networkx
 import numpy as np
 
 from ...arrays import Floats
@@ -170,6 +169,8 @@ def _cells(block: Links) -> tuple[Any, Any]:
 
 def _in_order(model: Network, targets: Collection[str], added: list[tuple[str, str]]) -> list[str]:
     """The targets and the modules that lead to them, each after all that feed it."""
+    import networkx  # Slow to import, and every report imports this file.
+
     graph = networkx.DiGraph()
     graph.add_nodes_from(model.modules)
     graph.add_edges_from([(block.source, block.target) for block in model.links] + added)
