@@ -45,6 +45,10 @@ def read_delimited(content: str, options: Options, account: Account) -> pd.DataF
 def _separator_of(head: list[str]) -> str:
     if not head or _FAST_DM.match(head[0]):
         return " "
+    # Sniffing is a third of the time that a folder of small files takes, so plain cases skip it.
+    marks = [mark for mark in _SEPARATORS if mark in head[0]]
+    if len(marks) == 1 and marks != [" "] and len({line.count(marks[0]) for line in head}) == 1:
+        return marks[0]
     import clevercsv  # Slow to import, and not needed for a table that is already in memory.
 
     dialect = clevercsv.Sniffer().sniff("\n".join(head)[:_SNIFFED_CHARACTERS], _SEPARATORS)

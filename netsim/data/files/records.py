@@ -11,6 +11,8 @@ from ..column_names import RESULT, roles_among
 
 Record = dict[str, Any]
 
+_CONTAINERS = frozenset({list, dict})
+
 
 def is_json(content: str) -> bool:
     """Whether the text opens as an object or a list of them does."""
@@ -30,7 +32,9 @@ def read_json(content: str) -> pd.DataFrame:
     if len(documents) == 1 and isinstance(documents[0], list):
         documents = documents[0]
     lists = [_records(document) for document in documents]
-    frame = pd.json_normalize([record for records in lists for record in records], max_level=1)
+    rows = [record for records in lists for record in records]
+    is_flat = not any(dict in map(type, row.values()) for row in rows)  # Then it is twice as quick.
+    frame = pd.DataFrame(rows) if is_flat else pd.json_normalize(rows, max_level=1)
     if sum(len(records) > 1 for records in lists) > 1:
         numbers = [number for number, records in enumerate(lists, 1) for _ in records]
         frame[RESULT] = numbers
@@ -42,6 +46,8 @@ def _records(document: Any) -> list[Record]:
         return [record for each in document for record in _records(each)]
     if not isinstance(document, dict):
         raise DataError("Its JSON is not a list of trials, each with named values.")
+    if _CONTAINERS.isdisjoint(map(type, document.values())):
+        return [document]
     lists = [each for each in document.values() if isinstance(each, list) and each]
     nested = [each for each in lists if isinstance(each[0], dict)]
     shared = {name: each for name, each in document.items() if not isinstance(each, list | dict)}
