@@ -69,7 +69,11 @@ class Module(Part):
     def __getitem__(self, names: tuple[str, ...] | list[str]) -> ElementGroup: ...
     def __getitem__(self, names: str | Iterable[str]) -> Element | ElementGroup:
         if isinstance(names, tuple | list):
-            return ElementGroup(self, np.array([self._position(name) for name in names], np.intp))
+            try:  # A model's file may name the ends of a million links.
+                indices = list(map(self.positions.__getitem__, names))
+            except (KeyError, TypeError):
+                indices = list(map(self._position, names))
+            return ElementGroup(self, np.array(indices, np.intp))
         return Element(ElementGroup(self, np.array([self._position(names)], np.intp)))
 
     def _position(self, name: object) -> int:

@@ -1,5 +1,6 @@
 """Ways to connect two groups of elements."""
 
+import functools
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
@@ -182,8 +183,10 @@ def _share_a_feature(
 ) -> Callable[[Meaning, Meaning], bool | None]:
     common = set().union(*map(_features, sources)) & set().union(*map(_features, targets))
 
+    counted = functools.cache(lambda meaning: _features(meaning) & common)
+
     def test(source: Meaning, target: Meaning) -> bool | None:
-        ours, theirs = _features(source) & common, _features(target) & common
-        return bool(ours & theirs) if ours and theirs else None
+        ours, theirs = counted(source), counted(target)
+        return not ours.isdisjoint(theirs) if ours and theirs else None
 
     return test

@@ -57,7 +57,7 @@ def _from_numpy(value: object) -> Any:
 def _laid_out(value: Any, indent: str) -> str:
     """Indented JSON. The usual printers would give each number of a matrix a line of its own."""
     items = value.values() if isinstance(value, dict) else value
-    if not isinstance(value, dict | list | tuple) or not any(map(_needs_lines, items)):
+    if not isinstance(value, dict | list | tuple) or not _any_needs_lines(items):
         line = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
         if not isinstance(value, dict) or len(indent) + len(line) <= _LONGEST_LINE:
             return line
@@ -69,10 +69,10 @@ def _laid_out(value: Any, indent: str) -> str:
     return f"{opening}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{closing}"
 
 
-def _needs_lines(item: Any) -> bool:
-    """Whether it is an object, or a list of objects."""
-    return isinstance(item, dict) or (
-        isinstance(item, list) and item[:1] != [] and isinstance(item[0], dict)
+def _any_needs_lines(items: Any) -> bool:
+    """Whether any is an object, or a list of objects. The first test is quick on a long list."""
+    return not {dict, list}.isdisjoint(map(type, items)) and any(
+        isinstance(item[0] if isinstance(item, list) and item else item, dict) for item in items
     )
 
 
