@@ -12,6 +12,7 @@ import click
 
 NAMES = (
     "peers", "arrays", "fits", "training", "races", "hierarchical", "scaling", "wide", "search",
+    "tenfold", "catalogue",
     "confusion", "coverage", "calibration", "retest", "convergence", "growth",
     "explorer", "memory",
 )  # fmt: skip
@@ -34,6 +35,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
     from . import (
         arrays,
         calibration,
+        catalogue,
         convergence,
         coverage,
         explorer,
@@ -44,6 +46,7 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         races,
         scaling,
         search,
+        tenfold,
         training,
         wide,
     )
@@ -60,6 +63,8 @@ def main(names: tuple[str, ...], quick: bool) -> None:
         "races": races.main,
         "scaling": scaling.main,
         "wide": wide.main,
+        "tenfold": tenfold.main,
+        "catalogue": catalogue.main,
         "search": search.main,
         "confusion": search.confusion,
         "coverage": coverage.main,
