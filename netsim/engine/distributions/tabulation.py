@@ -50,6 +50,14 @@ class Samples(NamedTuple):
         counts = np.empty(rows, np.intp)
         return cls(np.empty(shape), np.empty(shape), logs, counts, np.empty(rows), np.zeros(rows))
 
+    def replaced(self, rows: Integers, longer: "Samples") -> "Samples":
+        """A copy in which those rows are the `longer` ones."""
+        joined = Samples.blank(len(self.counts), *longer.logs.shape[1:])
+        for whole, old, new in zip(joined, self, longer, strict=True):
+            whole[tuple(map(slice, old.shape))] = old
+            whole[rows] = new
+        return joined
+
 
 @helper
 def end_early(samples: Samples, row: int) -> None:

@@ -1,5 +1,6 @@
 """The solver for an accumulator whose drift is switched by an independent one, as in DSTP."""
 
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -49,6 +50,6 @@ class CoupledSolver(DrivenSolver):
     ) -> tuple[Samples, Integers]:
         selector = self._selector.solve_at(self._selector.batch(batch.rows, batch.timing), levels)
         drive = self._drive(batch, levels, selector.curves)
-        samples, faults = sample_with_room(solve_driven, drive, members)
+        samples, faults = sample_with_room(partial(solve_driven, drive), members)
         samples.errors[:] += selector.errors.take(members.runs)
         return samples, np.maximum(faults, selector.faults.take(members.runs))

@@ -3,6 +3,7 @@
 This file lays the formulas on a tape. `fokker_planck` does the solving.
 """
 
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -84,7 +85,8 @@ class DrivenSolver(PassageSolver):
     def _sample(
         self, batch: Batch, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
-        return sample_with_room(solve_driven, self._drive(batch, levels, _NO_SELECTOR), members)
+        drive = self._drive(batch, levels, _NO_SELECTOR)
+        return sample_with_room(partial(solve_driven, drive), members)
 
     def batch(self, rows: Floats, timing: Timing) -> Batch:
         if self._trajectories:

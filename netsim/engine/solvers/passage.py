@@ -6,7 +6,7 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -125,15 +125,22 @@ class PassageSolver(Solver):
         return Solved(curves, samples.errors, faults[:runs], start_excess)
 
 
-def sample_with_room(kernel: Callable[..., None], *given: Any) -> tuple[Samples, Integers]:
+def sample_with_room(
+    kernel: Callable[[Members, Samples, Integers], None], members: Members
+) -> tuple[Samples, Integers]:
     """Run a kernel that fills in samples and faults, with as much room for knots as it needs.
 
-    The last of its `given` arguments is the members.
+    Only the members that ran out of room are run again.
     """
-    count = len(given[-1].runs)
-    for capacity in (room for room, most in _CAPACITIES.items() if count <= most):
-        samples, faults = Samples.blank(count, 2, capacity), np.empty(count, np.intp)
-        kernel(*given, samples, faults)
+    count = len(members.runs)
+    first, *larger = (room for room, most in _CAPACITIES.items() if count <= most)
+    samples, faults = Samples.blank(count, 2, first), np.empty(count, np.intp)
+    kernel(members, samples, faults)
+    for capacity in larger:
         if OUT_OF_KNOTS not in faults.tolist():
             break
+        again = np.flatnonzero(faults == OUT_OF_KNOTS)
+        longer, own_faults = Samples.blank(len(again), 2, capacity), faults[again]
+        kernel(members.of(again), longer, own_faults)
+        samples, faults[again] = samples.replaced(again, longer), own_faults
     return samples, faults

@@ -22,17 +22,21 @@ _CLOSEST_START = 1e-6  # To a bound, as a share of the separation.
 
 # Evenly spaced normal nodes span this many SDs each way, and leave out 2e-6 and 1e-7 of the mass.
 _NORMAL_SPAN, _REFINED_NORMAL_SPAN = 4.8, 5.3
-# A drift's effect on a CDF is steep, so a middling number of normal nodes do best if drawn in by
-# this factor. On the diffusion model, eight then err a fifth as much as plain Gauss-Hermite's.
-_NARROWING, _NARROWED_COUNTS = 0.8, range(7, 16)
+# A drift's effect on a CDF is steep, so a middling number of normal nodes do best if drawn in, by
+# the root of `_UNNARROWED` / their number. On the diffusion model, 8 then err a fifth as much as
+# plain Gauss-Hermite's, and 12 do as well as 16 that are evenly spaced.
+_UNNARROWED, _MOST_NARROWING, _NARROWED_COUNTS = 5.12, 0.6, range(7, 25)
 
 # The numbers of nodes at level 0, tuned on the diffusion model with `eta` and `s_z`.
 _BETA_NODES = 12
 _FEWEST_STARTS, _STARTS_PER_CROWDING, _MOST_STARTS = 3, 3, 16
 _LEAST_ROOM = 0.02  # A range of starts nearer a bound than this counts as this near.
-_BLOCK, _MOST_BLOCKS = 8, 8  # Members come in blocks that fill the lanes.
-_BLOCKS_AT_REST, _BLOCKS_PER_REACH = 0.6, 0.5
-_REACH_OF_ONE_BLOCK = {"normal": 1.8, "uniform": 1.0}  # There the CDF errs by about 2e-5.
+_FEWEST_MEMBERS = 8  # Fewer would do for the CDF, but not for the density far into its tail.
+# Some reaches, and the numbers of members with which the CDF errs by up to about 2e-5 there.
+_MEMBERS_BY_REACH = {
+    "normal": ((1.8, 2.4, 3.0, 3.8, 4.9, 5.0, 14.8), (_FEWEST_MEMBERS, 10, 14, 18, 24, 28, 64)),
+    "uniform": ((1.0, 1.001, 2.8, 14.8), (_FEWEST_MEMBERS, 16, 16, 64)),
+}
 _UNKNOWN_REACH = {"normal": 16.0, "uniform": 8.0}  # Large, to be safe.
 _MOST_COMBINATIONS = 4096  # Several draws have their nodes thinned to give no more.
 
@@ -55,6 +59,9 @@ class Members(NamedTuple):
     levels: Floats
     runs: Integers
     weights: Floats  # Each member's share of its run.
+
+    def of(self, which: Integers) -> "Members":
+        return Members._make(each[which] for each in self)
 
 
 class Quadrature:
@@ -91,27 +98,47 @@ class Quadrature:
         """The members of each row at each level, and how far each row's starts pass a bound."""
         survey = self._survey(rows)
         if np.count_nonzero(survey[:, _DRAWS::2]):
-            parts = [self._at_level(rows, survey, level, k) for k, level in enumerate(levels)]
-            return _joined(parts), survey[:, _EXCESS]
+            return self._with_draws(rows, survey, levels), survey[:, _EXCESS]
         row_of, level_of, runs, ones = _single_members(len(rows), levels)
         starts = survey[:, _START : _START + 1].take(row_of, axis=0)
         members = Members(rows.take(row_of, axis=0), starts, ones[:, None], level_of, runs, ones)
         return members, survey[:, _EXCESS]
 
-    def _at_level(self, rows: Floats, survey: Floats, level: float, place: int) -> Members:
+    def _with_draws(self, rows: Floats, survey: Floats, levels: tuple[float, ...]) -> Members:
+        """Each row gets the members that it needs, so one wide spread does not slow its batch."""
         spreads, split = survey[:, _DRAWS::2].T, len(self.outer)
         reaches = np.fmax(survey[:, _DRAWS + 1 :: 2].T, 0)  # Not a number counts as 0.
         reaches[split:] /= np.fmax(-survey[:, _EXCESS], _LEAST_ROOM)
-        reach, is_spread = reaches.max(axis=1).tolist(), np.abs(spreads).max(axis=1) != 0
-        outer = [
-            _member_nodes(draw.data, reach[k]) * _MEMBER_GROWTH**level * is_spread[k]
-            for k, draw in enumerate(self.outer)
-        ]
+        is_spread = spreads.any(axis=1)
+        outer = np.empty((len(rows), split))
+        for k, draw in enumerate(self.outer):
+            outer[:, k] = _member_nodes(draw.data, reaches[k]) * is_spread[k]
         inner = [
-            _start_nodes(draw.data, reach[k]) * _START_GROWTH**level * is_spread[k]
+            _start_nodes(draw.data, reaches[k].max()) * is_spread[k]
             for k, draw in enumerate(self._inner, split)
         ]
-        outer_counts, inner_counts = _thinned(outer, level), _thinned(inner, level)
+        groups = [np.arange(len(rows))]
+        if (outer != outer[0]).any():
+            kinds, kind_of = np.unique(outer, axis=0, return_inverse=True)
+            groups = [np.flatnonzero(kind_of.ravel() == k) for k in range(len(kinds))]
+        parts = [
+            self._alike(
+                rows[own], spreads[:, own], outer[own[0]], inner, level, k * len(rows) + own
+            )
+            for k, level in enumerate(levels)
+            for own in groups
+        ]
+        members = _joined(parts)
+        return members.of(members.runs.argsort(kind="stable")) if len(groups) > 1 else members
+
+    def _alike(
+        self, rows: Floats, spreads: Floats, outer: Floats, inner: list[int], level: float,
+        runs: Integers,
+    ) -> Members:  # fmt: skip
+        """For rows that need the same numbers of `outer` and `inner` nodes at level 0."""
+        outer_counts = _thinned((outer * _MEMBER_GROWTH**level).tolist(), level)
+        inner_counts = _thinned([count * _START_GROWTH**level for count in inner], level)
+        split = len(self.outer)
         each, starts_each = math.prod(outer_counts), math.prod(inner_counts)
         if level > 0 and (each > _MEMBER_LIMIT or each * starts_each > _START_LIMIT):
             raise Unresolved("its draws would need too many combinations of values")
@@ -121,9 +148,8 @@ class Quadrature:
             inputs, self._inner, inner_spreads, inner_counts, level
         )
         starts = self._start(starting).reshape(start_weights.shape)
-        runs = np.arange(place * len(rows), (place + 1) * len(rows)).repeat(each)
-        levels = np.full(len(runs), float(level))
-        return Members(inputs, starts, start_weights, levels, runs, weights.ravel())
+        levels = np.full(len(inputs), float(level))
+        return Members(inputs, starts, start_weights, levels, runs.repeat(each), weights.ravel())
 
 
 @functools.lru_cache(maxsize=64)
@@ -165,13 +191,13 @@ def _reach(formula: Expr, draw: Expr, at_rest: dict[Expr, Value]) -> Expr:
     return abs(moved) if is_fixed else as_expr(0)
 
 
-def _member_nodes(kind: str, reach: float) -> int:
+def _member_nodes(kind: str, reaches: Floats) -> Floats:
     """Accuracy is a logistic function of the drift, so the nodes must keep pace with its reach."""
     if kind == "beta":
-        return _BETA_NODES
-    reach = reach or _UNKNOWN_REACH[kind]
-    blocks = math.ceil(min(_BLOCKS_AT_REST + _BLOCKS_PER_REACH * reach, _MOST_BLOCKS))
-    return _BLOCK * (blocks if reach >= _REACH_OF_ONE_BLOCK[kind] else 1)
+        return np.full(len(reaches), _BETA_NODES)
+    if not reaches.any():
+        reaches = reaches + _UNKNOWN_REACH[kind]
+    return np.asarray(2 * np.ceil(np.interp(reaches, *_MEMBERS_BY_REACH[kind]) / 2))
 
 
 def _start_nodes(kind: str, crowding: float) -> int:
@@ -225,7 +251,7 @@ def _nodes(kind: str, spreads: Floats, count: int, level: float) -> tuple[Floats
 @functools.cache
 def normal_rule(count: int, span: float = _NORMAL_SPAN) -> tuple[Floats, Floats]:
     """Gauss-Hermite for few nodes. Past that, even spacing copes better with a steep logistic."""
-    if count <= _BLOCK:
+    if count <= _FEWEST_MEMBERS:
         values, weights = np.polynomial.hermite_e.hermegauss(count)
     else:
         values = np.linspace(-span, span, count)
@@ -237,8 +263,9 @@ def normal_rule(count: int, span: float = _NORMAL_SPAN) -> tuple[Floats, Floats]
 def _narrowed_rule(count: int) -> tuple[Floats, Floats]:
     """Gauss-Hermite for a narrower normal, with the ratio of the two normals in its weights."""
     values, weights = np.polynomial.hermite_e.hermegauss(count)
-    weights = weights * np.exp(values**2 * (1 - _NARROWING**2) / 2)
-    return _NARROWING * values, weights / weights.sum()
+    narrowing = max(math.sqrt(_UNNARROWED / count), _MOST_NARROWING)
+    weights = weights * np.exp(values**2 * (1 - narrowing**2) / 2)
+    return narrowing * values, weights / weights.sum()
 
 
 @functools.lru_cache(maxsize=256)

@@ -56,7 +56,10 @@ class WienerSolver(PassageSolver):
     def _sample(
         self, batch: Batch, levels: tuple[float, ...], members: Members
     ) -> tuple[Samples, Integers]:
-        return sample_with_room(_sample_series, self._constants(members.inputs), members)
+        def sample(some: Members, out: Samples, faults: Integers) -> None:
+            _sample_series(self._constants(some.inputs), some, out, faults)
+
+        return sample_with_room(sample, members)
 
 
 @kernel

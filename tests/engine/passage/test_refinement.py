@@ -5,6 +5,9 @@ import pytest
 
 import netsim as ns
 from netsim.engine import solve
+from netsim.inference.options import Options
+from netsim.inference.problem import Problem
+from netsim.likelihood.trialwise import Densities
 
 from . import reference
 
@@ -183,3 +186,17 @@ def test_what_cannot_be_solved_is_simulated_and_says_why():
 def test_an_impossible_model_is_refused(model, cause):
     with pytest.raises(ns.ModelError, match=cause):
         ns.predict(model())
+
+
+def test_a_row_is_solved_alike_whatever_else_is_in_its_batch():
+    """The wide spread needs more nodes, and the strong drift more knots than there is room for."""
+    model = ns.load("dstp", eta=0.1)
+    trials = ns.simulate(model, 20, 1, "incongruent")
+    design = Problem(model, trials, Options.of({"free": "eta"})).design
+    sets = np.tile(design.slots.start, (3, 1))
+    sets[1, design.slots.names.index("eta")] = 0.5
+    sets[2, [design.slots.names.index(name) for name in ("a", "mu_rs2")]] = 0.4, 4
+    densities = Densities(design, Problem(model, trials, Options()).trials)
+    together = densities.of_model(sets).densities
+    for own, values in zip(together, sets, strict=True):
+        assert own == pytest.approx(densities.of_model(values[None]).densities[0], rel=1e-9)
