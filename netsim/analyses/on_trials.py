@@ -47,9 +47,9 @@ def fit_alike(
     subjects = {k: with_deadlines(part, deadline, varied) for k, part in by_subject(table).items()}
 
     def run(cuts: Mapping[tuple[str, str], dict[str, Range]], is_final: bool) -> list[Outcome]:
-        ends = {"min_rt": 0, "max_rt": np.inf} if is_final else {}  # No further cut is sought.
+        options = {k: o.seeking_no_cuts() if is_final else o for k, (_, o) in candidates.items()}
         tasks = [
-            (candidates[label][0], subjects[name], candidates[label][1].replace(**ends), own, folds)
+            (candidates[label][0], subjects[name], options[label], own, folds)
             for (label, name), own in cuts.items()
         ]
         return study.map(_fit_and_validate, tasks, "comparing")

@@ -108,7 +108,7 @@ def recover(
     """
     networks = {label: continuous(model) for label, model in labelled(models).items()}
     options = Options.of({"free": [*several(free), *(ranges or {})], "fix": fix, "seed": seed})
-    own = shared_out(options, networks)
+    own = shared_out(options.seeking_no_cuts() if len(networks) > 1 else options, networks)
     candidates = with_one_shape({label: (model, own[label]) for label, model in networks.items()})
     names = planned_conditions(networks.values(), conditions)
     each = checked_count("trials", trials, least=10 * len(names)) // len(names)

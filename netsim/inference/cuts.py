@@ -30,6 +30,7 @@ _PLAINLY_CUT = 12.0  # None of 4,000 exponential tails gained 9. 1 in 500 normal
 _LONGEST_EDGE, _STUDY_EDGE_SHARE = 60, 0.005
 # In seconds. People cut at a multiple of the first, and the fastest RT then lies within the second.
 _ROUND_LIMIT, _JUST_ABOVE = 0.05, 0.005
+_MOST_CUT = 0.2  # Of the trials. A model that expects more below the fastest is simply too fast.
 _LOWEST_CUT = 0.1  # In seconds. Any faster responses are guesses, which begin abruptly at 0.
 
 
@@ -82,13 +83,17 @@ def _with_fast_cut(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] |
     refitted = descend(cut.objective(), best.unit, ROUGH)
     absent = _expected_absent(problem, cut, problem.design.slots.to_values(refitted.unit))
     is_cut = min(best.loss - refitted.loss, absent) > _least(1, _FALSE_ALARMS)
-    return (cut, refitted) if is_cut else None
+    return (cut, refitted) if is_cut and absent < _MOST_CUT * len(rts) else None
 
 
 def _low_limit(rts: Floats, options: Options, known: float) -> tuple[float, bool]:
     """Where a cut beyond the `known` one would lie, or else 0, and whether that is a round time."""
     fastest = float(rts.min())
     if options.min_rt == 0 or fastest < _LOWEST_CUT or fastest < known + _JUST_ABOVE:
+        return 0.0, False
+    # A cut lies before the peak. RTs that are densest at once come from a process with no build-up.
+    tenth, two_fifths = np.quantile(rts, [0.1, 0.4])
+    if tenth - fastest < (two_fifths - tenth) / 3:
         return 0.0, False
     below = round(np.floor(round(fastest / _ROUND_LIMIT, 9)) * _ROUND_LIMIT, 9)
     return (min(float(below), fastest), True) if fastest - below < _JUST_ABOVE else (fastest, False)

@@ -130,6 +130,10 @@ class Options:
     def replace(self, **changes: Any) -> Options:
         return dataclasses.replace(self, **changes)
 
+    def seeking_no_cuts(self) -> Options:
+        """For fits that will be compared, whose likelihoods must all be truncated alike."""
+        return self.replace(min_rt=0, max_rt=np.inf)
+
     @property
     def freed(self) -> list[str]:
         """The parameters that the user asked to estimate."""

@@ -8,7 +8,7 @@ import scipy
 
 from ..arrays import Floats
 from ..likelihood.design import Design
-from ..likelihood.slots import Slots
+from ..likelihood.slots import Slot, Slots
 from .intervals.estimates import Estimate, covariance_of
 from .maximise import AT_A_BOUND
 from .misfit import LEVEL, Misfit
@@ -53,8 +53,9 @@ def on_bounds(design: Design, unit: Floats, is_widened: bool = True) -> Iterator
             )
             advice = " A wider range fits little better."
             advice = advice if may_widen and is_widened else " Widen its bounds, or fix it."
-            if not end or end in design.model.declared[slot.param].valid:
-                advice = ""  # Nothing lies beyond it.
+            is_zero = _starts_at_zero(slot) if side == "lower" else not end
+            if is_zero or end in design.model.declared[slot.param].valid:
+                advice = ""  # Nothing of use lies beyond it.
             yield _remark("bound", f"{slot.name} is at its {side} bound, {end:g}.{advice}")
 
 
@@ -62,15 +63,20 @@ def on_intervals(slots: Slots, estimates: dict[str, Estimate]) -> Iterator[Remar
     """Intervals that end only because the range that was searched does."""
     ends = slots.to_unit(np.array([estimates[name][2:] for name in slots.names]).reshape(-1, 2).T)
     is_open = {
-        "lower": (ends[0] < AT_A_BOUND) & (slots.low != 0),
+        "lower": (ends[0] < AT_A_BOUND) & ~np.array([*map(_starts_at_zero, slots.slots)], bool),
         "upper": ends[1] > 1 - AT_A_BOUND,
     }
     for side, which in is_open.items():
         if names := [name for name, is_so in zip(slots.names, which, strict=True) if is_so]:
             yield _remark(
                 OPEN_INTERVAL,
-                f"The data set no {side} limit on {_listed(names)} within the range searched.",
+                f"The data put no {side} limit on {_listed(names)} within the range searched.",
             )
+
+
+def _starts_at_zero(slot: Slot) -> bool:
+    """A network's spread of non-decision time starts at a few ms, which stand for none."""
+    return not slot.low or (slot.is_spread and slot.low < 0.01 * slot.high)
 
 
 def on_trade_offs(slots: Slots, information: Floats) -> Iterator[Remark]:

@@ -17,7 +17,8 @@ def with_rts(trials, *rts):
 
 
 def loglik_at(trials, **values):
-    return ns.fit(DDM.set(**values), trials, fix=["a", "v", "ter", "s_t"], contaminants=0).loglik
+    held = ["a", "v", "ter", "s_t"]
+    return ns.fit(DDM.set(**values), trials, fix=held, contaminants=0, min_rt=0).loglik
 
 
 @pytest.fixture(scope="module")

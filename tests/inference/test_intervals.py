@@ -86,7 +86,7 @@ def test_an_interval_that_the_data_leave_open_says_so():
     trials = ns.simulate(ns.load("spotlight", s_t=0.1), 100, 2, CONFLICT)
     fit = ns.fit("spotlight", trials)
     assert fit.estimates["sd_a"].high > 5  # Past the range that was searched.
-    assert any(note.startswith("The data set no upper limit on sd_a") for note in fit.notes)
+    assert any(note.startswith("The data put no upper limit on sd_a") for note in fit.notes)
 
 
 def test_coverage_on_the_spotlights_ridge():

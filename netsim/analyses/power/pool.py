@@ -97,7 +97,7 @@ def _in_session(name: str, session: int, population: Population, fit: Mapping[st
 def evidence(person: Person, trials: int, candidates: list[Candidate]) -> Floats:
     """Each model's log evidence, by BIC."""
     table = person.trials(trials)
-    fits = [maximise(Problem(model, table, options)) for model, options in candidates]
+    fits = [maximise(Problem(model, table, o.seeking_no_cuts())) for model, o in candidates]
     return np.array([_log_evidence(fit, len(table)) for fit in fits])
 
 
