@@ -13,6 +13,7 @@ from ..arrays import Floats
 from ..engine import response_of
 from ..likelihood.binned import Bins, Counts, Cumulative
 from ..likelihood.observations import Observations
+from ..likelihood.sparsity import Packing
 from ..results import ERROR_TYPES, QUANTILES
 from ..results.error_types import with_share
 from .optimise.slopes import nudges
@@ -141,27 +142,32 @@ def g_test(
     bins = observed_bins(problem, QUANTILES)
     counts = Counts(bins, np.bincount(trials.conditions, ~trials.answered).astype(float))
     steps = nudges(design, is_wide=True) * np.where(unit > 0.5, -1, 1)
-    values = design.slots.to_values(np.vstack([unit, unit + np.diag(steps)]))
+    packing = Packing(design)
+    is_packed = packing.is_worthwhile and (trials.cells == trials.conditions).all()
+    moves = packing.moves(steps) if is_packed else np.diag(steps)
+    values = design.slots.to_values(np.vstack([unit, unit + moves]))
     cumulative = Cumulative(design, trials, trials.conditions, bins)
     chances = counts.chances(cumulative.of_mixture(values, problem.contaminants, shares))
     observed, expected = counts.observed, chances[0] * counts.sizes
     statistic = 2 * scipy.special.xlogy(observed, observed / expected).sum()
 
     # The covariance of the standardised counts is I, less each condition's total, less what the
-    # fit absorbs. Both are sums of projections onto the columns of `absorbed`.
-    slopes = (2 * np.sqrt(counts.sizes) * (np.sqrt(chances[1:]) - np.sqrt(chances[0]))).T / steps
+    # fit absorbs. Both are sums of projections onto columns. A total's column is its `roots`.
+    changes = 2 * np.sqrt(counts.sizes) * (np.sqrt(chances[1:]) - np.sqrt(chances[0]))
+    slopes = (packing.by_slot(changes, counts.groups) if is_packed else changes).T / steps
     is_free = (unit > 0) & (unit < 1)  # A parameter at its bound absorbs nothing.
     curvatures, axes = np.linalg.eigh(information[np.ix_(is_free, is_free)])
     whitened = slopes[:, is_free] @ axes / np.sqrt(np.maximum(curvatures, 1e-6))
-    directions, held, _ = np.linalg.svd(whitened, full_matrices=False)
-    totals = np.sqrt(chances[0])[:, None] * (
-        counts.groups[:, None] == np.arange(len(bins) // design.outcome_count)
-    )
-    absorbed = np.hstack([totals, directions * np.minimum(held, 1)])
+    held, directions = np.linalg.eigh(whitened.T @ whitened)  # As shares of the information
+    absorbed, roots = whitened @ (directions / np.sqrt(np.maximum(held, 1))), np.sqrt(chances[0])
     weights = _mean_deviances(expected)
-    lost, overlap = (absorbed**2).sum(axis=1), absorbed.T @ (absorbed * weights[:, None])
+    lost, weighted = roots**2 + (absorbed**2).sum(axis=1), absorbed * weights[:, None]
+    with_totals = np.zeros((counts.groups.max() + 1, absorbed.shape[1]))
+    np.add.at(with_totals, counts.groups, roots[:, None] * weighted)
+    overlap = (np.bincount(counts.groups, weights * roots**2) ** 2).sum()
+    overlap += 2 * (with_totals**2).sum() + ((absorbed.T @ weighted) ** 2).sum()
     mean = weights @ (1 - lost)
-    variance = 2 * (weights**2 @ (1 - 2 * lost) + (overlap**2).sum())
+    variance = 2 * (weights**2 @ (1 - 2 * lost) + overlap)
     if mean < 0.5:  # The model has a parameter for every bin.
         return float(statistic), 0.0, np.nan
     p = scipy.special.chdtrc(2 * mean**2 / variance, statistic * 2 * mean / variance)

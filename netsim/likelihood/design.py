@@ -133,6 +133,11 @@ class Design:
         chosen = values[:, self._slot_of].transpose(1, 0, 2)
         return np.where(self._slot_of[:, None] >= 0, chosen, self._rows[:, None])
 
+    def cells_and_slots(self) -> tuple[Integers, Integers]:
+        """Every pair of a cell and a slot that acts in it."""
+        cells, columns = np.nonzero(self._slot_of >= 0)
+        return cells, self._slot_of[cells, columns]
+
     def solve(self, values: Floats) -> tuple[list[Solution], Floats]:
         """A solution for each batch of cells, and each set's penalty for being impossible."""
         rows, solutions, penalty = self.rows(values), [], np.zeros(len(values))
@@ -214,12 +219,17 @@ class Design:
 
     def delay_slots(self) -> Integers:
         """The slots that are a plain term of the non-decision time."""
-        count, nudge = len(self.slots), 1e-3
-        values = self.slots.start + nudge * np.vstack([np.zeros(count), np.eye(count)])
+        params, param_of = np.unique([s.param for s in self.slots.slots], return_inverse=True)
+        nudge = 1e-3  # Each set moves all the levels of one parameter, and the first moves none.
+        values = self.slots.start + nudge * (param_of == np.arange(-1, len(params))[:, None])
         rows = self.rows(values)
         inputs = rows.reshape(len(rows) * len(values), -1).copy()
         delays = mean_delays(self.model.structure, inputs).reshape(len(rows), -1)
-        return np.flatnonzero(np.isclose(delays[:, 1:] - delays[:, :1], nudge).any(axis=0))
+        is_term, (cells, slots) = (
+            np.isclose(delays[:, 1:] - delays[:, :1], nudge),
+            self.cells_and_slots(),
+        )
+        return np.unique(slots[is_term[cells, param_of[slots]]])
 
     def switch_slots(self) -> list[int]:
         """The slots that set a time at which an accumulator's drive jumps."""

@@ -1,6 +1,6 @@
 """The likelihood of every trial, for a batch of parameter sets."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from .design import Design
 from .objective import Scores
 from .observations import Observations
 from .queries import evaluated
+from .sparsity import CellScores, Packing, Sparsity
 from .windows import Cdf, Windows
 
 # Keeps the loss finite at an impossible trial, so that a search can compare such points.
@@ -76,6 +77,15 @@ class Likelihood:
         self.weights, rts = np.ones(len(trials.rts)), trials.rts[trials.answered]
         has_guesses = contaminants.share is None or np.any(contaminants.share)
         self.fastest = float(np.quantile(rts, _USUAL_GUESSES * has_guesses)) if len(rts) else 0.0
+        self._cells = trials.cells
+
+    @property
+    def sparsity(self) -> Sparsity:
+        return Sparsity(self._packing, self._cells, self._cell_scores)
+
+    @cached_property
+    def _packing(self) -> Packing:
+        return Packing(self.design)
 
     def __call__(self, values: Floats) -> Scores:
         model, _, penalty = self._densities.of_model(values)
@@ -83,3 +93,20 @@ class Likelihood:
         terms += _LEAST_DENSITY
         np.log(terms, out=terms)
         return Scores(penalty - terms.sum(axis=1), terms, shares)
+
+    def _cell_scores(self, values: Floats) -> CellScores:
+        """The shares are at their best, so holding them changes no slope."""
+        design, shape = self.design, (*values.shape[:2], -1)
+        solutions, penalty = design.solve(values := np.concatenate(values))
+        model = self._densities.of_solutions(solutions, len(values))[0].reshape(shape)
+        shares = self.contaminants.mix(model[:, 0].copy(), self._other, self.weights)[1][:, None]
+        mixed = model * (1 - shares.sum(axis=2, keepdims=True)) + shares @ self._other
+        terms, excess = (
+            np.log(mixed + _LEAST_DENSITY),
+            np.empty((len(design.conditions), len(values))),
+        )
+        for members, solution in zip(design.batches, solutions, strict=True):
+            excess[members] = solution.excess.reshape(len(members), -1)
+        return CellScores(
+            penalty.reshape(shape[:2]) - terms.sum(axis=2), terms, excess.T.reshape(shape)
+        )

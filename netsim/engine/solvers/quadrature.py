@@ -109,7 +109,7 @@ class Quadrature:
         spreads, split = survey[:, _DRAWS::2].T, len(self.outer)
         reaches = np.fmax(survey[:, _DRAWS + 1 :: 2].T, 0)  # Not a number counts as 0.
         reaches[split:] /= np.fmax(-survey[:, _EXCESS], _LEAST_ROOM)
-        is_spread = spreads.any(axis=1)
+        is_spread = np.count_nonzero(spreads, axis=1) > 0
         outer = np.empty((len(rows), split))
         for k, draw in enumerate(self.outer):
             outer[:, k] = _member_nodes(draw.data, reaches[k]) * is_spread[k]

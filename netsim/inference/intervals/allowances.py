@@ -4,12 +4,14 @@
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
 from ...arrays import Floats
 from ...likelihood.continuous import spreads_of
 from ...likelihood.objective import Objective, Scores
+from ...likelihood.sparsity import CellScores, Packing, Sparsity, sparsity_of
 
 # In seconds. A non-decision time with a smaller SD than this is hard to tell from a constant one.
 _LEAST_SD = 0.01
@@ -36,10 +38,14 @@ class RoomForSpread:
         self._spreads = [k for k, slot in enumerate(slots) if slot.param in least]
         self._least = np.array([least[slots[k].param] for k in self._spreads])
         self._estimated = np.hypot(estimates[self._spreads], self._least)
+        self.sparsity = None
+        if inner := sparsity_of(objective):  # The allowance is one term, whatever the spreads.
+            packing, cells = Packing(self.design, self._spreads), np.append(inner.cells, 0)
+            self.sparsity = Sparsity(packing, cells, partial(self._cell_scores, inner))
 
     def allowance(self, values: Floats) -> Floats:
-        ratios = np.hypot(values[:, self._spreads], self._least) / self._estimated
-        return np.asarray(np.log(np.maximum(ratios, 1)).sum(axis=1))
+        ratios = np.hypot(values[..., self._spreads], self._least) / self._estimated
+        return np.asarray(np.log(np.maximum(ratios, 1)).sum(axis=-1))
 
     def __call__(self, values: Floats) -> Scores:
         """The allowance is also a term of weight 2, which gives the `information` its curvature.
@@ -49,3 +55,7 @@ class RoomForSpread:
         """
         (loss, terms, shares), allowance = self._objective(values), self.allowance(values)
         return Scores(loss - allowance, np.column_stack([terms, allowance]), shares)
+
+    def _cell_scores(self, inner: Sparsity, values: Floats) -> CellScores:
+        (loss, terms, excess), allowance = inner.scores(values), self.allowance(values)
+        return CellScores(loss - allowance, np.dstack([terms, allowance]), excess)

@@ -17,6 +17,7 @@ from ...arrays import Floats, Integers
 from ...likelihood.objective import Objective
 from ..optimise.cube import pinned_to_faces, solve_free
 from ..optimise.slopes import Slope, losses_at, nudges, slopes_at
+from .blocks import rises_by_block
 
 Z95 = 1.959964
 RISE = Z95**2 / 2
@@ -65,7 +66,9 @@ class Region:
 
     def visit(self, units: Floats) -> Floats:
         """The rise in the loss at each point, which the region remembers."""
-        rises = losses_at(self.objective, units) - self.centre.loss[0]
+        return self._remember(units, losses_at(self.objective, units) - self.centre.loss[0])
+
+    def _remember(self, units: Floats, rises: Floats) -> Floats:
         is_near = rises < _NEAR[1] * self.rise
         self.units = np.vstack([self.units, units[is_near]])
         self.rises = np.append(self.rises, rises[is_near])
@@ -143,7 +146,8 @@ class Region:
             if not len(steps):
                 break
             tried = np.clip(self.best + steps, 0, 1)
-            shares = self.visit(tried) / self.rise
+            rises = rises_by_block(self.objective, self.best, self.centre, tried)
+            shares = self._remember(tried, rises) / self.rise
             is_off = (shares <= _NEAR[0]) | (shares >= _NEAR[1])
             steps = (steps / np.sqrt(np.clip(shares, 1 / _MOST_STRETCH**2, None))[:, None])[is_off]
 

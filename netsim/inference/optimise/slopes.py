@@ -7,10 +7,12 @@ by side.
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from ...arrays import Floats
 from ...likelihood.design import Design
 from ...likelihood.objective import Objective
+from ...likelihood.sparsity import Sparsity, sparsity_of
 
 # Steps, as shares of a range. The first stands well above the solvers' rounding. The second sees
 # past the small kinks of a switch or a lattice, and the third past the noise of a simulation.
@@ -53,7 +55,8 @@ def losses_at(objective: Objective, units: Floats) -> Floats:
 def slopes_at(objective: Objective, units: Floats, steps: Floats) -> Slope:
     """At each row of `units`. Differences are forward, or central if the loss is simulated."""
     (points, count), is_central = units.shape, objective.design.is_simulated
-    sets = 1 + count * (1 + is_central)
+    sparsity = sparsity_of(objective)
+    sets = 1 + (len(sparsity.packing.slot_at) if sparsity else count * (1 + is_central))
     if points > (most := max(_batch_size(objective) // sets, 1)):
         parts = [units[k : k + most] for k in range(0, points, most)]
         slopes = [slopes_at(objective, part, steps) for part in parts]
@@ -64,18 +67,48 @@ def slopes_at(objective: Objective, units: Floats, steps: Floats) -> Slope:
         nudged[:, 1 + count + own, own] = behind
     else:
         ahead, behind = units + np.where(units + steps > 1, -steps, steps), units
-    nudged[:, 1 + own, own] = ahead
-    loss, terms, _ = objective(objective.design.slots.to_values(nudged.reshape(-1, count)))
-    loss, terms = loss.reshape(points, sets), terms.reshape(points, sets, -1)
-    first, second = slice(1, 1 + count), slice(1 + count, None) if is_central else slice(0, 1)
-    scores = (terms[:, first] - terms[:, second]) / (ahead - behind)[..., None]
-    information = (scores * objective.weights) @ scores.swapaxes(1, 2)
-    gradient = (loss[:, first] - loss[:, second]) / (ahead - behind)
+    nudged[:, 1 + (sparsity.packing.set_of if sparsity else own), own] = ahead
+    values, spans = objective.design.slots.to_values(nudged), ahead - behind
+    if sparsity:
+        loss, gradient, information = _packed_slopes(sparsity, objective.weights, values, spans)
+    else:
+        loss, gradient, information = _plain_slopes(objective, values, spans)
     if not is_central:
         # A forward difference is the slope half a step ahead, which on a narrow ridge points off
         # the optimum. The information takes it back, where that is a small correction.
-        excess = information[:, own, own] * (ahead - behind) / 2
-        gradient -= np.where(excess * (ahead - behind) < _SMALL_RISE, excess, 0)
+        excess = information[:, own, own] * spans / 2
+        gradient -= np.where(excess * spans < _SMALL_RISE, excess, 0)
+    return Slope(loss, gradient, information)
+
+
+def _plain_slopes(objective: Objective, values: Floats, spans: Floats) -> Slope:
+    """`values` are by [point, set]: the point, a set ahead in each slot, and any sets behind."""
+    points, sets, count = values.shape
+    loss, terms, _ = objective(values.reshape(-1, count))
+    loss, terms = loss.reshape(points, sets), terms.reshape(points, sets, -1)
+    ahead, behind = slice(1, 1 + count), slice(1 + count, None) if sets > 1 + count else slice(0, 1)
+    scores = (terms[:, ahead] - terms[:, behind]) / spans[..., None]
+    information = (scores * objective.weights) @ scores.swapaxes(1, 2)
+    return Slope(loss[:, 0], (loss[:, ahead] - loss[:, behind]) / spans, information)
+
+
+def _packed_slopes(sparsity: Sparsity, weights: Floats, values: Floats, spans: Floats) -> Slope:
+    """A change in a term is put down to the slot that its set moves in its cell."""
+    (loss, terms, excess), slot_at = sparsity.scores(values), sparsity.packing.slot_at
+    (points, count), (sets, _) = spans.shape, slot_at.shape
+    slots, starts = slot_at.T[sparsity.cells].ravel(), sets * np.arange(len(weights) + 1)
+    gradient, information = np.empty((points, count)), np.empty((points, count, count))
+    for k in range(points):
+        changes = terms[k, 1:] - terms[k, 0]
+        scores = changes.T.ravel() / spans[k, slots] * np.sqrt(weights).repeat(sets)
+        jacobian = scipy.sparse.csr_array((scores, slots, starts), (len(weights), count))
+        information[k], gradient[k] = (
+            (jacobian.T @ jacobian).toarray(),
+            -np.sqrt(weights) @ jacobian,
+        )
+        # The rest is a penalty, which only the most impossible cell brings.
+        worst = slot_at[np.arange(sets), excess[k, 1:].argmax(axis=1)]
+        gradient[k, worst] += (loss[k, 1:] - loss[k, 0] + changes @ weights) / spans[k, worst]
     return Slope(loss[:, 0], gradient, information)
 
 
