@@ -16,8 +16,8 @@ import scipy
 from ...arrays import Floats
 from ...errors import ModelError
 from ...inference.hierarchical.population import Draws, Population
-from ...inference.hierarchical.priors import prefixed
-from ...inference.hierarchical.quantities import Reader, contrasts
+from ...inference.hierarchical.priors import CONTAMINANTS, prefixed
+from ...inference.hierarchical.quantities import Reader, contrasts, mean_share
 from ...inference.hierarchical.result import GroupFit
 from ...inference.hierarchical.setup import Setup
 
@@ -25,6 +25,7 @@ COLUMNS = ["parameter", "term", "bayes_factor", "error", "evidence", "scale", "p
 
 _BATCHES = 20  # Of consecutive draws, whose scatter gives the Monte Carlo error.
 _LARGEST_ERROR = 0.3  # Beyond it a few draws carry the whole mean, which is then far too low.
+_PRIOR_DRAWS = 20_000
 _STRAIGHT = 0.02  # A formula counts as linear if its slopes are within this share of each other.
 # The names of Lee and Wagenmakers (2013) for Jeffreys' grades.
 _GRADES = {100: "extreme", 30: "very strong", 10: "strong", 3: "moderate"}
@@ -64,9 +65,41 @@ def bayes_factors(group: GroupFit) -> pd.DataFrame:
         (effect.parameter, effect.term, factor, error, _grade(factor), effect.scale, sd)
         for effect, factor, error, sd in zip(effects, factors, errors, prior_sds, strict=True)
     ]
+    rows += _of_contaminants(group)
     order = {key: place for place, key in enumerate(group.sample.figures)}
     rows = sorted((row for row in rows if row[:2] in order), key=lambda row: order[row[:2]])
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _of_contaminants(group: GroupFit) -> Iterator[tuple[str, str, float, float, str, str, float]]:
+    """Their total's logit is no sum of coefficients, so both densities come from draws."""
+    setup, drawn = group.setup, group.posterior.contamination
+    if not drawn.size:
+        return
+    between = setup.population.between
+    means, sds = setup.population.contamination_prior(len(setup.cohort.other))
+    prior = np.random.default_rng(0).normal(means, sds, (_PRIOR_DRAWS, *means.shape))
+    for effect in between.effects:
+        size = np.linalg.norm(effect.above - between.reference)  # A slope is per SD.
+        changes = [
+            _logit(each, effect.above) - _logit(each, between.reference)
+            for each in (prior, np.vstack(list(drawn)))
+        ]
+        for task, before, after in zip(setup.tasks, *(c.T / size for c in changes), strict=True):
+            expected, name = scipy.stats.gaussian_kde(before)(0), prefixed(task.label, CONTAMINANTS)
+            factor = expected[0] / np.exp(_as_t(setup.population, after))
+            yield name, effect.name, factor, np.nan, _grade(factor), "logit", before.std()
+
+
+def _logit(contamination: Floats, predictors: Floats) -> Floats:
+    return np.asarray(scipy.special.logit(mean_share(contamination, predictors)))
+
+
+def _as_t(population: Population, draws: Floats) -> Floats:
+    """The log density at 0 of a t distribution with the mean and SD along the first axis."""
+    df = max(len(population.predictors) - len(population.mean), 3)
+    width = draws.std(axis=0) * np.sqrt((df - 2) / df)
+    return np.asarray(scipy.stats.t.logpdf(0, df, draws.mean(axis=0), width))
 
 
 def checked_group(group: object) -> GroupFit:
@@ -129,9 +162,7 @@ def _posterior_at_zero(
     is_known = (error > 0) & (error < _LARGEST_ERROR) & (density > 1e-300)
 
     values = np.einsum("ets,cdts->cde", weights, draws.coefficients)
-    df = max(len(population.predictors) - len(population.mean), 3)
-    width = values.std(axis=(0, 1)) * np.sqrt((df - 2) / df)
-    tail = scipy.stats.t.logpdf(0, df, values.mean(axis=(0, 1)), width)
+    tail = _as_t(population, values.reshape(-1, len(weights)))
     return np.where(is_known, np.log(density), tail), np.where(is_known, error, np.nan)
 
 

@@ -61,9 +61,13 @@ class Task:
     def divide(self, omits: bool) -> None:
         """Make the blocks. With `omits`, one kind of contaminant never responds."""
         people = np.unique(self.person_of[self.problem.kept])
-        for some in np.array_split(people, math.ceil(len(people) / _PEOPLE_IN_A_BLOCK)):
-            rows = np.flatnonzero(np.isin(self.person_of, some))
-            self.blocks.append(Block(self, rows, omits))
+        self.blocks = self.blocks_of(people, math.ceil(len(people) / _PEOPLE_IN_A_BLOCK), omits)
+
+    def blocks_of(self, people: Integers, count: int, omits: bool) -> list[Block]:
+        return [
+            Block(self, np.flatnonzero(np.isin(self.person_of, some)), omits)
+            for some in np.array_split(people, count)
+        ]
 
     def procedure(self) -> Procedure:
         """With the deadlines and the cuts that each person's trials have in their block."""
@@ -151,10 +155,14 @@ class Block:
             found.densities[~self.limits.are_possible(values)[:, self.owners]] = np.nan
         return found.densities
 
+    @property
+    def resolution(self) -> int:
+        return self._densities.design.resolution or 0
+
     def resolutions(self, values: Floats) -> list[int]:
         """From the present one up to that at which the solver keeps its promise of accuracy."""
         design = self._densities.design
-        now, needed = design.resolution or 0, design.needed_resolution(values[self._places])
+        now, needed = self.resolution, design.needed_resolution(values[self._places])
         between = range(now, needed)[: 1 if design.is_trialwise else None]
         return [*between, max(now, needed)]
 

@@ -22,20 +22,21 @@ from .cohort import Cohort, log_densities
 from .gibbs import Gibbs
 from .guide import Guide
 from .population import Draws, Population
-from .shares import next_shares
+from .shares import Shares
 from .walk import PEOPLE
 from .walker import Walked, Walker
 
-_PERSON_ACCEPTANCE, _GROUP_ACCEPTANCE = 0.35, 0.25  # What the tuning aims at.
+_PERSON_ACCEPTANCE, _GROUP_ACCEPTANCE = 0.35, 0.2  # What the tuning aims at.
 _PERSON_STEPS = 0.02, 3.0  # At the last, nearly every proposal is an independent one.
 _PERSON_MOVES = 12  # In a person's walk, if the emulators are more than quadratics.
 # The group's walk draws each move up to so many times. Longer ones gain less than they cost.
-_MOST_SWEEPS, _MOST_QUADRATIC_SWEEPS = 8, 2
-# In a walk of over one sweep, this share of the moves are people's own. They let it round a bend.
-_PEOPLE_AMONG_GROUP = 0.15
+_MOST_SWEEPS, _MOST_QUADRATIC_SWEEPS = (3, 6), (2, 2)  # In wide walks, and in narrow ones.
+# In a walk of over one sweep, this share of the moves are people's own. They let it round a bend,
+# and keep to the least measured directions: in the others they would only add to its error.
+_PEOPLE_AMONG_GROUP = 0.08
 # Where the emulators' errors hold wide walks to under so many sweeps, this share are narrow.
 # Those leave people nearly where their data put them, and so can be long.
-_SHORT_WALK, _NARROW_SHARE = 3, 0.7
+_SHORT_WALK, _NARROW_SHARE = 1.5, 0.7
 _LENGTHS = 0.3, 1.7  # A walk's length varies between these shares of its mean.
 # In one iteration of this many, people take a random step that owes nothing to their emulators. It
 # frees anyone who is where theirs is wrong. The log of its length, in SDs, is uniform.
@@ -54,7 +55,7 @@ class State:
     rng: np.random.Generator
     person_steps: Floats
     group_steps: Floats = field(default_factory=lambda: np.empty(0))
-    lengths: Floats = field(default_factory=lambda: np.full(2, 8.0))  # Of wide and narrow walks.
+    lengths: Floats = field(default_factory=lambda: np.full(2, 16.0))  # Of wide and narrow walks.
     iteration: int = 0
     adapted: int = 0  # Iterations of tuning since the guide last changed.
 
@@ -81,28 +82,31 @@ class _Chain:
         self.cohort, self.population, self.guide, self.state = cohort, population, guide, state
         self.rng, self.mixture = state.rng, cohort.mixture(state.shares)
         self.walker, self.gibbs = Walker(guide, self.rng), Gibbs(population, self.rng)
+        self.shares = Shares(cohort, population, self.rng)
         self.densities, self.logliks = self._evaluate(state.people)
 
     def iterate(self, rate: float) -> None:
         """`rate` is that of the tuning, by Robbins and Monro's method."""
-        state = self.state
+        state, guide = self.state, self.guide
         state.iteration += 1
         if state.iteration % _UNAIDED_EVERY:
             self._walk_people(rate)
         else:
             self._step_people()
-        if state.iteration % self.guide.period == 0:
-            self._walk_group(rate)
+        if state.iteration % guide.period == 0:
+            is_held_back = guide.has_remainder and state.lengths[0] < _SHORT_WALK * len(guide.wide)
+            self._walk_group(rate, is_held_back and self.rng.random() < _NARROW_SHARE)
+        if guide.is_flat and guide.has_remainder:
+            self._walk_group(rate, is_narrow=True)
         # Where all is well measured, most of what ties one draw to the next is Huang and Wand's
         # auxiliary scales. A second step loosens that for a tenth of a solution's cost.
-        for _ in range(1 + (self.guide.period > 1)):
+        for _ in range(1 + (guide.period > 1)):
             state.precision = self.gibbs.precision(
                 state.people, state.coefficients, state.precision
             )
         state.coefficients = self.gibbs.coefficients(state.people, state.precision)
         if state.contamination.size:
-            known = self.densities, state.shares, state.contamination
-            state.shares = next_shares(self.cohort, self.population, *known, self.rng)
+            state.shares = self.shares.draw(self.densities, state.shares, state.contamination)
             self.mixture = self.cohort.mixture(state.shares)
             self.logliks = self.cohort.by_person(log_densities(self.densities, self.mixture))
 
@@ -142,16 +146,15 @@ class _Chain:
             self.densities = np.where(own, densities, self.densities)
         return np.asarray(is_taken)
 
-    def _walk_group(self, rate: float) -> None:
+    def _walk_group(self, rate: float, is_narrow: bool) -> None:
         """The moves are drawn independently, so a walk and its reverse are equally likely."""
         state, guide, rng = self.state, self.guide, self.rng
-        is_held_back = state.lengths[0] < _SHORT_WALK * len(guide.wide.turns)
-        kind = int(guide.has_remainder and is_held_back and rng.random() < _NARROW_SHARE)
-        (turns, first), length = (guide.wide, guide.narrow)[kind], state.lengths[kind]
+        kind = int(is_narrow)
+        turns, length = (guide.wide, guide.narrow)[kind], state.lengths[kind]
         order = rng.choice(turns, math.ceil(length * rng.uniform(*_LENGTHS)))
         if guide.has_remainder and length > len(turns):
             order[rng.random(len(order)) < _PEOPLE_AMONG_GROUP] = PEOPLE
-        walked = self._walk(order, rate / 2, first)
+        walked = self._walk(order, rate / 2, guide.first)
         densities, logliks = self._evaluate(walked.people)
         is_taken = -rng.standard_exponential() < (logliks - self.logliks - walked.rises).sum()
         if is_taken:
@@ -160,4 +163,4 @@ class _Chain:
         if rate:
             sweeps = _MOST_SWEEPS if guide.has_remainder else _MOST_QUADRATIC_SWEEPS
             length *= math.exp(rate * (is_taken - _GROUP_ACCEPTANCE))
-            state.lengths[kind] = min(max(length, 1.0), sweeps * len(guide.wide.turns))
+            state.lengths[kind] = min(max(length, 1.0), sweeps[kind] * len(turns))

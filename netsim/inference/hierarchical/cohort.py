@@ -53,8 +53,7 @@ class Cohort:
 
     def mixture(self, shares: Floats) -> tuple[Floats, Floats]:
         """From shares as [sitting, kind]: each trial's share of the model, and other density."""
-        each = shares.T.repeat(self.sizes, axis=1)
-        return 1 - each.sum(axis=0), (each * self.other).sum(axis=0)
+        return mixture_of(shares.T.repeat(self.sizes, axis=1), self.other)
 
     def by_person(self, of_trials: Floats) -> Floats:
         """Each person's sum along the last axis."""
@@ -70,6 +69,11 @@ class Cohort:
         parts = {part.task: part for part in self.parts}.values()
         each = [part.block.limits.are_possible(values[..., part.columns]) for part in parts]
         return np.asarray(np.all(each, axis=0))
+
+
+def mixture_of(shares: Floats, other: Floats) -> tuple[Floats, Floats]:
+    """From the contaminants' shares and densities, both as [kind, trial]."""
+    return 1 - shares.sum(axis=0), (shares * other).sum(axis=0)
 
 
 def log_densities(densities: Floats, mixture: tuple[Floats, Floats]) -> Floats:

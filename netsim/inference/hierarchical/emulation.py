@@ -17,12 +17,16 @@ import scipy
 
 from ...arrays import Floats, Integers
 from .blocks import Block
-from .cohort import Cohort, log_densities
+from .cohort import Cohort, log_densities, mixture_of
 from .scales import Scale, to_values
 
 _FEATURES = 8  # More gain nothing in the built-in models.
 _POINTS_PER_WEIGHT, _MOST_MONOMIALS = 4, 240
 _FAR_BELOW = 3.0  # A point whose log likelihood is this far below the median has half the weight.
+_OUT_OF_REACH = 20.0  # The group's pull can hold a person some way below it, but not this far.
+# Where an emulator is too low, chains stick. So it is fitted again, with the weight of each such
+# point multiplied by the shortfall, up to this.
+_MOST_GAIN = 4.0
 _LARGEST_LOG_RATIO = 4.0  # Keeps one trial's leap out of the contaminants from being every feature.
 _RIDGE = 1e-6
 
@@ -90,26 +94,30 @@ def tables_of(forms: Sequence[Form]) -> tuple[Integers, Integers]:
 
 
 def emulate(
-    block: Block, scales: list[Scale], points: Floats, mixture: tuple[Floats, Floats], form: Form
+    block: Block, scales: list[Scale], points: Floats, shares: Floats, form: Form
 ) -> list[Emulator | None]:
-    """For each person of a block, from their log likelihood at `points`: [point, person, slot]."""
+    """For each person of a block, from their log likelihood at `points`: [point, person, slot].
+
+    Their `shares` of contaminants are held, as [person, kind].
+    """
+    mixture = mixture_of(shares[block.owners].T, block.other)
     logs = log_densities(block.densities(to_values(scales, points)), mixture)
     each = np.split(logs, block.starts[1:], axis=1)
     return [_fitted(points[:, k], own, form) for k, own in enumerate(each)]
 
 
-def joined(cohort: Cohort, forms: list[Form], found: list[list[Emulator | None]]) -> Emulator:
-    """Everyone's emulator, from those of each part. A person's log likelihoods add over tasks."""
+def joined(cohort: Cohort, forms: list[Form], found: list[Emulator | None]) -> Emulator:
+    """Everyone's emulator, from that of each sitting. A person's log likelihoods add over tasks."""
     ends = np.cumsum([0, *(form.monomials * (_FEATURES + 1) for form in forms)])
     whole = blank(cohort.people, sum(form.size for form in forms), ends[-1])
-    for (block, task, own, _), emulators in zip(cohort.parts, found, strict=True):
-        for k, one in zip(block.people, emulators, strict=True):
-            if one is not None:
-                whole.slopes[k, own], whole.curvatures[k, own, own] = one.slopes, one.curvatures
-                whole.centres[k, own], whole.whitening[k, own, own] = one.centres, one.whitening
-                whole.reach[k, own] = one.reach
-                whole.weights[k, ends[task] : ends[task + 1]] = one.weights
-                whole.most[k] += one.most
+    for k, task, one in zip(cohort.person_of, cohort.task_of, found, strict=True):
+        if one is not None:
+            own = slice(forms[task].first, forms[task].first + forms[task].size)
+            whole.slopes[k, own], whole.curvatures[k, own, own] = one.slopes, one.curvatures
+            whole.centres[k, own], whole.whitening[k, own, own] = one.centres, one.whitening
+            whole.reach[k, own] = one.reach
+            whole.weights[k, ends[task] : ends[task + 1]] = one.weights
+            whole.most[k] += one.most
     return whole
 
 
@@ -125,17 +133,22 @@ def _fitted(points: Floats, logs: Floats, form: Form) -> Emulator | None:
     variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(points.T)))
     whitening = (axes / np.sqrt(variances)).T[::-1]  # The longest axes, which bend most, are first.
     x = (points - centre) @ whitening.T
-    columns = {(): weights}
+    columns = {(): np.ones(len(x))}
     for own in powers[1:]:
         columns[own] = columns[own[:-1]] * x[:, own[-1]]  # type: ignore[index]
     design = np.array(list(columns.values())).T
-    slopes, curvature = _concave(powers, _solved(design[:, :terms], totals * weights), form.size)
+    quadratic = _solved(design[:, :terms] * weights[:, None], totals * weights)
+    slopes, curvature = _concave(powers, quadratic, form.size)
     rest = totals - x @ slopes + (x @ curvature * x).sum(axis=1) / 2
     polynomials, most = np.zeros(0), np.zeros(())
     if form.monomials:
         ratios = np.minimum(logs - logs[totals >= 0].mean(axis=0), _LARGEST_LOG_RATIO)
-        polynomials = _remainder(design, weights, 2 * np.expm1(ratios / 2), rest)
-        most = rest[totals > -2 * _FAR_BELOW].max() + 1
+        roots, is_in_reach = 2 * np.expm1(ratios / 2), totals > -_OUT_OF_REACH
+        first = _remainder(design, weights, roots, rest)
+        added, *features = first.reshape(_FEATURES + 1, -1) @ design.T
+        shortfalls = (rest - added + np.square(features).sum(axis=0) / 2) * is_in_reach
+        polynomials = _remainder(design, weights * np.clip(shortfalls, 1, _MOST_GAIN), roots, rest)
+        most = rest[is_in_reach].max() + 1
     curvature = whitening.T @ curvature @ whitening
     slopes = slopes @ whitening + curvature @ centre
     return Emulator(slopes, curvature, centre, whitening, abs(x).max(axis=0), polynomials, most)
@@ -157,6 +170,7 @@ def _concave(powers: list[tuple[int, ...]], weights: Floats, size: int) -> tuple
 
 def _remainder(design: Floats, weights: Floats, roots: Floats, rest: Floats) -> Floats:
     """The weights of a polynomial, and of the features whose half squares are taken from it."""
+    design = design * weights[:, None]
     gram = design.T @ design + _RIDGE * len(design) * np.eye(design.shape[1])
     lower = np.linalg.cholesky(gram)
     fitted = scipy.linalg.solve_triangular(lower, (design * weights[:, None]).T @ roots, lower=True)

@@ -16,18 +16,12 @@ from .walk import PEOPLE, RESIDUAL, SHEAR, SHIFT, STRETCH
 # the larger that share is. Above the first, a direction's mean and spread get moves that carry
 # people along, above the second its correlations do, and above the third in every iteration.
 _SOME, _MUCH, _MOST = 0.1, 0.25, 0.4
+_NEARLY_ALL = 0.85  # Above this, only the group's walks make headway, so there are two.
 _NEAR_THE_LARGEST = 0.8  # A narrow walk takes the directions with this much of the largest share.
 _SELDOM = 10  # Otherwise the group walks in one iteration of this many, in case a spread nears 0.
 # A ridge is a direction in which the mean varies this many times more than it could if the people
 # were known. Gibbs steps creep along it, so its moves are drawn more often.
 _RIDGE, _RIDGE_TURNS = 4.0, 3
-
-
-class Scope(NamedTuple):
-    """What one kind of walk of the group moves."""
-
-    turns: Integers  # The group's moves, each as often as it should be drawn.
-    first: int  # People's own moves are along the directions from this one on.
 
 
 class Guide(NamedTuple):
@@ -44,8 +38,11 @@ class Guide(NamedTuple):
     moves: Integers
     vectors: Floats
     steps: Floats  # Where their adaptation starts.
-    wide: Scope  # All that is poorly measured.
-    narrow: Scope  # Only what is hardly measured at all.
+    # The moves of two kinds of walk, each as often as it should be drawn.
+    wide: Integers  # All that is poorly measured.
+    narrow: Integers  # Only the least measured directions,
+    first: int  # which are those from this one on.
+    is_flat: bool  # Whether the data say next to nothing about those.
 
     @property
     def has_remainder(self) -> bool:
@@ -83,12 +80,13 @@ def guide_of(
     period = 1 if unknown[-1] > _MOST else _SELDOM
     moves = _moves(population, basis, unknown, (centres - origin) @ from_slots.T)
     roots = np.asarray(np.linalg.cholesky(errors))
-    return Guide(origin, basis, slopes, curvatures, roots, emulators, prior, period, *moves)
+    known = origin, basis, slopes, curvatures, roots, emulators, prior
+    return Guide(*known, period, *moves, bool(unknown[-1] > _NEARLY_ALL))
 
 
 def _moves(
     population: Population, basis: Floats, unknown: Floats, centres: Floats
-) -> tuple[Integers, Floats, Floats, Scope, Scope]:
+) -> tuple[Integers, Floats, Floats, Integers, Integers, int]:
     """People's own move, then the group's along the basis, the slots and its own ridges."""
     (people, terms), axes = population.predictors.shape, np.eye(len(basis))
     moves, vectors, steps, turns = [(PEOPLE, 0, 0)], [axes[[0, 0]]], [1.0], []
@@ -115,5 +113,5 @@ def _moves(
     variances, ridges = np.linalg.eigh(centres.T @ centres / len(centres))
     for ridge in ridges.T[variances * people > _RIDGE]:
         add([*along, *along[:1]], np.array([ridge, ridge]), 1, _RIDGE_TURNS)
-    scopes = Scope(np.array(turns), 0), Scope(np.array(narrow), int(np.argmax(unknown >= least)))
+    scopes = np.array(turns), np.array(narrow), int(np.argmax(unknown >= least))
     return np.array(moves, np.intp), np.array(vectors), np.array(steps), *scopes

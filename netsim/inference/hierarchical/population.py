@@ -28,8 +28,8 @@ class Draws(NamedTuple):
         covariance: [slot, slot], between people.
         people: [person, slot].
         shares: [sitting, kind], of contaminants. A sitting is one person's trials in one task.
-        contamination: [task, kind + 1]: the log odds of each kind's mean share against the
-            model's, and last the log of the Dirichlet's concentration.
+        contamination: [task, term * kind + 1]: the coefficients of the log odds of each kind's
+            mean share against the model's, and last the log of the Dirichlet's concentration.
     """
 
     coefficients: Floats
@@ -45,7 +45,7 @@ class Population:
     Attributes:
         mean: Of the coefficients' prior, as [term, slot].
         covariance: Of that prior, as [term, slot, slot]. The terms are independent.
-        share_priors: For each task, the mean and SD of each log odds in `Draws.contamination`.
+        share_priors: For each task, the mean and SD of each kind's log odds, and an effect's SD.
     """
 
     def __init__(
@@ -70,6 +70,15 @@ class Population:
     def to_values(self, latent: Floats) -> Floats:
         return to_values(self.scales, latent)
 
+    def contamination_prior(self, kinds: int) -> Floats:
+        """The means and the SDs of `Draws.contamination`, which are independent normals."""
+        effects = kinds * (len(self.between.terms) - 1)
+        each = [
+            [(mean, sd)] * kinds + [(0, effect)] * effects + [LOG_CONCENTRATION]
+            for mean, sd, effect in self.share_priors
+        ]
+        return np.moveaxis(np.array(each), -1, 0).copy()
+
     def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
         """Coefficients, covariances and people from the prior."""
         size, roots = len(self.names), np.linalg.cholesky(self.covariance)
@@ -89,10 +98,14 @@ def bartlett(df: float, size: int, rng: np.random.Generator, count: int) -> Floa
     return factors
 
 
-def concentrations(contamination: Floats) -> Floats:
-    """The Dirichlet's parameters, with the model's last."""
-    odds = np.exp(contamination)
-    total, odds[..., -1] = odds[..., -1:].copy(), 1
+def concentrations(contamination: Floats, predictors: Floats) -> Floats:
+    """The Dirichlet's parameters for people with these predictors, with the model's last."""
+    coefficients = contamination[..., :-1].reshape(
+        *contamination.shape[:-1], predictors.shape[-1], -1
+    )
+    total = np.exp(contamination[..., -1:])
+    odds = np.exp(np.einsum("...t,...tk->...k", predictors, coefficients))
+    odds = np.concatenate([odds, np.ones_like(total)], axis=-1)
     return np.asarray(total * odds / odds.sum(axis=-1, keepdims=True))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import ModelError
 from .diagnostics import CHAINS
-from .population import LOG_CONCENTRATION, Draws, concentrations, draw_shares
+from .population import Draws, concentrations, draw_shares
 from .setup import Setup
 from .shares import usual_shares
 
@@ -34,9 +34,9 @@ def prior_draws(setup: Setup, count: int, rng: np.random.Generator) -> Draws:
     groups = [np.concatenate(each)[:count] for each in zip(*parts, strict=True)]
     shares, contamination = np.tile(usual_shares(cohort), (count, 1, 1)), np.zeros((count, 0, 0))
     if setup.request.options.contaminants is None:
-        kinds = [population.share_priors] * len(cohort.other)
-        means, sds = np.stack([*kinds, np.broadcast_to(LOG_CONCENTRATION, kinds[0].shape)]).T
+        means, sds = population.contamination_prior(len(cohort.other))
         contamination = rng.normal(means, sds, (count, *means.shape))
-        shares = draw_shares(concentrations(contamination)[:, cohort.task_of], rng)
+        own = contamination[:, cohort.task_of], population.predictors[cohort.person_of]
+        shares = draw_shares(concentrations(*own), rng)
     each = [*groups, shares, contamination]
     return Draws(*(a.reshape(CHAINS, count // CHAINS, *a.shape[1:]) for a in each))

@@ -20,6 +20,7 @@ CONTAMINANTS = "contaminants"
 _SPREAD, _EFFECT = 0.4, 0.5
 # Of each kind of contaminant: the mean share, and the SD of its logit. 95% lies from 0.03% to 9%.
 USUAL_SHARE = 0.005, 1.5
+_SHARE_EFFECT = 1.0  # In logits. One group may well lapse three times as often, or even ten.
 _SDS_IN_95 = 1.96
 
 
@@ -129,14 +130,14 @@ def slot_prior(slot: Slot, given: Prior, is_varied: bool) -> SlotPrior:
     return SlotPrior(scale, mean, sd, spread, effect, contrast)
 
 
-def share_prior(given: Prior) -> tuple[float, float]:
-    """The mean and SD of the logit of each kind of contaminant's mean share."""
-    for name in given.given().keys() - {"centre"}:
-        raise ModelError(f"The prior for contaminants takes a centre, but no {name}.")
+def share_prior(given: Prior) -> tuple[float, float, float]:
+    """The mean and SD of the logit of each kind of contaminant's mean share, and an effect's SD."""
+    for name in given.given().keys() - {"centre", "effect"}:
+        raise ModelError(f"The prior for contaminants takes a centre and an effect, but no {name}.")
     share, sd = given.centre or USUAL_SHARE
     if not 0 < share < 0.5:
         raise ModelError(f"The prior's centre for contaminants must be 0 to 0.5, not {share:g}.")
-    return math.log(share / (1 - share)), sd
+    return math.log(share / (1 - share)), sd, given.effect or _SHARE_EFFECT
 
 
 def priors_table(
@@ -149,8 +150,9 @@ def priors_table(
         own = sd, spread, effect if has_effects else math.nan, contrast or math.nan
         rows.append((name, scale.name, *scale.to_values(mean + sd * places), *own))
     for task in contaminated:
-        mean, sd = share_prior(merged(given, keys_of(task, CONTAMINANTS, CONTAMINANTS)))
+        mean, sd, effect = share_prior(merged(given, keys_of(task, CONTAMINANTS, CONTAMINANTS)))
         shares = 1 / (1 + np.exp(-mean - sd * places))
-        rows.append((prefixed(task, CONTAMINANTS), "logit", *shares, sd, *[math.nan] * 3))
+        own = sd, math.nan, effect if has_effects else math.nan, math.nan
+        rows.append((prefixed(task, CONTAMINANTS), "logit", *shares, *own))
     columns = ["parameter", "scale", "centre", "low", "high", "sd", "spread", "effect", "contrast"]
     return pd.DataFrame(rows, columns=columns).dropna(axis=1, how="all")

@@ -62,11 +62,18 @@ def group_figures(setup: Setup, draws: Draws) -> Figures:
                 key = prefixed(task.label, param), name if term == CENTRE else f"{name}:{term}"
                 figures[key] = terms[term][..., : len(weights)] @ weights
         if draws.contamination.size:
-            parameters = concentrations(draws.contamination[..., number, :])
-            total, name = parameters.sum(axis=-1), prefixed(task.label, CONTAMINANTS)
-            figures[name, CENTRE] = share = parameters[..., :-1].sum(axis=-1) / total
-            figures[name, SPREAD] = np.sqrt(share * (1 - share) / (total + 1))
+            own, name = draws.contamination[..., number, :], prefixed(task.label, CONTAMINANTS)
+            figures[name, CENTRE] = share = mean_share(own, between.reference)
+            figures[name, SPREAD] = np.sqrt(share * (1 - share) / (np.exp(own[..., -1]) + 1))
+            for effect in between.effects:
+                figures[name, effect.name] = (mean_share(own, effect.above) - share) / effect.units
     return figures
+
+
+def mean_share(contamination: Floats, predictors: Floats) -> Floats:
+    """Of all kinds of contaminant together, among people with these predictors."""
+    parameters = concentrations(contamination, predictors)
+    return np.asarray(parameters[..., :-1].sum(axis=-1) / parameters.sum(axis=-1))
 
 
 def correlations(names: list[str], covariance: Floats) -> Figures:

@@ -183,13 +183,18 @@ def _prior_keys(tasks: list[Task]) -> list[str]:
     return [key for slot in slots for key in keys_of(*slot)]
 
 
+def _given_prior(request: Request, task: str, param: str, name: str) -> Prior:
+    given = merged(request.priors, keys_of(task, param, name))
+    if given.effect and not request.between:
+        raise ModelError(f"The prior for {name} has an effect, but no between= does.")
+    return given
+
+
 def _population(request: Request, tasks: list[Task], subjects: list[str]) -> Population:
     names, params, priors, shares = [], [], [], []
     for task in tasks:
         for slot in task.slots:
-            given = merged(request.priors, keys_of(task.label, slot.param, slot.name))
-            if given.effect and not request.between:
-                raise ModelError(f"The prior for {slot.name} has an effect, but no between= does.")
+            given = _given_prior(request, task.label, slot.param, slot.name)
             if given.contrast and slot.name == slot.param:
                 raise ModelError(f"The prior for {slot.name} has a contrast, but it does not vary.")
             names.append(prefixed(task.label, slot.name))
@@ -197,7 +202,6 @@ def _population(request: Request, tasks: list[Task], subjects: list[str]) -> Pop
             own_columns = several(task.model.declared[slot.param].by or ())
             is_varied = slot.name != slot.param and task.free[slot.param] != own_columns
             priors.append(slot_prior(slot, given, is_varied))
-        keys = keys_of(task.label, CONTAMINANTS, CONTAMINANTS)
-        shares.append(share_prior(merged(request.priors, keys)))
+        shares.append(share_prior(_given_prior(request, task.label, CONTAMINANTS, CONTAMINANTS)))
     between = between_of([task.table for task in tasks], request.between, subjects)
     return Population(names, params, priors, between, request.correlation_df, np.array(shares))

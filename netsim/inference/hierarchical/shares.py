@@ -1,7 +1,8 @@
 """Sampling the shares of contaminants. It needs no new solution of the model.
 
 Each trial is assigned to the model or to a kind of contaminant. Given those counts, a task's
-Dirichlet is moved with people's shares integrated out, and then the shares are drawn.
+Dirichlet is moved with people's shares integrated out, and then the shares are drawn. Its mean
+depends on each person's predictors, as in a multinomial logistic regression.
 """
 
 import math
@@ -11,7 +12,7 @@ import numpy as np
 from ...arrays import Floats, Integers
 from ...engine import helper, kernel
 from .cohort import Cohort
-from .population import LOG_CONCENTRATION, Population, concentrations, draw_shares
+from .population import Population, concentrations, draw_shares
 from .priors import USUAL_SHARE
 
 _STEPS_OF_EM, _PRIOR_TRIALS = 3, 20  # A start needs only rough shares, and none may be 0.
@@ -37,17 +38,44 @@ def likely_shares(cohort: Cohort, densities: Floats) -> Floats:
     return shares
 
 
-def next_shares(
-    cohort: Cohort, population: Population, densities: Floats, shares: Floats,
-    contamination: Floats, rng: np.random.Generator,
-) -> Floats:  # fmt: skip
-    """New shares. `contamination` is moved in place."""
-    counts, shape = np.zeros((len(shares), shares.shape[1] + 1)), (_SWEEPS, *contamination.shape)
-    steps = rng.standard_normal(shape) * _STEPS[0] * (_STEPS[1] / _STEPS[0]) ** rng.random(shape)
-    _count(densities, cohort.other, shares, cohort.sitting_of, rng.random(len(densities)), counts)
-    logs = -rng.standard_exponential(shape)
-    _move(counts, cohort.task_of, population.share_priors, steps, logs, contamination)
-    return draw_shares(concentrations(contamination)[cohort.task_of] + counts, rng)
+class Shares:
+    """Draws each sitting's shares, and the Dirichlets that they come from."""
+
+    def __init__(self, cohort: Cohort, population: Population, rng: np.random.Generator) -> None:
+        self._cohort, self._rng = cohort, rng
+        self._prior = population.contamination_prior(len(cohort.other))
+        self._predictors = population.predictors[cohort.person_of]
+        order = np.lexsort(self._predictors.T)
+        self._sittings = [order[cohort.task_of[order] == k] for k in range(cohort.task_count)]
+        # One group's share may be well known and another's not, which makes a ridge in the
+        # coefficients. So each move raises one person's log odds by 1, and the others' least.
+        pulls = np.linalg.pinv(population.predictors).T
+        self._directions = pulls / (pulls * population.predictors).sum(axis=1, keepdims=True)
+
+    def draw(self, densities: Floats, shares: Floats, contamination: Floats) -> Floats:
+        """New shares. `contamination` is moved in place."""
+        cohort, rng = self._cohort, self._rng
+        counts, uniforms = np.zeros((len(shares), shares.shape[1] + 1)), rng.random(len(densities))
+        _count(densities, cohort.other, shares, cohort.sitting_of, uniforms, counts)
+        for task, (own, some) in enumerate(zip(contamination, self._sittings, strict=True)):
+            steps, work = self._steps(shares.shape[1], len(own)), np.empty((2, counts.shape[1]))
+            known, logs = (
+                (counts[some], self._predictors[some]),
+                -rng.standard_exponential(len(steps)),
+            )
+            _move(*known, *self._prior[:, task], steps, logs, own, work)
+        parameters = concentrations(contamination[cohort.task_of], self._predictors)
+        return draw_shares(parameters + counts, rng)
+
+    def _steps(self, kinds: int, size: int) -> Floats:
+        """As [move, size]. Each changes one kind's coefficients, or else the concentration."""
+        rng, count = self._rng, _SWEEPS * size
+        directions = self._directions[rng.integers(len(self._directions), size=count)]
+        chosen = np.arange(count)[:, None] % size == np.arange(size)
+        of_kind = chosen[:, :-1].reshape(count, -1, kinds).any(axis=1, keepdims=True)
+        steps = np.hstack([(directions[..., None] * of_kind).reshape(count, -1), chosen[:, -1:]])
+        sds = _STEPS[0] * (_STEPS[1] / _STEPS[0]) ** rng.random((count, 1))
+        return np.asarray(steps * sds * rng.standard_normal((count, 1)))
 
 
 @kernel
@@ -71,42 +99,48 @@ def _count(
 
 @kernel
 def _move(
-    counts: Floats, task_of: Integers, priors: Floats, steps: Floats, logs: Floats,
-    contamination: Floats,
+    counts: Floats, predictors: Floats, means: Floats, sds: Floats, steps: Floats, logs: Floats,
+    own: Floats, work: Floats,
 ) -> None:  # fmt: skip
-    for task in range(len(contamination)):
-        own = contamination[task]
-        density = _log_density(counts, task_of, task, priors[task], own)
-        for sweep in range(len(steps)):
+    """Metropolis steps for one task."""
+    likelihood = _log_likelihood(counts, predictors, own, work)
+    for move in range(len(steps)):
+        step, gain = steps[move], 0.0
+        for k in range(len(own)):
+            gain -= step[k] * (own[k] + step[k] / 2 - means[k]) / sds[k] ** 2
+            own[k] += step[k]
+        proposed = _log_likelihood(counts, predictors, own, work)
+        if logs[move] < proposed - likelihood + gain:
+            likelihood = proposed
+        else:
             for k in range(len(own)):
-                before = own[k]
-                own[k] += steps[sweep, task, k]
-                proposed = _log_density(counts, task_of, task, priors[task], own)
-                if logs[sweep, task, k] < proposed - density:
-                    density = proposed
-                else:
-                    own[k] = before
+                own[k] -= step[k]
 
 
 @helper
-def _log_density(counts: Floats, task_of: Integers, task: int, prior: Floats, own: Floats) -> float:
-    """The prior times the Dirichlet-multinomial likelihood of the counts."""
-    kinds, odds, total = len(own) - 1, 1.0, math.exp(own[-1])
-    density = -(((own[-1] - LOG_CONCENTRATION[0]) / LOG_CONCENTRATION[1]) ** 2) / 2
-    for kind in range(kinds):
-        odds += math.exp(own[kind])
-        density -= ((own[kind] - prior[0]) / prior[1]) ** 2 / 2
-    for kind in range(kinds + 1):
-        alpha = total / odds * (math.exp(own[kind]) if kind < kinds else 1.0)
-        at_none = math.lgamma(alpha)
-        for sitting in range(len(counts)):
-            if task_of[sitting] == task and counts[sitting, kind]:
-                density += math.lgamma(alpha + counts[sitting, kind]) - at_none
-    at_none = math.lgamma(total)
+def _log_likelihood(counts: Floats, predictors: Floats, own: Floats, work: Floats) -> float:
+    """Dirichlet-multinomial. People of one group come in turn, and share their Dirichlet."""
+    kinds, terms, total = counts.shape[1] - 1, predictors.shape[1], math.exp(own[-1])
+    alphas, at_none, density = work[0], work[1], len(counts) * math.lgamma(total)
     for sitting in range(len(counts)):
-        if task_of[sitting] == task:
-            trials = 0.0
+        is_new = sitting == 0
+        for term in range(terms):
+            is_new |= predictors[sitting, term] != predictors[sitting - 1, term]
+        if is_new:
+            odds = alphas[kinds] = 1.0
+            for kind in range(kinds):
+                log_odds = 0.0
+                for term in range(terms):
+                    log_odds += predictors[sitting, term] * own[term * kinds + kind]
+                alphas[kind] = math.exp(log_odds)
+                odds += alphas[kind]
             for kind in range(kinds + 1):
+                alphas[kind] *= total / odds
+                at_none[kind] = math.lgamma(alphas[kind])
+        trials = 0.0
+        for kind in range(kinds + 1):
+            if counts[sitting, kind]:
                 trials += counts[sitting, kind]
-            density -= math.lgamma(total + trials) - at_none
+                density += math.lgamma(alphas[kind] + counts[sitting, kind]) - at_none[kind]
+        density -= math.lgamma(total + trials)
     return float(density)

@@ -14,7 +14,6 @@ from ...errors import DataError
 from ..optimise.search import own_start
 from .chain import State
 from .climbing import Climber
-from .population import LOG_CONCENTRATION
 from .setup import Setup
 from .shares import usual_shares
 
@@ -98,9 +97,8 @@ def first_state(setup: Setup, modes: Modes, rng: np.random.Generator) -> State:
     people = np.where((drawn > best - _HOPELESS * size)[:, None], people, modes.people)
     contamination = np.zeros((0, 0))
     if setup.request.options.contaminants is None:
-        odds = population.share_priors[:, :1].repeat(len(cohort.other), axis=1)
-        contamination = np.insert(odds, len(cohort.other), LOG_CONCENTRATION[0], axis=1)
-        contamination += rng.standard_normal(contamination.shape)
+        means, sds = population.contamination_prior(len(cohort.other))
+        contamination = rng.normal(means, _NARROWING * sds)
     shares, steps = climber.shares(people), np.ones(cohort.people)
     return State(coefficients, precision, people, shares, contamination, rng, steps)
 

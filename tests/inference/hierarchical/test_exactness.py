@@ -14,7 +14,7 @@ PRIORS = {
     "a": ns.Prior(centre=(0.11, 0.12), spread=0.1, effect=0.1),
     "ter": ns.Prior(centre=(0.28, 0.04), spread=0.04, effect=0.03),
     "v": ns.Prior(centre=(0.2, 0.06), spread=0.07, effect=0.06),
-    "contaminants": ns.Prior(centre=(0.04, 0.7)),
+    "contaminants": ns.Prior(centre=(0.04, 0.7), effect=1.2),
 }
 
 
@@ -29,8 +29,9 @@ def prior_by_the_book(count, each, rng):
     covariances *= scales[:, None] * scales[..., None]
     people = rng.standard_normal((each, count, 4, 3)) @ np.linalg.cholesky(covariances).mT
     people += means[:, None] + np.array([[-0.5], [-0.5], [0.5], [0.5]]) * effects[:, None]
-    odds = rng.normal(special.logit(0.04), 0.7, (count, 1))
-    parameters = special.expit([odds, -odds]) * rng.lognormal(np.log(100), 1, (count, 1))
+    odds = rng.normal([special.logit(0.04), 0], [0.7, 1.2], (count, 2))
+    own = odds @ [[1] * 4, [-0.5, -0.5, 0.5, 0.5]]
+    parameters = special.expit([own, -own]) * rng.lognormal(np.log(100), 1, (count, 1))
     shares = rng.beta(*parameters, (each, count, 4))
     groups = np.hstack([means, effects, np.log(covariances.diagonal(0, 1, 2)), odds])
     return groups, np.concatenate([people, shares[..., None]], axis=3)
@@ -41,7 +42,7 @@ def test_the_posterior_is_the_prior_weighted_by_the_likelihood(simulated):
     values = {"v": [0.05, 0.15, 0.3, 0.35], "a": [0.12, 0.11, 0.1, 0.1], "ter": 0.28}
     trials = simulated("ddm", values, 6, group=list("xxyy"))
     trials.loc[0, "rt"] = 0.12
-    groups, people = prior_by_the_book(7000, 12, np.random.default_rng(0))
+    groups, people = prior_by_the_book(11_000, 10, np.random.default_rng(0))
     likelihoods = np.empty(people.shape[:3])
     for k, (_, own) in enumerate(trials.groupby("subject")):
         a, ter, v, share = people[:, :, k].reshape(-1, 4).clip(-4, 1).T
@@ -58,7 +59,7 @@ def test_the_posterior_is_the_prior_weighted_by_the_likelihood(simulated):
     )  # fmt: skip
     coefficients, covariance, latent, shares, contamination = map(np.vstack, group.posterior)
     logs = np.log(covariance.diagonal(0, 1, 2))
-    drawn = np.hstack([coefficients.reshape(-1, 6), logs, contamination[:, 0, :1]])
+    drawn = np.hstack([coefficients.reshape(-1, 6), logs, contamination[:, 0, :2]])
     pairs = [(groups, of_groups, drawn)] + [
         (
             np.vstack(people[:, :, k]),

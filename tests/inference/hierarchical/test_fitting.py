@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import netsim as ns
-from netsim.inference.hierarchical import chain
+from netsim.inference.hierarchical import chain, runner, strays, warm_up
 
 NO_DASHBOARD = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
 
@@ -39,6 +39,50 @@ def test_contaminants_are_found_in_the_person_who_has_them(people, quick):
     assert found["contaminants"]["1"] > 0.1 > 2 * found["contaminants"].drop("1").max()
     assert found["ter"]["1"] == pytest.approx(0.3, abs=0.03)
     assert "such as 1" in group.remarks[-1].text
+
+
+def test_a_group_that_lapses_more_differs_in_that_alone(simulated):
+    """The two groups' other trials are the very same."""
+    rng = np.random.default_rng(4)
+    young = simulated("ddm", {"v": rng.normal(0.25, 0.04, 12)}, 100).assign(age="a")
+    old, lapses = young.assign(subject="o" + young["subject"], age="b"), rng.random(1200) < 0.12
+    old.loc[lapses, "rt"] = rng.uniform(0, 2, lapses.sum())
+    old.loc[lapses, "correct"] = rng.random(lapses.sum()) < 0.5
+    group = ns.hierarchical(
+        "ddm", pd.concat([young, old]), between="age", fix={"s_t": 0}, contaminant_range=(0, 2),
+        max_rt=np.inf, max_iterations=200, study=ns.Study(jobs=1),
+    )  # fmt: skip
+    effects = group.table().query("term == 'age[b]'").set_index("parameter")
+    factors = ns.bayes_factors(group).set_index("parameter")["bayes_factor"]
+    assert effects.loc["contaminants", "mean"] == pytest.approx(lapses.mean(), abs=0.025)
+    assert (effects["mean"] / effects["sd"]).drop("contaminants").abs().max() < 0.6
+    assert factors["contaminants"] > 30 and factors.drop("contaminants").max() < 1 / 3
+
+
+def test_trapped_chains_teach_the_emulators_and_start_afresh(people, monkeypatch):
+    """The first draws that are kept have one chain far from the others."""
+    advance, resumed = runner.Runner.advance, []
+
+    def astray(self, guides, draws, thinning=1, adapts=False):
+        found = advance(self, guides, draws, thinning, adapts)
+        if not adapts and not resumed:
+            found.coefficients[0] += 1
+        return found
+
+    monkeypatch.setattr(runner.Runner, "advance", astray)
+    monkeypatch.setattr(warm_up.WarmUp, "resume", lambda self, draws: resumed.append(draws))
+    options = {"fix": {"s_t": 0, "a": None, "ter": None}, "contaminants": 0, "ess": 100}
+    group = ns.hierarchical("ddm", people, study=ns.Study(jobs=1), **options)
+    assert len(resumed) == 1 and group.converged and group.posterior.coefficients.max() < 1
+
+
+def test_only_a_chain_that_is_far_behind_is_called_back(people, quick):
+    group = ns.hierarchical("ddm", people, **quick)
+    draws = group.posterior._replace(people=group.posterior.people.copy())
+    assert strays.leaders(group.setup, draws).tolist() == [0, 1, 2, 3]
+    draws.people[2, :, 0, group.names.index("ter")] += 2  # Now all their trials are contaminants.
+    leads = strays.leaders(group.setup, draws)
+    assert leads[2] != 2 and leads[[0, 1, 3]].tolist() == [0, 1, 3]
 
 
 def test_a_person_may_lack_a_level_or_have_few_trials(people, quick):

@@ -75,6 +75,7 @@ def test_every_group_from_the_prior_can_be_simulated(people):
         (lambda: {"a": ns.Prior(scale="logarithm")}, "Did you mean 'log'|no scale"),
         (lambda: {"v": ns.Prior(scale="log")}, "needs a limit"),
         (lambda: {"a": ns.Prior(effect=1)}, "between="),
+        (lambda: {"contaminants": ns.Prior(effect=1)}, "between="),
         (lambda: {"a": ns.Prior(contrast=0.1)}, "does not vary"),
         (lambda: {"contaminants": ns.Prior(spread=1)}, "no spread"),
     ],
