@@ -4,6 +4,7 @@ import functools
 import hashlib
 import sys
 import threading
+from collections.abc import Callable
 from importlib import resources
 from pathlib import Path
 
@@ -15,7 +16,7 @@ _PACKAGES = ("netsim", "netsim.architectures", "netsim.experiments")
 _registry_lock = threading.Lock()
 
 
-def pack(value: object) -> bytes:
+def pack(value: object, dumps: Callable[[object], bytes] = cloudpickle.dumps) -> bytes:
     """Pickle `value` together with the user's code, which a worker may lack or hold stale."""
     with _registry_lock:
         names = users_modules(tuple(sys.modules)) - cloudpickle.list_registry_pickle_by_value()
@@ -23,7 +24,7 @@ def pack(value: object) -> bytes:
         for module in own:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return bytes(cloudpickle.dumps(value))
+            return dumps(value)
         finally:
             for module in own:
                 cloudpickle.unregister_pickle_by_value(module)

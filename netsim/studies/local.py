@@ -4,6 +4,7 @@
 """
 
 import contextlib
+import functools
 import os
 import pickle
 import queue
@@ -20,7 +21,8 @@ from joblib.externals.loky import ProcessPoolExecutor, cpu_count
 
 from ..errors import NetsimError
 from .code import pack, users_modules
-from .tasks import Done, Failure, Tasks, attempt, attempt_packed
+from .common import Common, attempt_with_common, objects_in
+from .tasks import Done, Failure, Tasks, attempt
 
 # All in seconds.
 _IDLE_LIFE = 300  # As in joblib: long enough to outlast a pause in a notebook.
@@ -46,6 +48,8 @@ def run_locally(function: Callable[..., Any], tasks: Tasks, done: Done, jobs: in
     """A thread feeds each worker. With no number of `jobs`, this process counts as one of them."""
     waiting, starts, workers = deque(tasks), list[float](), list[ProcessPoolExecutor]()
     returned: queue.SimpleQueue[int | None] = queue.SimpleQueue()  # None, or a task to run here
+
+    common = functools.cache(lambda: Common(function, tasks))  # Only once there is a worker
 
     def take() -> Iterator[int]:
         with contextlib.suppress(IndexError):
@@ -73,7 +77,7 @@ def run_locally(function: Callable[..., Any], tasks: Tasks, done: Done, jobs: in
             call(number, _prepare, os.getcwd(), sys.path, pack(function))
         for index in take():
             try:
-                done(index, call(number, attempt_packed, pack((function, tasks[index]))))
+                done(index, call(number, attempt_with_common, *common().packed(tasks[index])))
                 returned.put(None)
             except BaseException:  # The task or its value cannot be pickled.
                 returned.put(index)
@@ -104,6 +108,7 @@ def _prepare(folder: str, import_path: list[str], function: bytes) -> bytes:
     """Share the parent's folder, forget files that may have been edited, and import the rest."""
     for name in users_modules(tuple(sys.modules)) - {"__main__"}:
         del sys.modules[name]
+    objects_in.cache_clear()
     os.chdir(folder)
     sys.path[:] = import_path
     return pickle.dumps(callable(pickle.loads(function)))

@@ -52,8 +52,13 @@ def attempt(function: Callable[..., T], arguments: Arguments) -> T | Failure:
 
 def attempt_packed(task: bytes) -> bytes:
     """A worker's side of `attempt`, from a pickled function and arguments to a pickled outcome."""
+    return attempt_sent(*pickle.loads(task))
+
+
+def attempt_sent(function: Callable[..., Any], arguments: Arguments) -> bytes:
+    """The same once they are unpickled."""
     os.environ["NETSIM_THREADS"] = "1"
-    outcome = attempt(*pickle.loads(task))
+    outcome = attempt(function, arguments)
     return bytes(cloudpickle.dumps(_portable(outcome) if isinstance(outcome, Failure) else outcome))
 
 

@@ -152,3 +152,14 @@ def test_bad_settings_are_named():
         ns.Study(jobs=2, scheduler="tcp://127.0.0.1:8786")
     with pytest.raises(ns.ModelError, match="tuple of arguments"):
         ns.Study().map(abs, [1, 2])
+
+
+def test_a_worker_unpickles_a_common_argument_once_and_its_parts_stay_themselves():
+    def look(common, own):
+        common["seen"] = common.get("seen", 0) + 1
+        return common["seen"], own[0] is common["part"]
+
+    common = {"part": ns.normal(0.1)}
+    results = ns.Study(2).map(look, [(common, [common["part"]]) for _ in range(6)])
+    assert max(seen for seen, _ in results) >= 3 and all(is_same for _, is_same in results)
+    assert ns.Study(2).map(look, [(common, [None])] * 2)[0][0] <= 2  # The next call starts afresh.
