@@ -12,19 +12,27 @@ from ..inference.options import Options, several
 from ..likelihood.design import condition_for
 from ..model import Network
 from ..results.checks import ModelLike, checked_model
-from ..results.experiment import as_table
+from ..results.experiment import Experiment, as_table
 from ..results.over_sequence import even_mix, prediction_from, run_over
 from ..results.prediction import predict
 from ..results.sequential import sequential_effects
 from ..results.usage import Solved, note_use
 from ..studies import Failure, Study
-from .mimicry import TARGET_TRIALS, Mimic, as_mimic, binned, imitate, target_of, timed
+from .mimicry import (
+    TARGET_TRIALS,
+    Mimic,
+    as_mimic,
+    binned,
+    imitate,
+    target_of,
+    timed,
+)
 from .models import Models, labelled, shared_conditions
 
 _COLUMNS = ("model", "condition", "measure", "value")
 _BEHAVIOUR = ("accuracy", "no_response", "mean_correct_rt", "mean_error_rt")
 _CONFLICT = "congruent", "incongruent"
-_TRIALS_IN_ORDER = 40_000  # Of each condition. The Gratton effect's error is then about 1 ms.
+_IN_ORDER = 40_000  # Trials of each condition. The Gratton effect's error is then about 1 ms.
 
 
 class Plan(NamedTuple):
@@ -104,6 +112,8 @@ def sweep(
         names = [condition.name for condition in network.select(conditions)]
     if order is None and network.has_memory:
         order = even_mix(network, names, seed)
+    if order is not None:
+        Experiment(network, order, None, None)  # A mistake in it is one error, and no failure.
     points = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
     tasks = [(network.set(**point), names, mimics, seed, order) for point in points]
     outcomes = (study or Study()).map(_at_point, tasks, "sweeping")
@@ -129,7 +139,7 @@ def _at_point(
     if order is None:
         target, effects = (target_of if models else predict)(network, conditions, seed=seed), {}
     else:
-        trials = run_over(network, order, TARGET_TRIALS if models else _TRIALS_IN_ORDER, seed)
+        trials = run_over(network, order, TARGET_TRIALS if models else _IN_ORDER, seed)
         target, effects = prediction_from(network, trials, conditions), _effects(trials)
     rows = [
         dict(zip(_COLUMNS, (network.name, row["condition"], measure, row[measure]), strict=True))

@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 
 from ..arrays import Floats
+from ..likelihood.design import Design
 from ..likelihood.observations import meaning_of
 from . import remarks
 from .intervals.allowances import RoomForSpread
@@ -40,7 +41,8 @@ def summarised(maximum: Maximum) -> tuple[Fit, Maximum]:
     loss, terms, shares = (each[0] for each in objective(values[None]))
     rows, widest = measures(scoring, problem.trials, values, shares), design.slots.widened()
     if design.is_simulated:
-        source = "the profile of the simulated likelihood"
+        kind = "profile" if _is_emulated(design) else "curvature"
+        source = f"the {kind} of the simulated likelihood"
     if problem.trials.people.any():
         people, source = jackknife(maximum, quantities), f"{source} and a jackknife over people"
         # On a ridge or at a bound the jackknife can be too narrow, and the profile cannot.
@@ -93,8 +95,13 @@ def _procedure(problem: Problem, starts: int) -> Procedure:
     procedure = dataclasses.replace(procedure_of(problem), starts=starts)
     if not problem.design.is_simulated:
         return procedure
-    is_emulated = len(problem.design.slots) <= MOST_EMULATED_SLOTS
+    is_emulated = _is_emulated(problem.design)
     return dataclasses.replace(procedure, intervals="emulator" if is_emulated else "curvature")
+
+
+def _is_emulated(design: Design) -> bool:
+    """An emulator pools each condition's trials, which hides what a memory or a covariate does."""
+    return len(design.slots) <= MOST_EMULATED_SLOTS and not design.is_trialwise
 
 
 def _limits(maximum: Maximum, quantities: Quantities) -> tuple[Maximum, Floats, Floats]:
@@ -148,7 +155,7 @@ def _past_a_spike(
 def _simulated_limits(maximum: Maximum, quantities: Quantities) -> tuple[Floats, Floats]:
     """An estimate that is not the emulator's own may lie beyond a limit, which then stretches."""
     problem, values = maximum.problem, maximum.values[None]
-    if len(maximum.values) > MOST_EMULATED_SLOTS:
+    if not _is_emulated(problem.design):
         return curvature_limits(problem.objective(), maximum.best, quantities)
     lows, highs = maximum.limits or emulated(problem, maximum.best).limits
     return np.minimum(lows, quantities(values)[0]), np.maximum(highs, quantities(values)[0])

@@ -49,7 +49,7 @@ def record(
     Args:
         model: Any model, or its name or file. It needs no response rule.
         what: Modules, elements or accumulators, as objects or by name ("motor", "motor:red").
-            Also the names of the model's signals, or a mapping that gives names to formulas.
+            Also the names of signals and memories, or a mapping that gives names to formulas.
             By default, every element and accumulator.
         conditions: Names of its conditions. By default, all of them. A `sequence` is run whole,
             and only its trials of these conditions are kept.

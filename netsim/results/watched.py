@@ -36,6 +36,9 @@ def named_formulas(model: Network, what: Any) -> dict[str, Expr]:
         if isinstance(name, str) and name in model.signals:
             watched[name] = model.signals[name]
             continue
+        if isinstance(name, str) and name in model.memories:
+            watched[name] = model.memories[name].value
+            continue
         group = as_group(_named(model, each) if isinstance(each, str) else each)
         watched |= {f"{group.module.name}:{element.name}": element for element in group}
     return watched
@@ -44,7 +47,7 @@ def named_formulas(model: Network, what: Any) -> dict[str, Expr]:
 def _named(model: Network, name: str) -> Elements:
     module, colon, element = (name, "", "") if name in model.modules else name.partition(":")
     if module not in model.modules:
-        known = [*model.modules, *model.accumulators, *model.signals]
+        known = [*model.modules, *model.accumulators, *model.signals, *model.memories]
         raise unknown("module, accumulator or signal", module, known)
     return model.modules[module][element] if colon else model.modules[module]
 

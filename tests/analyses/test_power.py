@@ -165,3 +165,14 @@ def test_the_command_gives_the_same_numbers():
 def test_bad_calls(models, options, message):
     with pytest.raises(ns.NetsimError, match=message):
         ns.power(models, **{"pool": 24, "trials": 40} | options)
+
+
+def test_a_memory_starts_anew_in_each_session():
+    # Each error slows all the later trials, so one that crossed into a session would shift its ter.
+    net = ns.load("ddm", v=0.1)
+    errors = net.memory("errors")
+    net.after_trial(errors=errors + 1 - ns.correct)
+    model = net.set(ter=ns.Param("first", 0.3, (0, 1)) + 0.005 * errors)
+    options = QUICK | {"subjects": 10, "trials": 30, "fix": ["v", "a", "s_t"]}
+    result = ns.power(model, {"first": 0.002}, design="within", **options)
+    assert result.table()["power"].item() < 0.5

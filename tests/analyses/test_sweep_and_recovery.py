@@ -68,3 +68,14 @@ def test_a_model_with_memory_is_swept_and_mimicked_in_order():
     assert mimic.params["a"] == pytest.approx(net.params["a"], rel=0.02)
     with pytest.raises(ns.ModelError, match="have no order"):
         ns.compare(model, ns.load("ddm"))
+    with pytest.raises(ns.NetsimError, match="no column 'block'"):
+        ns.sweep(model.with_reset("block"), {"slowing": [0]}, sequence=["any"])
+
+
+def test_the_steps_of_a_network_with_memory_do_not_count_against_its_mimic():
+    held = ns.load("conflict-adaptation", control_keep=0.999999, readiness_keep=0.999999)
+    ours, static = (
+        ns.compare("ddm", each, conditions="congruent", starts=1, study=SERIAL).mimics["ddm"]
+        for each in (held, held.without_memory())
+    )
+    assert ours.divergence == pytest.approx(static.divergence, abs=0.015)

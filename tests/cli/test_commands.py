@@ -223,3 +223,23 @@ for line in "list", "list spotlight", "summary two.csv", "summary two.csv --csv"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True)
     assert result.returncode == 0, result.stderr
     assert b"double-pass" in result.stdout
+
+
+def test_a_sequence_is_simulated_and_its_file_can_be_fitted_in_order():
+    order = ns.sequence(["congruent", "incongruent"], 10, blocks=2, seed=1)
+    order.to_csv("order.csv", index=False)
+    ours = table_of("simulate conflict-adaptation --sequence order.csv --subjects 3 --seed 1")
+    expected = ns.simulate("conflict-adaptation", sequence=order, subjects=3, seed=1)
+    assert list(ours) == list(expected) and ours["subject"].nunique() == 3
+    assert ours["control"].to_numpy() == pytest.approx(expected["control"].to_numpy())
+    ours.to_csv("run.csv", index=False)
+    from_file, own = (
+        ns.loglik("conflict-adaptation", t, simulations=64) for t in ("run.csv", expected)
+    )
+    assert from_file == pytest.approx(own)
+    assert len(table_of("simulate conflict-adaptation --trials 2 --subjects 2")) == 12
+    for options, message in (
+        ("order.csv --trials 5", "Leave out trials"),
+        ("lost.csv", "lost.csv"),
+    ):
+        assert message in netsim(f"simulate conflict-adaptation --sequence {options}", 1).output

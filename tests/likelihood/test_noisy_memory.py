@@ -122,7 +122,7 @@ def test_a_filtered_fit_recovers_and_reports_its_error(tmp_path):
     trials = ns.simulate(ns.continuous(noisy()), sequence=order, seed=2)
     fit = ns.fit(noisy(0.5), trials, fix=["ter", "sd_t"], simulations=1000, starts=1)
     gain = fit.estimates["gain"]
-    assert 1 < gain.low < 2 < gain.high < 6
+    assert abs(gain.value - 2) < 3 * gain.se and 0.2 < gain.se < 0.8
     assert "particle filter" in fit.solver and 0 < fit.loglik_se < 5
     fit.save(tmp_path / "fit.json")
     assert "at least 63 particles" in " ".join(

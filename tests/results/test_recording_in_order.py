@@ -76,7 +76,8 @@ def test_conditions_pick_trials_from_the_whole_sequence():
     whole = ns.record("conflict-adaptation", "conflict", **run)
     some = ns.record("conflict-adaptation", "conflict", "incongruent", **run)
     assert some.equals(whole[whole["condition"] == "incongruent"].reset_index(drop=True))
-    assert ns.record("conflict-adaptation", trials=2)["trial"].max() == 6
+    shuffled = ns.record("conflict-adaptation", "control", trials=2)
+    assert shuffled["trial"].max() == 6 and shuffled["control"][0] == 1.8
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from .protocol import Decisions, Request, Solver
 
 _BIN = 0.001  # For times that lie on no lattice. RTs are recorded to the millisecond.
 _MOST_BINS = 100_000
+_DECIMALS = 9  # Times that agree to these differ only by rounding.
 _REMEMBERED = 200  # Histograms. A search that moves only the non-decision time reuses them.
 _SE_OF_ONE_TRIAL = 0.5  # The standard error of an empirical CDF is at most this / √trials.
 
@@ -89,16 +90,27 @@ def solution_from(
     outcomes, answered = 2 * len(response_of(structure).names), trials.responses >= 0
     times = trials.times[answered]
     first, last = (times.min(), times.max()) if len(times) else (0.0, 0.0)
-    spacing = max(_BIN, (last - first) / _MOST_BINS)
+    step = _common_step(times - first)
+    spacing = step or max(_BIN, (last - first) / _MOST_BINS)
     bins = np.rint((times - first) / spacing).astype(np.intp)
     masses = np.zeros((len(sizes), outcomes, bins.max(initial=0) + 1))
     own = (outcomes // 2 * trials.correct + trials.responses)[answered]
     np.add.at(masses, (groups[answered], own, bins), 1 / sizes[groups[answered]])
     lattice = Lattice.of_rows(
-        masses, np.full(len(sizes), first), np.full(len(sizes), spacing), True
+        masses, np.full(len(sizes), first), np.full(len(sizes), spacing), not step
     )
     ids = np.where(masses.any(axis=2), np.arange(len(sizes) * outcomes).reshape(-1, outcomes), -1)
     delays, zeros = np.zeros((len(sizes), GAMMA_SHAPE + 1)), np.zeros(len(sizes))
-    delays[:, [WIDE, LIMIT, SCALE, GAMMA_SHAPE]] = spacing, np.inf, 1, 1
+    delays[:, [WIDE, LIMIT, SCALE, GAMMA_SHAPE]] = spacing - step, np.inf, 1, 1
     error = _SE_OF_ONE_TRIAL / sizes**0.5
-    return Solution(solver, method, error, 0, zeros, zeros, lattice, ids[None], delays)
+    return Solution(solver, method, error, 0, zeros, zeros + step, lattice, ids[None], delays)
+
+
+def _common_step(times: Floats) -> float:
+    """The spacing of a lattice on which all these times lie, as a network's do, or else 0."""
+    gaps = np.diff(np.unique(times.round(_DECIMALS)))
+    if not len(gaps) or gaps.min() < max(_BIN / 2, times.max() / _MOST_BINS):
+        return 0.0
+    steps = np.rint(times / gaps.min())
+    step = float(times.max() / steps.max())
+    return step if np.allclose(steps * step, times, rtol=0, atol=10.0**-_DECIMALS) else 0.0
