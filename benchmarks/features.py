@@ -18,7 +18,16 @@ Job = tuple[str, Call | None, str]
 def features(bench: Workbench) -> None:
     note = f"A command's time includes starting its process.\n{NOTE}"
     heading("Files, races, groups and sequences", note, "Work", "Python", "Command")
-    for jobs in (_model_files, _races, _groups, _sequences, _training, _power, _explorer):
+    for jobs in (
+        _model_files,
+        _replications,
+        _races,
+        _groups,
+        _sequences,
+        _training,
+        _power,
+        _explorer,
+    ):
         attempt(jobs.__name__.strip("_"), functools.partial(_rows, bench, jobs(bench)))
 
 
@@ -37,6 +46,15 @@ def _model_files(bench: Workbench) -> Iterator[Job]:
     }.items():
         yield f"Save {name}", functools.partial(net.save, path, overwrite=True), ""
         yield "Load it", functools.partial(ns.load, path), "list model.json" * ("net" in name)
+
+
+def _replications(bench: Workbench) -> Iterator[Job]:
+    count = 1 if bench.quick else 20
+    yield (
+        f"Replicate the Hopfield design {count} times (the aim is 50 ms each)",
+        lambda: ns.run("hopfield-stroop", replications=count),
+        "",
+    )
 
 
 def _races(bench: Workbench) -> Iterator[Job]:

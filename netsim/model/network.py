@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 SUBCLASSES: dict[str, type[Network]] = {}
 """Those that have been imported so far, by the name that files know them by."""
 
+# Counting all the links after each of thousands of small additions would take quadratic time.
+_FEWEST_LINKS_TO_COUNT = 100
 _UPDATES = ("synchronous", "asynchronous")
 
 
@@ -167,7 +169,8 @@ class Network(MemoryBuilder, ResponseBuilder):
         if both_ways:
             blocks += [block.reversed() for block in blocks]
         links = (*self.links, *blocks)
-        check_limit("links", sum(len(block.scales) for block in links), LINKS)
+        if sum(len(block.scales) for block in blocks) >= _FEWEST_LINKS_TO_COUNT:
+            check_limit("links", sum(len(block.scales) for block in links), LINKS)
         self._change(*blocks, links=links)
 
     def accumulator(
