@@ -11,6 +11,7 @@ import pandas as pd
 from .. import engine
 from ..arrays import Floats, Integers
 from ..errors import ModelError, unknown
+from ..limits import RECORDED_VALUES, check_limit
 from ..model import Condition, Elements, Expr, Network, Param, Value, definer, walk
 from .checks import (
     ModelLike,
@@ -113,6 +114,8 @@ def _independent(
     model: Network, watched: dict[str, Expr], condition: Condition, trials: int, seed: int,
     locked_to: str | None,
 ) -> _Run:  # fmt: skip
+    # Even one tick of each may be too many, and their labels take memory before the engine checks.
+    check_limit("or more recorded values", trials * len(watched), RECORDED_VALUES)
     row = checked_row(model, condition)
     formulas = [resolved(model, [condition], formula) for formula in watched.values()]
 
