@@ -124,3 +124,9 @@ def test_the_contaminants_cdf_is_the_area_under_their_density(span):
     areas = integrate.cumulative_trapezoid(contaminants.density(grid), grid, initial=0)
     assert contaminants.cdf(grid) == pytest.approx(areas, abs=2e-4)
     assert contaminants.cdf(np.array([np.inf])) == pytest.approx(1)
+
+
+def test_a_condition_that_the_model_lacks_is_met_with_every_cure():
+    trials = ns.simulate("spotlight", 5, seed=1, conditions=["congruent", "inner"])
+    with pytest.raises(ns.UnknownNameError, match=r"'inner'.*labels=.*net\.condition.*exclude="):
+        ns.loglik("dmc", trials)
