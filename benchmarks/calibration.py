@@ -20,7 +20,7 @@ from .subjects import CONFLICT
 from .tables import Row, attempt, heading, verdict
 
 PEOPLE, TRIALS, ITERATIONS = 6, 60, 400
-STUDIES, SHAMS = {"ddm": 100, "spotlight": 50, "lba": 50}, 100
+STUDIES, SHAMS = {"ddm": 100, "spotlight": 50, "lba": 50}, 60
 LEVEL, SEED = 0.01, 2027
 SHAM_ESS = 100
 NOTE = f"""\

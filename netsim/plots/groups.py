@@ -128,6 +128,9 @@ def loo(comparison: GroupComparison, *, ax: Axes | None = None) -> Axes:
         ax.hlines([place + 0.1, place - 0.1], *ends, colour, linewidths=[1.2, 3.5])
         ax.plot(row.difference, place, "|", color=colour, markersize=20, markeredgewidth=1.5)
     ax.axvline(0, color="0.5", linewidth=0.8, zorder=0)
+    for unit, width in {"trials": 3.5, "people": 1.2}.items():
+        ax.plot([], [], color="0.4", linewidth=width, label=f"± 2 SE over {unit}")
+    ax.legend(loc="upper left")  # The best model's row is empty there.
     ax.set_yticks(range(len(table)), map(literal, table["model"]))
     ax.set(xlabel="Difference in elpd from the best model", ylim=(len(table) - 0.5, -0.5))
     return ax

@@ -63,7 +63,8 @@ class Predictive(Displayed):
         ]
 
     def _blocks(self) -> list[Block]:
-        return [*self.headline(), *[self.misses().round(3)] * bool(len(self.misses()))]
+        key = "p is the share of simulated studies in which the summary is higher than observed."
+        return [*self.headline(), *[self.misses().round(3), key] * bool(len(self.misses()))]
 
 
 def predictive(

@@ -26,6 +26,7 @@ class Between(NamedTuple):
     terms: list[str]
     reference: Floats  # The predictors at each factor's first level and each covariate's mean.
     effects: list[Effect]
+    described: str  # The reference in words, such as "age = old, iq = 101".
 
 
 _SLOPE_SPAN = 1e-3  # In SDs of a covariate: short enough for a difference to be the slope.
@@ -39,6 +40,7 @@ def between_of(tables: Sequence[pd.DataFrame], columns: list[str], subjects: lis
     """
     predictors, terms, reference = [np.ones((len(subjects), 1))], ["centre"], [np.ones(1)]
     moves: list[tuple[str, int, Floats, float]] = []
+    words = []
     for given in columns:
         column, values = _of_each_person(tables, given, subjects)
         if values.dtype.kind in "iuf" and values.nunique() > 2:
@@ -47,6 +49,7 @@ def between_of(tables: Sequence[pd.DataFrame], columns: list[str], subjects: lis
             moves.append((column, len(terms), np.array([_SLOPE_SPAN]), _SLOPE_SPAN * sd))
             reference.append(np.zeros(1))
             terms.append(column)
+            words.append(f"{column} = {mean:.4g}")
             continue
         labels, levels = [label(each) for each in values], levels_of(values)
         corners = _simplex(len(levels))
@@ -54,6 +57,7 @@ def between_of(tables: Sequence[pd.DataFrame], columns: list[str], subjects: lis
         for level, corner in zip(levels[1:], corners[1:], strict=True):
             moves.append((f"{column}[{level}]", len(terms), corner - corners[0], 1.0))
         reference.append(corners[0])
+        words.append(f"{column} = {levels[0]}")
         terms += [f"{column} {k}" for k in range(1, len(levels))]
     matrix, first = np.hstack(predictors), np.concatenate(reference)
     _refuse_confounds(matrix, columns)
@@ -62,7 +66,7 @@ def between_of(tables: Sequence[pd.DataFrame], columns: list[str], subjects: lis
         above = first.copy()
         above[at : at + len(move)] += move
         effects.append(Effect(name, above, units))
-    return Between(matrix, terms, first, effects)
+    return Between(matrix, terms, first, effects, ", ".join(words))
 
 
 def levels_of(values: pd.Series) -> list[str]:

@@ -56,8 +56,11 @@ class State:
     person_steps: Floats
     group_steps: Floats = field(default_factory=lambda: np.empty(0))
     lengths: Floats = field(default_factory=lambda: np.full(2, 16.0))  # Of wide and narrow walks.
+    share_draws: int = 1  # In an iteration.
     iteration: int = 0
     adapted: int = 0  # Iterations of tuning since the guide last changed.
+    refusals: Integers | int = 0  # How many of each person's latest walks were refused in a row.
+    most_refusals: int = 0  # Since the tuning ended.
 
 
 def advance(
@@ -106,7 +109,8 @@ class _Chain:
             )
         state.coefficients = self.gibbs.coefficients(state.people, state.precision)
         if state.contamination.size:
-            state.shares = self.shares.draw(self.densities, state.shares, state.contamination)
+            known = self.densities, state.shares, state.contamination
+            state.shares = self.shares.draw(*known, state.share_draws)
             self.mixture = self.cohort.mixture(state.shares)
             self.logliks = self.cohort.by_person(log_densities(self.densities, self.mixture))
 
@@ -123,10 +127,12 @@ class _Chain:
     def _walk_people(self, rate: float) -> None:
         moves = _PERSON_MOVES if self.guide.has_remainder else 1
         walked = self._walk(np.full(moves, PEOPLE), 0.0)
-        is_taken = self._offer(walked.people, -walked.rises)
+        state, is_taken = self.state, self._offer(walked.people, -walked.rises)
+        state.refusals = refusals = np.where(is_taken, 0, state.refusals + 1)
+        state.most_refusals = 0 if rate else max(state.most_refusals, int(refusals.max()))
         if rate:
             change = np.exp(rate * (is_taken * walked.taken / moves - _PERSON_ACCEPTANCE))
-            self.state.person_steps = np.clip(self.state.person_steps * change, *_PERSON_STEPS)
+            state.person_steps = np.clip(state.person_steps * change, *_PERSON_STEPS)
 
     def _step_people(self) -> None:
         state, (count, size) = self.state, self.state.people.shape

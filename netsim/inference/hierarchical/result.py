@@ -42,6 +42,7 @@ class GroupFit(Displayed):
         is_prior: Whether these are draws from the prior.
         data_digest: Equal for fits of the same trials in the same order.
         procedures: How each task's likelihood was made, for `ns.methods`.
+        reference: The levels and values of `between` at which the centres lie, in words.
     """
 
     request: Request
@@ -55,6 +56,7 @@ class GroupFit(Displayed):
     converged: bool
     remarks: list[Remark]
     procedures: dict[str, Procedure]
+    reference: str
     is_prior: bool = False
     _setup: Setup | None = None  # It holds the trials, which a file does not.
     _people: pd.DataFrame | None = None
@@ -216,10 +218,10 @@ class GroupFit(Displayed):
 
     def footnotes(self) -> list[str]:
         """What to know when reading the table."""
-        where = " at the first level or mean of " + ", ".join(self.request.between)
+        where = f" with {self.reference}" * bool(self.reference)
         key = (
-            f"The centre is the typical person{where * bool(self.request.between)}, and the spread "
-            "is the SD between people. Intervals hold 95%."
+            f"The centre is the typical person{where}, and the spread is the SD between people. "
+            "Intervals hold 95%."
         )
         return [key, *(remark.text for remark in self.remarks)]
 
@@ -238,7 +240,8 @@ def fit_of(setup: Setup, found: Sample, converged: bool, remarks: list[Remark]) 
         setup.request, found, dict(zip(population.names, population.priors, strict=True)),
         setup.subjects, typical, len(setup.cohort.sitting_of), each_person.data_digest(setup),
         each_person.design_digest(setup), converged, remarks,
-        {task.label: task.procedure() for task in setup.tasks}, _setup=setup,
+        {task.label: task.procedure() for task in setup.tasks}, population.between.described,
+        _setup=setup,
     )  # fmt: skip
 
 

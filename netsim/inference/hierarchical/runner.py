@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from joblib import cpu_count
 
 from ...digests import digest
 from ...studies import Failure, Study
@@ -105,8 +104,10 @@ class Runner:
             if isinstance(outcome, Failure):
                 raise outcome.error
             values.append(outcome)
-        is_open = study.jobs is None and study.scheduler is None and cpu_count() > 1
+        is_open = study.jobs is None and study.scheduler is None
         if is_open and self.iterations and time.perf_counter() - started > _WORTH_WORKERS:
+            from joblib import cpu_count  # It is slow to import.
+
             self._study = dataclasses.replace(study, jobs=cpu_count())
         return values
 

@@ -21,9 +21,10 @@ _LONGEST_FIRST_RUN = 1.5  # Times the warm-up and `ess`, in case its pace was mi
 _GROWTH = 1.15, 1.6  # The least and the most that the chains grow between two checks.
 _KEPT_PER_EFFECTIVE = 3  # A chain keeps at most this many draws for each effective one asked for.
 _FEWEST_DRAWS = 8
-# Chains that give under this share of the effective draws that the warm-up did have strayed where
-# an emulator is wrong. Their draws become more warm-up, up to so many times.
-_TRAPPED, _FRESH_STARTS = 0.25, 3
+# A chain has strayed where an emulator is wrong if effective draws come at under this share of the
+# warm-up's pace, and so many of someone's walks were refused in a row.
+_TRAPPED, _STUCK = 0.25, 40
+_FRESH_STARTS = 3  # The draws then become more warm-up, up to so many times.
 _LESS_HOPE = 0.7  # Each time, this share of the pace is expected, in case it was only luck.
 # The solver's accuracy is checked once more at the end. To be near the limit both times is no
 # reason to start again.
@@ -39,7 +40,9 @@ def sample(setup: Setup, ess: int, max_iterations: int, study: Study) -> Sample:
             runner.bar.set_description("sampling", refresh=False)
             for found, count in _checks(setup, runner, warm_up.guides, pace, ess, max_iterations):
                 has_room = fresh_starts < _FRESH_STARTS and 2 * runner.iterations < max_iterations
-                if is_trapped := has_room and found.diagnostics[1].min() < _TRAPPED * pace * count:
+                is_slow = found.diagnostics[1].min() < _TRAPPED * pace * count
+                is_stuck = max(state.most_refusals for state in runner.states) >= _STUCK
+                if is_trapped := has_room and is_slow and is_stuck:
                     break
             if has_converged(found.diagnostics, ess):
                 if not refine(setup, found.draws, _LAST_LENIENCY):

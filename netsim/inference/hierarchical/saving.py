@@ -63,6 +63,7 @@ def _entry(fit: GroupFit) -> entries.GroupEntry:
         by_response=meaning_of(options.by_response) or bool(options.by_response),
         seed=options.seed,
         between=request.between,
+        reference=fit.reference,
         priors={
             name: entries.PriorEntry(_pair(p.centre), p.spread, p.effect, p.contrast, p.scale)
             for name, p in request.priors.items()
@@ -131,6 +132,7 @@ def group_of(entry: entries.GroupEntry, version: int) -> GroupFit:
         converged=entry.converged,
         remarks=[Remark(own.kind, own.text, own.summary) for own in entry.remarks],
         procedures={k: Procedure.of_entry(own.procedure) for k, own in entry.tasks.items()},
+        reference=entry.reference,
         is_prior=entry.is_prior,
         _people=pd.DataFrame(people, columns=["subject", "parameter", "mean", "sd", "low", "high"]),
     )

@@ -52,11 +52,10 @@ class Shares:
         pulls = np.linalg.pinv(population.predictors).T
         self._directions = pulls / (pulls * population.predictors).sum(axis=1, keepdims=True)
 
-    def draw(self, densities: Floats, shares: Floats, contamination: Floats) -> Floats:
-        """New shares. `contamination` is moved in place."""
+    def draw(self, densities: Floats, shares: Floats, contamination: Floats, times: int) -> Floats:
+        """New shares, drawn so many times. `contamination` is moved in place."""
         cohort, rng = self._cohort, self._rng
-        counts, uniforms = np.zeros((len(shares), shares.shape[1] + 1)), rng.random(len(densities))
-        _count(densities, cohort.other, shares, cohort.sitting_of, uniforms, counts)
+        counts = self._counts(densities, shares)
         for task, (own, some) in enumerate(zip(contamination, self._sittings, strict=True)):
             steps, work = self._steps(shares.shape[1], len(own)), np.empty((2, counts.shape[1]))
             known, logs = (
@@ -65,7 +64,15 @@ class Shares:
             )
             _move(*known, *self._prior[:, task], steps, logs, own, work)
         parameters = concentrations(contamination[cohort.task_of], self._predictors)
+        for _ in range(times - 1):
+            counts = self._counts(densities, draw_shares(parameters + counts, rng))
         return draw_shares(parameters + counts, rng)
+
+    def _counts(self, densities: Floats, shares: Floats) -> Floats:
+        cohort, counts = self._cohort, np.zeros((len(shares), shares.shape[1] + 1))
+        uniforms = self._rng.random(len(densities))
+        _count(densities, cohort.other, shares, cohort.sitting_of, uniforms, counts)
+        return counts
 
     def _steps(self, kinds: int, size: int) -> Floats:
         """As [move, size]. Each changes one kind's coefficients, or else the concentration."""

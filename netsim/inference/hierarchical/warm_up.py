@@ -6,10 +6,11 @@ import math
 import numpy as np
 
 from .accuracy import refine
-from .diagnostics import CHAINS, sample_of
+from .diagnostics import CHAINS, Sample, sample_of
 from .emulation import blank
 from .guide import Guide, guide_of
 from .population import Draws
+from .priors import CONTAMINANTS
 from .runner import Runner
 from .setup import Setup
 from .start import Modes, find_modes, first_state
@@ -19,6 +20,10 @@ from .teaching import Teacher
 _FIRST_ROUNDS, _GROWTH = (30, 60, 100), 1.5  # In iterations of a chain.
 _WARM = 40  # It ends when a round gives this many effective draws of everything.
 _TUNING = 0.3  # Steps are then tuned to the last emulators, for this share of the last round.
+# Where guesses look like the model's own trials, shares and counts hold each other back. So if
+# their effective draws are within this factor of the least, and as far below the usual, they are
+# drawn so many times.
+_NEARLY_SLOWEST, _SHARE_DRAWS = 2.0, 8
 
 
 class WarmUp:
@@ -37,7 +42,11 @@ class WarmUp:
         later = (round(_FIRST_ROUNDS[-1] * _GROWTH**k) for k in itertools.count(1))
         for length in itertools.chain(_FIRST_ROUNDS, later):
             draws = self._adapt(length)
-            ess = sample_of(self._setup, draws, 0).diagnostics[1].min()
+            found = sample_of(self._setup, draws, 0)
+            ess = found.diagnostics[1].min()
+            if _waits_for_shares(found):
+                for state in self._runner.states:
+                    state.share_draws = _SHARE_DRAWS
             self._learn(draws)
             if ess >= _WARM or self._runner.iterations + 2 * _GROWTH * length > most:
                 break
@@ -66,6 +75,13 @@ class WarmUp:
         for state in runner.states:
             state.lengths = usual.copy()
         return draws
+
+
+def _waits_for_shares(found: Sample) -> bool:
+    ess, names = found.diagnostics[1], [name for name, _ in found.figures]
+    own = [ess[k] for k, name in enumerate(names) if name.endswith(CONTAMINANTS)]
+    slow = min(_NEARLY_SLOWEST * ess.min(), np.median(ess) / _NEARLY_SLOWEST)
+    return bool(min(own, default=np.inf) < slow)
 
 
 def _first_guide(setup: Setup, modes: Modes) -> Guide:

@@ -163,6 +163,7 @@ class GroupEntry(Kind, tag="group"):
     by_response: bool | dict[str, str]
     seed: int
     between: list[str]
+    reference: str
     priors: dict[str, PriorEntry]
     correlation_df: float
     slots: dict[str, SlotPriorEntry]

@@ -67,6 +67,7 @@ def test_trapped_chains_teach_the_emulators_and_start_afresh(people, monkeypatch
         found = advance(self, guides, draws, thinning, adapts)
         if not adapts and not resumed:
             found.coefficients[0] += 1
+            self.states[0].most_refusals = draws
         return found
 
     monkeypatch.setattr(runner.Runner, "advance", astray)

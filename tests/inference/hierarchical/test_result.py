@@ -8,6 +8,10 @@ import pytest
 import netsim as ns
 
 
+def test_the_table_says_who_the_centre_is(group):
+    assert "with age = old, iq = 101, and" in group.footnotes()[0]
+
+
 def draws_of(group, parameter, term):
     draws = group.draws()
     return draws.query("parameter == @parameter and term == @term")["value"].to_numpy()
