@@ -58,11 +58,8 @@ class Shares:
         counts = self._counts(densities, shares)
         for task, (own, some) in enumerate(zip(contamination, self._sittings, strict=True)):
             steps, work = self._steps(shares.shape[1], len(own)), np.empty((2, counts.shape[1]))
-            known, logs = (
-                (counts[some], self._predictors[some]),
-                -rng.standard_exponential(len(steps)),
-            )
-            _move(*known, *self._prior[:, task], steps, logs, own, work)
+            logs, (means, sds) = -rng.standard_exponential(len(steps)), self._prior[:, task]
+            _move(counts[some], self._predictors[some], means, sds, steps, logs, own, work)
         parameters = concentrations(contamination[cohort.task_of], self._predictors)
         for _ in range(times - 1):
             counts = self._counts(densities, draw_shares(parameters + counts, rng))
