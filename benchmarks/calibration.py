@@ -22,7 +22,6 @@ from .tables import Row, attempt, heading, verdict
 PEOPLE, TRIALS, ITERATIONS = 6, 60, 400
 STUDIES, SHAMS = {"ddm": 100, "spotlight": 50, "lba": 50}, 60
 LEVEL, SEED = 0.01, 2027
-SHAM_ESS = 100
 NOTE = f"""\
 Each study has two groups of {PEOPLE // 2} people with {TRIALS} trials, from the default priors,
 and chains stop at {ITERATIONS} iterations. The effective draws are the least of a typical study.
@@ -134,7 +133,7 @@ def sham(name: str, split: int) -> pd.DataFrame:
     trials = _real_people()
     people = np.random.default_rng([SEED, split]).permutation(trials["subject"].unique())
     halves = trials.assign(sham=trials["subject"].isin(people[::2]))
-    fit = ns.hierarchical(name, halves, between="sham", ess=SHAM_ESS, seed=split)
+    fit = ns.hierarchical(name, halves, between="sham", max_iterations=ITERATIONS, seed=split)
     effects = fit.table().query("term == 'sham[True]'").set_index("parameter")
     sds = fit.posterior.coefficients[:, :, 1].std(axis=(0, 1))
     left = pd.Series(sds, fit.names) / fit.priors().set_index("parameter")["effect"]

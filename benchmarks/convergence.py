@@ -1,9 +1,10 @@
 """How long hierarchical fits take to converge, and how that grows with the number of people."""
 
 import functools
+import re
 import time
-import tracemalloc
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,12 +17,12 @@ from .tables import Row, attempt, duration, figures, heading, verdict
 from .timing import timed
 
 MODELS, TARGET = ("ddm", "spotlight", "dmc", "dstp", "slam-stroop"), 60
-SIZES = 16, 64, 200, 500
+SIZES = 16, 100, 500
 MODELS_NOTE = """\
 Default settings on all cores, after compiling. 16 people with about 336 trials each: {source}."""
 GROWTH_NOTE = """\
 The default DDM on one core, for simulated people with 336 trials each. Times are CPU times, and
-memory is the peak of all arrays, measured in a second run."""
+memory is how far the process's peak rises above where it stood."""
 
 
 def main(quick: bool) -> None:
@@ -53,16 +54,18 @@ def growth(quick: bool) -> None:
 
 
 def grow(count: int, ess: int) -> Iterator[Row]:
-    fit = functools.partial(ns.hierarchical, "ddm", people(count), ess=ess, study=ns.Study(jobs=1))
-    began, group = time.process_time(), fit()
-    seconds = time.process_time() - began
-    tracemalloc.start()
-    fit()
-    megabytes = tracemalloc.get_traced_memory()[1] / 1e6
-    tracemalloc.stop()
+    trials = people(count)
+    Path("/proc/self/clear_refs").write_text("5")  # Forget the peak so far.
+    before, began = _peak_megabytes(), time.process_time()
+    group = ns.hierarchical("ddm", trials, ess=ess, study=ns.Study(jobs=1))
+    seconds, megabytes = time.process_time() - began, _peak_megabytes() - before
     times = duration(seconds), duration(seconds / count)
     sizes = f"{figures(megabytes)} MB", f"{figures(megabytes / count)} MB"
     yield count, *times, f"{group.sample.iterations:,}", verdict(group.converged), *sizes
+
+
+def _peak_megabytes() -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1000
 
 
 def people(count: int) -> pd.DataFrame:

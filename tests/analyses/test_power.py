@@ -47,6 +47,22 @@ def test_the_quadrature_agrees_with_the_comparison(size):
     assert found == pytest.approx(expected, abs=1e-6)
 
 
+def test_a_default_pool_grows_while_its_error_is_large(monkeypatch):
+    seeds = []
+
+    def measure(person, trials):
+        seeds.append(person.seeds[0])
+        return np.random.default_rng(person.seeds).normal([[0], [0.4]], 1, (2, 3))
+
+    monkeypatch.setattr("netsim.analyses.power.analysis.between", measure)
+    options = QUICK | {"subjects": 50}
+    held = ns.power("ddm", {"a": 0.02}, **options | {"pool": 120})
+    grown = ns.power("ddm", {"a": 0.02}, **options | {"pool": None})
+    assert (held.pool.size, grown.pool.size) == (120, 480)
+    assert len(set(seeds[120:])) == len(seeds[120:]) == 480
+    assert grown.table()["se"][0] < 0.75 * held.table()["se"][0]
+
+
 def test_the_error_is_the_scatter_over_pools():
     rng, blocks = np.random.default_rng(3), np.arange(120) % 12
     pools = rng.normal(0.4, 1, (120, 100))  # Each column is a pool of its own.

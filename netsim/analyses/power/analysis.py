@@ -1,7 +1,9 @@
 """Power by simulation: fit a pool of simulated people once, and draw many studies from it."""
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
@@ -24,6 +26,7 @@ from .result import Curve, Power, Simulated
 
 _DESIGNS = ("between", "within")
 _POOL_FOR_A_CHANGE, _POOL_FOR_MODELS = 120, 60  # Each of the latter is fitted by every model.
+_SMALL_ERROR, _MOST_GROWTH = 0.05, 4  # A default pool grows to reach this error, by up to this.
 _FEWEST_SUBJECTS = 3
 _SIZES_IN_A_CURVE = 16
 
@@ -36,6 +39,7 @@ class _Plan(NamedTuple):
     rng: np.random.Generator
     study: Study
     simulated: Simulated
+    fitted: dict[Population, Pool]  # So far.
 
     @property
     def sizes(self) -> list[int]:
@@ -44,9 +48,12 @@ class _Plan(NamedTuple):
         return sorted({*self.subjects, *steps.round().astype(int).tolist()})
 
     def fit(self, population: Population, measure: Measure, *arguments: Any) -> Pool:
-        return fitted_pool(
-            population, self.pool, self.trials, self.rng, self.study, measure, *arguments
-        )
+        """The whole pool, of which only the new people are fitted."""
+        old = self.fitted.get(population)
+        count = self.pool - (len(old.blocks) + len(old.failures) if old else 0)
+        new = fitted_pool(population, count, self.trials, self.rng, self.study, measure, *arguments)
+        self.fitted[population] = old.joined(new) if old else new
+        return self.fitted[population]
 
 
 def power(
@@ -82,8 +89,9 @@ def power(
         conditions: By default congruent and incongruent, or else all that the models share.
         free: As in `ns.fit`. A parameter that has a change or a spread is free too.
         fix: As in `ns.fit`.
-        pool: How many people to simulate: by default 120, or 60 from each of several models.
-            Four times as many halve the Monte Carlo error.
+        pool: How many people to simulate. Four times as many halve the Monte Carlo error. By
+            default 120, or 60 from each of several models, and up to four times that if the
+            error is over 0.05.
         seed: The same seed gives the same result.
         study: Where the fits run and are saved.
     """
@@ -116,13 +124,19 @@ def power(
         np.random.default_rng(options.seed),
         study or Study(),
         Simulated(typical, names, size, options.seed, failures=0),
+        {},
     )
     check_limit("people in the pool", plan.pool, SUBJECTS)
-    if not change:
-        return _of_models(populations, plan)
-    (population,) = populations.values()
-    population.set_change(change, (change_spread or {}) if design == "within" else None)
-    return _of_a_change(population, list(change), design or "between", plan)
+    answer = partial(_of_models, populations)
+    if change:
+        (population,) = populations.values()
+        population.set_change(change, (change_spread or {}) if design == "within" else None)
+        answer = partial(_of_a_change, population, list(change), design or "between")
+    result = answer(plan)
+    if pool is None and (error := result.table()["se"].max()) > _SMALL_ERROR:
+        size *= min(math.ceil((error / _SMALL_ERROR) ** 2), _MOST_GROWTH)
+        return answer(plan._replace(pool=size, simulated=plan.simulated._replace(size=size)))
+    return result
 
 
 def _refuse_mixed_questions(

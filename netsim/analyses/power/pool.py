@@ -51,6 +51,10 @@ class Pool(NamedTuple):
     blocks: Integers  # Each person's.
     failures: list[str]
 
+    def joined(self, other: "Pool") -> "Pool":
+        measures, blocks = (np.concatenate(pair) for pair in zip(self[:2], other[:2], strict=True))
+        return Pool(measures, blocks, self.failures + other.failures)
+
 
 def between(person: Person, trials: int) -> Floats:
     """The estimates without and with the change, as [group, quantity]."""
