@@ -8,6 +8,7 @@ import msgspec
 
 from ..inference.spread import UNIFORM
 from ..model import Network
+from ..model.printing import condition_in_words
 from .actions import Action
 from .behaviour import behaviour_view
 from .charts import Scales
@@ -41,6 +42,7 @@ def view_of(state: State, scales: Scales) -> dict[str, Any]:
         "is_changed": bool(state.changes or state.fitted or state.mimicked),
         "sliders": sliders(state),
         "conditions": {"names": state.conditions, "chosen": state.condition},
+        "shown": condition_in_words(model.freeze(), model.select([state.condition])[0]),
         "before": {"chosen": state.before} if model.has_memory else None,
         "subjects": {"names": list(state.subjects), "chosen": state.subject},
         "fit": _fit(state),

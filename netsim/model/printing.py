@@ -35,7 +35,7 @@ def description(model: FrozenModel) -> str:
         "response": [_response(model), *map(_further, model.further.values())],
         "memory": _memory(model),
         "conditions": [
-            *(_condition(model, each) for each in conditions[:_MOST_LISTED]),
+            *(condition_in_words(model, each) for each in conditions[:_MOST_LISTED]),
             _listed([each.name for each in conditions[_MOST_LISTED:]]),
         ],
         "parameters": [", ".join(_parameters(model))],
@@ -112,7 +112,7 @@ def _further(further: FurtherResponse) -> str:
     return f"also {further.name}: {rule}; non-decision time {further.nondecision}"
 
 
-def _condition(model: FrozenModel, condition: Condition) -> str:
+def condition_in_words(model: FrozenModel, condition: Condition) -> str:
     factors = [
         f"{name} = {_shown(value)}"
         for name, value in condition.values.items()

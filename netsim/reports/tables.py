@@ -56,8 +56,8 @@ def readable_columns(frame: "pd.DataFrame") -> list[Column]:
     for header, series in _flat(frame).items():
         values = series.astype(object).where(series.notna(), "").tolist()
         fractions = [abs(value) for value in values if _is_fraction(value)]
-        decimals = _decimals([size for size in fractions if 0 < size < _LARGEST_IN_FULL])
-        cells = [_rounded(v, decimals) if _is_fraction(v) else printable(v) for v in values]
+        shown = _rounding([size for size in fractions if 0 < size < _LARGEST_IN_FULL])
+        cells = [shown(v) if _is_fraction(v) else printable(v) for v in values]
         numeric = series.dtype.kind != "b" and any(isinstance(v, numbers.Real) for v in values)
         columns.append(Column(printable(header), cells, numeric))
     return columns
@@ -124,6 +124,14 @@ def _inert(value: object) -> object:
 
 def _is_fraction(value: Any) -> bool:
     return isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral)
+
+
+def _rounding(sizes: list[float]) -> Callable[[float], str]:
+    """One number of decimals, unless that would pad figures of three digits, as in 579.000."""
+    decimals = _decimals(sizes)
+    if decimals > 1 and max(sizes) >= 100 and all(float(f"{s:.3g}") == s for s in sizes):
+        return lambda value: _rounded(value, _decimals([abs(value)] * (0 < abs(value) < math.inf)))
+    return lambda value: _rounded(value, decimals)
 
 
 def _decimals(sizes: list[float]) -> int:

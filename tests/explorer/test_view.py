@@ -25,6 +25,11 @@ def cells(view, condition):
     return next(row[2] for row in view["behaviour"]["table"]["rows"] if row[0] == condition)
 
 
+def test_the_chosen_condition_is_spelt_out(explore):
+    view = explore("dstp")(do.ChooseCondition("incongruent"))
+    assert view["shown"] == "incongruent: flanker = -1; correct upper"
+
+
 @pytest.mark.parametrize("name", registered("architectures"))
 def test_every_model_opens_with_all_its_parameters_and_units(name, explore):
     model, view = ns.load(name), explore(name)(do.Look())

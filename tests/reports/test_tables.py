@@ -67,3 +67,8 @@ def test_a_page_drops_empty_columns_and_continues_a_wide_table_below():
     assert parts == [["subject", *list(numbers)[:6]], ["subject", *list(numbers)[6:]]]
     assert "failure" not in str(report)
     assert "failure" in report.tables["wide"]
+
+
+def test_rounded_figures_of_very_different_sizes_get_no_false_precision():
+    (column,) = readable_columns(pd.DataFrame({"bayes_factor": [579.0, 12.3, 0.312, 0.0]}))
+    assert column.cells == ["579", "12.3", "0.312", "0"]

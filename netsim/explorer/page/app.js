@@ -74,6 +74,7 @@ function drawChoices() {
     return button;
   }));
   byId("conditions").children[focused]?.focus();
+  byId("shown").textContent = view.shown;
   list("condition", names.length > MOST_BUTTONS, names, chosen, "ChooseCondition");
   list("before", view.before, [null, ...names], view.before?.chosen, "ChooseBefore", "any trial");
   list("subject", view.subjects.names.length > 1, view.subjects.names, view.subjects.chosen, "ChooseSubject");
