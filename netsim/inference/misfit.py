@@ -11,7 +11,7 @@ import scipy
 
 from ..arrays import Floats
 from ..engine import response_of
-from ..likelihood.binned import Bins, Counts, Cumulative
+from ..likelihood.binned import Bins, Counts, Cumulative, at_edges
 from ..likelihood.observations import Observations
 from ..likelihood.sparsity import Packing
 from ..results import ERROR_TYPES, QUANTILES
@@ -146,8 +146,7 @@ def g_test(
     is_packed = packing.is_worthwhile and (trials.cells == trials.conditions).all()
     moves = packing.moves(steps) if is_packed else np.diag(steps)
     values = design.slots.to_values(np.vstack([unit, unit + moves]))
-    cumulative = Cumulative(design, trials, trials.conditions, bins)
-    chances = counts.chances(cumulative.of_mixture(values, problem.contaminants, shares))
+    chances = counts.chances(at_edges(design, trials, bins, values, problem.contaminants, shares))
     observed, expected = counts.observed, chances[0] * counts.sizes
     statistic = 2 * scipy.special.xlogy(observed, observed / expected).sum()
 

@@ -1,5 +1,7 @@
 """The likelihood of counts in bins of time."""
 
+import itertools
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
@@ -18,6 +20,7 @@ Statistic = Literal["chi2", "g2"]
 
 LEAST_CHANCE = 1e-12  # Keeps the log of an impossible bin finite.
 _LEAST_EXPECTED = 1e-5  # Added to each expected count in χ², as Ratcliff & Tuerlinckx (2002) do.
+_MOST_TRIALS_AT_ONCE = 15_000  # Where trials differ, each is read at every edge: about 3 kB.
 _NEGLIGIBLE_SHARE = 1e-4  # A bin with less of its group says nothing of when responses begin.
 
 
@@ -89,6 +92,27 @@ class Cumulative:
             before, kept, _ = self._windows.masses(cdf)
             values = (values - before[:, self._window, self._outcome]) / kept[:, self._window]
         return np.add.reduceat(values * self._weights, self._firsts, axis=1)
+
+
+def at_edges(
+    design: Design, trials: Observations, bins: list[Bins], values: Floats,
+    contaminants: Contaminants, shares: Floats,
+) -> Floats:  # fmt: skip
+    """`Cumulative.of_mixture` for bins by condition, read once and in little memory."""
+
+    def of(some: Observations, own: list[Bins]) -> Floats:
+        return Cumulative(design, some, some.conditions, own).of_mixture(
+            values, contaminants, shares
+        )
+
+    if not design.is_trialwise or len(trials.rts) <= _MOST_TRIALS_AT_ONCE:
+        return of(trials, bins)
+    columns = []
+    for condition, grouped in itertools.groupby(bins, lambda each: each.group):
+        members, own = np.flatnonzero(trials.conditions == condition), list(grouped)
+        parts = np.array_split(members, math.ceil(len(members) / _MOST_TRIALS_AT_ONCE))
+        columns.append(sum(len(part) / len(members) * of(trials.take(part), own) for part in parts))
+    return np.hstack(columns)
 
 
 class Counts:

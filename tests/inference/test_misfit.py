@@ -98,6 +98,15 @@ def test_a_covariate_is_pooled():
     assert fit.misfit.p > 0.01
 
 
+def test_trials_that_differ_can_be_read_in_parts(monkeypatch):
+    trials = ns.simulate(DDM, 300, seed=1)
+    trials = trials.assign(condition=["a", "b", "b"] * 100, coherence=np.linspace(0, 0.5, 300))
+    options = {"fix": {"v": ns.Factor("coherence"), "a": 0.12, "s_t": 0.1}, "starts": 1}
+    whole = ns.fit(DDM, trials, **options).misfit
+    monkeypatch.setattr("netsim.likelihood.binned._MOST_TRIALS_AT_ONCE", 70)
+    assert ns.fit(DDM, trials, **options).misfit[1:] == pytest.approx(whole[1:], rel=1e-6)
+
+
 @pytest.mark.parametrize(("generator", "fits"), [("ddm", True), ("spotlight", False)])
 def test_a_group(generator, fits):
     model = ns.load(generator)
