@@ -79,7 +79,12 @@ def _refined(maximum: Maximum) -> Maximum:
         is_possible = not problem.design.reseeded(0, 1).solve(maximum.values[None])[1].any()
         if best.converged and is_possible:
             return maximum
-    return maximum._replace(best=problem.refit(None, best.unit, FINE))
+    while True:  # A memory may range further at the refined values, and so need more nodes.
+        found, design = problem.refit(None, best.unit, FINE), problem.design
+        level = design.needed_resolution(design.slots.to_values(found.unit)[None])
+        if level <= (design.resolution or 0):
+            return maximum._replace(problem=problem, best=found)
+        problem = problem.changed(design=design.changed(resolution=level))
 
 
 def _with_room_for_delays(problem: Problem) -> Problem:

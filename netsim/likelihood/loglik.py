@@ -74,6 +74,8 @@ def _densities(checked: Densities, rough: Densities, values: Floats) -> tuple[Fl
     try:
         densities, _, penalty = checked.of_model(values)
     except LimitError:
+        if checked.design.is_filtered:  # It has no such check.
+            raise
         densities, _, penalty = rough.of_model(values)
         if (is_possible := penalty <= _LARGEST_PENALTY).any():
             densities[is_possible] = checked.of_model(values[is_possible]).densities

@@ -20,8 +20,9 @@ from .trialwise import Densities
 if TYPE_CHECKING:
     from .trial_design import TrialDesign
 
-_NODES = 3, 5, 7, 9, 13, 17, 25  # The last is only for scoring.
-_MOST_AXES, _MOST_POINTS = 3, 64  # With more, a filter is the faster for an hour's trials.
+# Densities from 3 nodes can add up to well over 1, which draws a search. The last is for scoring.
+_NODES = 5, 7, 9, 13, 17, 25
+_MOST_AXES, _MOST_POINTS = 2, 64  # With more, a filter is the faster for an hour's trials.
 _BASE = 8  # A level has a digit for each axis: its place in `_NODES`.
 _FILTERED = _BASE**_MOST_AXES
 _OTHER_SEED = 1000  # An offset that no search reaches

@@ -82,10 +82,18 @@ def test_a_memory_that_the_data_fix_gets_the_nodes_that_it_needs(monkeypatch):
         return levels.nodes_at(design, resolution // 16)
 
     trials = ns.simulate(model(2), sequence=LAYOUT, seed=1)
-    assert nodes(0.05) == (3,) < nodes(2)
+    assert nodes(0.05) == (5,) != nodes(10)
     on_grid = ns.loglik(model(2), trials, simulations=10_000)
     monkeypatch.setattr(simulated_levels, "_MOST_AXES", 0)  # A filter simulates each trial's own.
     assert np.abs(on_grid - ns.loglik(model(2), trials, simulations=10_000)).mean() < 0.04
+
+
+def test_a_search_on_a_simulated_grid_is_not_drawn_to_its_errors():
+    net = noisy()
+    net.after_trial(control=ns.rt - 0.45)
+    trials = ns.simulate(ns.continuous(net), 150, seed=1)
+    gain = ns.fit(net.set(gain=1), trials, fix="sd_t", starts=1).estimates["gain"]
+    assert abs(gain.value - 2) < 2 * gain.se < 1
 
 
 @pytest.mark.parametrize("spread", [ns.uniform(0.15), ns.gamma(0.05, 2), ns.normal(0.03)])
