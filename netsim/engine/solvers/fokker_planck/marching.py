@@ -76,6 +76,7 @@ _FIRST_LOOK = 1e-6  # In seconds: the drive at "time 0", where it may be infinit
 _FIRST_ONSETS = 0.05  # A drift before this share of the onset is too brief to form a layer.
 _EARLY_CONTACT = 0.6  # Contact before this share of the expected time means starting again.
 _SELECTOR_ONSET = 5.0  # A selector starts to matter at this many times its first knot.
+_NO_SELECTION = 1e-13  # A chance that is a millionth of the least that the outflow can show.
 _FORCED_ERROR = 10.0  # An upper guess at the change in a CDF when the start moves by a separation.
 
 
@@ -299,8 +300,11 @@ def _take_step(
             store(rates, galerkin.GROWTH * LANES, pace * read(drive, work, BOUND_SPEED, stage))
     galerkin.factorise(systems, each * len(q), count)
     inside = up = down = zero
+    idle = _idle_phases(work, q, step) if len(q) > 1 else 0
     for stage in range(STAGES):
         for phase in range(len(q)):
+            if idle >> phase & 1:
+                continue
             system, inflow = systems[phase * each + min(stage, each - 1)], zero
             if phase:
                 inflow = part * load(work.selecting, (phase - 1) * WIDTH + stage * LANES)
@@ -312,6 +316,17 @@ def _take_step(
                 up, down = up + share * rising, down + share * falling
                 galerkin.finish_step(q[phase])
     return inside, up / part, down / part
+
+
+@inlined
+def _idle_phases(work: Workspace, q: Floats, step: Lanes) -> int:
+    """A bit for each density that no lane needs: before its selection, or the first after all."""
+    idle = int(not any_lane(load(work.unselected, 0) > _NO_SELECTION))
+    for phase in range(1, len(q)):
+        is_fed = range_over_stages(work.selecting, phase - 1)[1] * step > _NO_SELECTION
+        has_mass = absolute(load(q[phase, galerkin.DENSITY], 0)) > 0.0
+        idle |= int(not any_lane(is_fed | has_mass)) << phase
+    return idle
 
 
 @helper
