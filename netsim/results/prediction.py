@@ -18,7 +18,7 @@ from ..notes import for_console
 from . import QUANTILES
 from .checks import ModelLike, checked_count, checked_model, checked_seed, latest_time
 from .ranges import refuse_impossible
-from .usage import Solved, how_solved, note_use
+from .usage import Solved, how_solved, is_watched, note_use
 from .wrong_answers import note_predicted
 
 if TYPE_CHECKING:
@@ -72,7 +72,8 @@ def predict(
             condition.name: (condition, solution, row) for row, condition in enumerate(group)
         }
     prediction = Prediction(model, {c.name: solved[c.name] for c in chosen}, trials)
-    note_use(model, [prediction.how_solved])
+    if is_watched():
+        note_use(model, [prediction.how_solved])
     if model.modules and not quiet:
         note_predicted(prediction, trials)
     return prediction
@@ -130,7 +131,8 @@ class Prediction:
         response: str | None = None,
     ) -> Numbers:
         """The chance of such a response by each of the times."""
-        times = np.minimum(np.asarray(rts, float), self.model.deadline)
+        times, deadline = np.asarray(rts, float), self.model.deadline
+        times = times if deadline == math.inf else np.minimum(times, deadline)
         return self._evaluate(times, condition, correct, response, cumulative=True)
 
     def pdf(

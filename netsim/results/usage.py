@@ -52,6 +52,10 @@ def watching() -> Iterator[dict[str, Use]]:
         _USES.reset(token)
 
 
+def is_watched() -> bool:
+    return _USES.get() is not None
+
+
 def note_use(model: Network, solved: Iterable[Solved] = (), trials: bool = False) -> None:
     """It does nothing unless something is `watching`."""
     if (uses := _USES.get()) is not None:

@@ -53,12 +53,7 @@ class Timing(NamedTuple):
     gamma_shape: Any
     limit: Any  # The decision time after which there is no response.
     least: Any  # Of the values that must be positive.
-
-    @property
-    def least_delay(self) -> Any:
-        """The shortest non-decision time, but for its normal."""
-        skew = self.gamma_sd * np.sqrt(np.abs(self.gamma_shape))
-        return self.delay - (self.wide + self.narrow) / 2 - skew
+    least_delay: Any  # The shortest non-decision time, but for its normal.
 
     def of(self, rows: Any) -> "Timing":
         return Timing._make(column[rows] for column in self)
@@ -123,6 +118,7 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
         as_expr(NEVER) if duration is None and not structure.modules else steps * step - lead
     )
     timing.append(minimum(minimum(step, steps), structure.time_scale))
+    timing.append(_least_delay(*delay) if delay else as_expr(0))
     return Clock(
         step,
         substitute(lead, {dt: step}),
@@ -131,6 +127,12 @@ def _clock(structure: Structure, condition: Condition) -> Clock:
         separable=delay is not None,
         _timing=Formulas(structure.inputs, [substitute(each, {dt: step}) for each in timing]),
     )
+
+
+def _least_delay(
+    mean: Expr, wide: Expr, narrow: Expr, _: Expr, gamma_sd: Expr, shape: Expr
+) -> Expr:
+    return mean - (wide + narrow) / 2 - gamma_sd * sqrt(abs(shape))
 
 
 def _separate_delay(structure: Structure) -> list[Expr] | None:
