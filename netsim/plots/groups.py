@@ -33,7 +33,10 @@ def effects(
     found: dict[str, dict[str, np.ndarray]] = {}
     for (name, term), values in checked_group(group).sample.figures.items():
         if term not in (CENTRE, SPREAD):
-            found.setdefault(name, {})[term] = values.ravel()
+            # The change for one year or one IQ point would be a sliver beside a group's difference.
+            stride = group.strides.get(term, group.strides.get(term.rpartition("]:")[2], 1))
+            label = term if stride == 1 else f"{term}, per {stride:g}"
+            found.setdefault(name, {})[label] = stride * values.ravel()
     if not found:
         raise ModelError("This fit has no effects to draw. Fit it with between= or vary=.")
     names = _chosen(parameters, list(found))

@@ -27,6 +27,7 @@ class Between(NamedTuple):
     reference: Floats  # The predictors at each factor's first level and each covariate's mean.
     effects: list[Effect]
     described: str  # The reference in words, such as "age = old, iq = 101".
+    strides: dict[str, float]  # For each covariate, the power of ten that is nearest to its SD.
 
 
 _SLOPE_SPAN = 1e-3  # In SDs of a covariate: short enough for a difference to be the slope.
@@ -40,7 +41,7 @@ def between_of(tables: Sequence[pd.DataFrame], columns: list[str], subjects: lis
     """
     predictors, terms, reference = [np.ones((len(subjects), 1))], ["centre"], [np.ones(1)]
     moves: list[tuple[str, int, Floats, float]] = []
-    words = []
+    words, strides = [], {}
     for given in columns:
         column, values = _of_each_person(tables, given, subjects)
         if values.dtype.kind in "iuf" and values.nunique() > 2:
@@ -50,6 +51,7 @@ def between_of(tables: Sequence[pd.DataFrame], columns: list[str], subjects: lis
             reference.append(np.zeros(1))
             terms.append(column)
             words.append(f"{column} = {mean:.4g}")
+            strides[column] = 10.0 ** round(np.log10(sd))
             continue
         labels, levels = [label(each) for each in values], levels_of(values)
         corners = _simplex(len(levels))
@@ -66,7 +68,7 @@ def between_of(tables: Sequence[pd.DataFrame], columns: list[str], subjects: lis
         above = first.copy()
         above[at : at + len(move)] += move
         effects.append(Effect(name, above, units))
-    return Between(matrix, terms, first, effects, ", ".join(words))
+    return Between(matrix, terms, first, effects, ", ".join(words), strides)
 
 
 def levels_of(values: pd.Series) -> list[str]:

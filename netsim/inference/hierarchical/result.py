@@ -43,6 +43,7 @@ class GroupFit(Displayed):
         data_digest: Equal for fits of the same trials in the same order.
         procedures: How each task's likelihood was made, for `ns.methods`.
         reference: The levels and values of `between` at which the centres lie, in words.
+        strides: For each covariate, a round amount near its SD, over which figures show its effect.
     """
 
     request: Request
@@ -57,6 +58,7 @@ class GroupFit(Displayed):
     remarks: list[Remark]
     procedures: dict[str, Procedure]
     reference: str
+    strides: dict[str, float]
     is_prior: bool = False
     _setup: Setup | None = None  # It holds the trials, which a file does not.
     _people: pd.DataFrame | None = None
@@ -241,7 +243,7 @@ def fit_of(setup: Setup, found: Sample, converged: bool, remarks: list[Remark]) 
         setup.subjects, typical, len(setup.cohort.sitting_of), each_person.data_digest(setup),
         each_person.design_digest(setup), converged, remarks,
         {task.label: task.procedure() for task in setup.tasks}, population.between.described,
-        _setup=setup,
+        population.between.strides, _setup=setup,
     )  # fmt: skip
 
 

@@ -64,6 +64,7 @@ def _entry(fit: GroupFit) -> entries.GroupEntry:
         seed=options.seed,
         between=request.between,
         reference=fit.reference,
+        strides=fit.strides,
         priors={
             name: entries.PriorEntry(_pair(p.centre), p.spread, p.effect, p.contrast, p.scale)
             for name, p in request.priors.items()
@@ -133,6 +134,7 @@ def group_of(entry: entries.GroupEntry, version: int) -> GroupFit:
         remarks=[Remark(own.kind, own.text, own.summary) for own in entry.remarks],
         procedures={k: Procedure.of_entry(own.procedure) for k, own in entry.tasks.items()},
         reference=entry.reference,
+        strides=entry.strides,
         is_prior=entry.is_prior,
         _people=pd.DataFrame(people, columns=["subject", "parameter", "mean", "sd", "low", "high"]),
     )

@@ -164,6 +164,7 @@ class GroupEntry(Kind, tag="group"):
     seed: int
     between: list[str]
     reference: str
+    strides: dict[str, float]
     priors: dict[str, PriorEntry]
     correlation_df: float
     slots: dict[str, SlotPriorEntry]

@@ -12,6 +12,13 @@ def test_the_table_says_who_the_centre_is(group):
     assert "with age = old, iq = 101, and" in group.footnotes()[0]
 
 
+def test_a_covariate_is_drawn_for_a_round_amount_of_it(group):
+    (ax,) = ns.plots.effects(group, "ter")
+    assert "iq, per 10" in [text.get_text() for text in ax.texts]
+    middle = 10 * np.median(group.sample.figures["ter", "iq"])
+    assert any(line.get_xdata()[0] == pytest.approx(middle) for line in ax.lines)
+
+
 def draws_of(group, parameter, term):
     draws = group.draws()
     return draws.query("parameter == @parameter and term == @term")["value"].to_numpy()
