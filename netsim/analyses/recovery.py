@@ -17,6 +17,7 @@ from ..inference.result import Fit
 from ..inference.summary import summarised
 from ..likelihood.continuous import continuous
 from ..likelihood.design import Design
+from ..likelihood.history import needs_responses
 from ..likelihood.slots import Range, Slot, checked_range
 from ..model import Network
 from ..results.checks import checked_count
@@ -108,6 +109,7 @@ def recover(
     """
     networks = {label: continuous(model) for label, model in labelled(models).items()}
     options = Options.of({"free": [*several(free), *(ranges or {})], "fix": fix, "seed": seed})
+    options = options.replace(by_response=any(map(needs_responses, networks.values())))
     own = shared_out(options.seeking_no_cuts() if len(networks) > 1 else options, networks)
     candidates = with_one_shape({label: (model, own[label]) for label, model in networks.items()})
     names = planned_conditions(networks.values(), conditions)

@@ -72,6 +72,11 @@ def _reads_choices(model: Network) -> bool:
     return bool(find("chose", *formulas(model.structure.memories)))
 
 
+def needs_responses(model: Network) -> bool:
+    """Whether the model remembers which of more than two responses it gave."""
+    return _reads_choices(model) and len(response_of(model.structure).names) > 2
+
+
 def _refuse_unknowable(design: Design) -> None:
     """Refuse a memory that depends on something that these data cannot tell."""
     model, structure = design.model, design.model.structure

@@ -200,3 +200,17 @@ def test_a_hierarchical_fit_follows_each_person_and_replicates_in_order():
     after_error = ~again.groupby("subject")["correct"].shift(fill_value=True)
     assert again["rt"].min() >= 0.35
     assert again["rt"][after_error].mean() > again["rt"][~after_error].mean() + 0.03
+
+
+def test_recovery_fits_by_response_where_the_memory_needs_it():
+    net, names = ns.Network("repeating"), ["a", "b", "c"]
+    after_a = net.memory("after_a")
+    net.after_trial(after_a=ns.chose("a"))
+    drifts = [2 + ns.Param("priming", 2, (0, 5)) * after_a, 2, 2]
+    runners = [
+        net.runner(n, drift=v, threshold=1, noise=1) for n, v in zip(names, drifts, strict=True)
+    ]
+    net.respond(ns.race(*runners), nondecision=0.3)
+    net.condition("any", correct="a")
+    found = ns.recover(net, 600, 1, fix="s_t", study=ns.Study(jobs=1)).estimates.iloc[0]
+    assert found["low"] < found["true"] < found["high"] < found["low"] + 1.5

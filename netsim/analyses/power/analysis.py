@@ -15,6 +15,7 @@ from ...errors import ModelError, unknown
 from ...inference.hierarchical.result import GroupFit
 from ...inference.options import Options, several
 from ...likelihood.continuous import continuous
+from ...likelihood.history import needs_responses
 from ...limits import SUBJECTS, TRIALS, check_limit
 from ...results.checks import checked_count
 from ...studies import Study
@@ -104,6 +105,7 @@ def power(
     varying = [_parameter(name) for name in (*spread, *(change or {}))]
     options = Options.of({"free": [*several(free), *varying], "fix": fix, "seed": seed})
     options = pilot.options.replace(seed=options.seed).under(options)
+    options = options.replace(by_response=any(map(needs_responses, networks.values())))
     own = shared_out(options, networks)
     candidates = with_one_shape({label: (model, own[label]) for label, model in networks.items()})
     populations = {
