@@ -34,9 +34,9 @@ def _covariate() -> Job:
     return ns.load("spotlight").set(a=separation), trials[[*design, "correct", "rt"]], {}
 
 
-def _many_conditions() -> Job:
+def _many_conditions(count: int = 100) -> Job:
     model = ns.load("ddm", s_t=0.1)
-    for number, drift in enumerate(np.linspace(0.05, 0.4, 100)):
+    for number, drift in enumerate(np.linspace(0.05, 0.4, count)):
         model.condition(f"item {number}", v=drift)
     return "ddm", ns.simulate(model, 40, 1)[["condition", "correct", "rt"]], {}
 
@@ -51,6 +51,7 @@ FITS: dict[str, tuple[Callable[[], Job], int]] = {
     USUAL: (lambda: ("spotlight", simulated(_spotlight()), {}), 1),
     "The spotlight with a covariate on every trial": (_covariate, 10),
     "A DDM with 100 conditions of 40 trials": (_many_conditions, 20),
+    "The same with 1,000 conditions": (functools.partial(_many_conditions, 1000), 200),
     "DSTP with `eta`": (_drift_variability, 30),
     "The noisy Eriksen network": (lambda: ("eriksen", simulated(ns.load("eriksen")), {}), 30),
 }

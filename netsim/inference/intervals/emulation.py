@@ -30,6 +30,7 @@ MOST_EMULATED_SLOTS = 16
 _ROUNDS, _MOST_ROUNDS = 5, 12  # It goes past the first while the region is still moving.
 _SETTLED = 0.2  # No limit then moves by this share of its interval in a round.
 _SHARE_OF_TRIALS = 0.5  # Of `simulations`, at each point. Many rough points beat a few good ones.
+_FEWEST_TRIALS = 500  # With fewer, most bins are empty, and a simulation is hardly quicker.
 _POINTS_PER_TERM = 3  # In each round, for each term of a quadratic.
 _QUANTILES = 0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97  # The first shows the leading edge.
 _SEEDS = 4  # In each round.
@@ -54,7 +55,8 @@ class Emulated(NamedTuple):
 def emulated(problem: Problem, start: Optimum) -> Emulated:
     """From a `start` that is near the optimum."""
     design, trials = problem.design, problem.trials
-    design = design.reseeded(0, math.ceil(_SHARE_OF_TRIALS * design.simulations))
+    each = max(math.ceil(_SHARE_OF_TRIALS * design.simulations), _FEWEST_TRIALS)
+    design = design.reseeded(0, each)
     bins = BinnedMixture(design, trials, problem.contaminants, _bins_of(problem))
     quantities = Quantities(design)
     reach = max(_TRIALS_PER_TRIAL * np.bincount(trials.conditions).max() / design.simulations, 1)
