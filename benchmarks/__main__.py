@@ -11,10 +11,9 @@ from pathlib import Path
 import click
 
 NAMES = (
-    "peers", "arrays", "fits", "training", "races", "hierarchical", "scaling", "wide", "search",
-    "tenfold", "catalogue",
-    "confusion", "coverage", "calibration", "retest", "convergence", "growth",
-    "explorer", "memory",
+    "peers", "arrays", "fits", "training", "races", "hierarchical", "scaling", "wide", "tenfold",
+    "catalogue", "search", "confusion", "coverage", "calibration", "retest", "convergence",
+    "growth", "explorer", "memory",
 )  # fmt: skip
 
 

@@ -14,9 +14,9 @@ SUBJECTS = {
     **dict.fromkeys(["spotlight", "dual-process", "dmc", "dstp"], 400),
     **dict.fromkeys(["lba", "racing-diffusion", "lognormal-race", "racing-conflict"], 100),
     **dict.fromkeys(["slam", "slam-stroop", "cohen-stroop"], 100),
-    "botvinick-stroop": 60,
-    "hopfield-stroop": 30,
-    **dict.fromkeys(["eriksen", "lca"], 20),
+    "botvinick-stroop": 150,
+    **dict.fromkeys(["hopfield-stroop", "eriksen", "lca"], 100),
+    **dict.fromkeys(["attentional-blink", "word-superiority", "task-conflict"], 50),
 }
 TARGET = 0.9, 0.98
 SEED = 2027
