@@ -26,6 +26,8 @@ _DRAWN, _NARROWING = 10, 0.7
 _DELAY = 0.7  # The non-decision time starts at this share of a person's fastest responses.
 # With contaminants, these shares of trials are faster still: for the first candidate and the rest.
 _GUESSES = 0.3, 0.03
+# A quadratic is trusted for so many of the prior's SDs. A slope with no curvature has no end.
+_FURTHEST = 2.0
 _DISPERSION = 2.0  # How far chains start from the modes, in posterior SDs.
 _HOPELESS = 5.0  # A person who would start this far below their mode, per slot, starts there.
 
@@ -142,11 +144,13 @@ def _with_group(
     population, found = setup.population, people
     predictors, weight = population.predictors, population.df
     slopes = gradient + (information @ people[..., None])[..., 0]
+    reach = _FURTHEST * np.sqrt(population.covariance[0].diagonal())
     for _ in range(_STEPS_OF_EM):
         coefficients = scipy.linalg.lstsq(predictors, found)[0]
         precision = np.linalg.inv(covariance)
         errors = np.linalg.inv(information + precision)
         found = (errors @ (slopes + predictors @ coefficients @ precision)[..., None])[..., 0]
+        found = np.clip(found, people - reach, people + reach)
         gaps = found - predictors @ coefficients
         scatter = gaps.T @ gaps + errors.sum(axis=0) + weight * np.diag(population.spreads**2)
         covariance = covariance if holds_covariance else scatter / (len(people) + weight)

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import netsim as ns
-from netsim.inference.hierarchical import chain, runner, strays, warm_up
+from netsim.inference.hierarchical import chain, runner, start, strays, warm_up
 
 NO_DASHBOARD = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
 
@@ -84,6 +84,14 @@ def test_only_a_chain_that_is_far_behind_is_called_back(people, quick):
     draws.people[2, :, 0, group.names.index("ter")] += 2  # Now all their trials are contaminants.
     leads = strays.leaders(group.setup, draws)
     assert leads[2] != 2 and leads[[0, 1, 3]].tolist() == [0, 1, 3]
+
+
+def test_a_slope_with_no_curvature_does_not_carry_the_start_away(group):
+    population, (people, size) = group.setup.population, group.posterior.people.shape[2:]
+    at, slopes = np.tile(population.mean[0], (people, 1)), np.outer(range(people), np.ones(size))
+    flat = np.zeros((people, size, size))
+    modes = start._with_group(group.setup, at, 1000 * slopes, flat, population.covariance[0])
+    assert np.linalg.cond(modes.covariance) < 1e4 and modes.covariance.max() < 10
 
 
 def test_a_person_may_lack_a_level_or_have_few_trials(people, quick):
