@@ -121,7 +121,9 @@ def sham_table(found: pd.DataFrame) -> Iterator[Row]:
     found = found.assign(expected=2 * scipy.stats.norm.sf(scipy.stats.norm.isf(0.025) / kept))
     for name, own in [*found.groupby("parameter", sort=False), ("all", found)]:
         differ = f"{own['differs'].sum()} of {len(own)} ({own['differs'].mean():.1%})"
-        yield f"`{name}`", differ, f"{own['left'].median():.2f}", f"{own['expected'].mean():.1%}"
+        known = own.dropna()  # The contaminants' total has no normal prior.
+        shrunk = f"{known['left'].median():.2f}", f"{known['expected'].mean():.1%}"
+        yield f"`{name}`", differ, *(shrunk if len(known) else ("", ""))
 
 
 @functools.cache
