@@ -1,5 +1,6 @@
 """Whether a design can recover parameters, and tell models apart."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -26,6 +27,8 @@ from ..studies import Failure, Study
 from .models import Models, labelled, planned_conditions, shared_out, with_one_shape
 
 _SPREAD = 0.25
+# In seconds, for a model with no non-decision time. Near 0, its spread would make it negative.
+_USUAL_DELAY = 0.3
 
 
 class Plan(NamedTuple):
@@ -101,7 +104,8 @@ def recover(
         subjects: How many to simulate from each model.
         conditions: By default congruent and incongruent, or else all that the models share.
         ranges: The (low, high) range of a free parameter's true values. By default it is within
-            a quarter of the model's value either way, or if that is 0, a quarter of its range.
+            a quarter of the model's value either way, or if that is 0, a quarter of its range. A
+            non-decision time of 0 is taken as 0.3 s.
         free: As in `ns.fit`, for the models that have the parameter.
         fix: Likewise.
         seed: The same seed gives the same subjects and fits.
@@ -167,7 +171,9 @@ class _Population:
             varying=model.structure.remembered,
         )  # fmt: skip
         self._ranges, bounds = [], {}
-        for slot in self._design.slots.slots:
+        for k, slot in enumerate(self._design.slots.slots):
+            if not slot.start and k in self._design.delay_slots():
+                slot = dataclasses.replace(slot, start=min(_USUAL_DELAY, slot.high))
             if slot.param not in ranges:
                 self._ranges.append(_near(slot))
                 continue

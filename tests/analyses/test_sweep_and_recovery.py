@@ -79,3 +79,9 @@ def test_the_steps_of_a_network_with_memory_do_not_count_against_its_mimic():
         for each in (held, held.without_memory())
     )
     assert ours.divergence == pytest.approx(static.divergence, abs=0.015)
+
+
+def test_a_model_with_no_nondecision_time_gets_a_usual_one():
+    recovery = ns.recover(ns.load("ddm", ter=0), 100, 1, study=ns.Study(jobs=1))
+    assert recovery.plan.ranges["ddm"]["ter"] == pytest.approx((0.225, 0.375))
+    assert recovery.plan.ranges["ddm"]["s_t"] == pytest.approx((0, 0.15))
