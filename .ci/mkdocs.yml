@@ -71,6 +71,7 @@ nav:
       - models/races.md
   - Inside:
       - methods.md
+      - coverage.md
       - performance.md
       - architecture.md
   - glossary.md
