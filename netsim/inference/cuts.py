@@ -1,4 +1,4 @@
-"""Noticing that the slowest or the fastest trials were removed before the data came to us."""
+"""Judging where the RTs end: whether trials were removed beforehand, or a deadline fell."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -30,6 +30,8 @@ _PLAINLY_CUT = 12.0  # None of 4,000 exponential tails gained 9. 1 in 500 normal
 _LONGEST_EDGE, _STUDY_EDGE_SHARE = 60, 0.005
 # In seconds. People cut at a multiple of the first, and the fastest RT then lies within the second.
 _ROUND_LIMIT, _JUST_ABOVE = 0.05, 0.005
+_OUT_OF_THE_WAY = 3  # Times the slowest response.
+_MOST_OWED = 0.2  # About the share of the trials with no response that may be due to a deadline.
 _MOST_CUT = 0.2  # Of the trials. A model that expects more below the fastest is simply too fast.
 _LOWEST_CUT = 0.1  # In seconds. Any faster responses are guesses, which begin abruptly at 0.
 
@@ -70,6 +72,30 @@ def with_cuts(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None
             if absent > enough or min(best.loss - refitted.loss, later) > enough:
                 revised = problem, best = cut, refitted
     return revised
+
+
+def without_idle_deadlines(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None:
+    """The problem with guessed deadlines put out of the way, if the model needs none.
+
+    Where a model often never responds, the slowest response is no sign of a deadline. Taken for
+    one, it lets the tail beyond it pass for silence, which put the attentional blink's `sd_t` half
+    a standard error too high. With no deadline, that gains about 1 in log likelihood at each end.
+    """
+    trials = problem.trials
+    is_guessed = np.isin(trials.deadlines, trials.rts[trials.answered]) & (trials.withheld < 0)
+    if not is_guessed.any() or problem.options.deadline or problem.contaminants.omissions:
+        return None
+    late = np.where(
+        is_guessed, _OUT_OF_THE_WAY * trials.rts[trials.answered].max(), trials.deadlines
+    )
+    relaxed = problem.changed(trials=trials._replace(deadlines=late))
+    values = problem.design.slots.to_values(best.unit)[None]
+    cost = relaxed.objective()(values).loss[0] - problem.objective()(values).loss[0]
+    most = min(
+        _least(len(np.unique(trials.deadlines[is_guessed])), _FALSE_ALARMS),
+        _MOST_OWED * (~trials.answered).sum(),
+    )
+    return (relaxed, best) if cost < most else None
 
 
 def _with_fast_cut(problem: Problem, best: Optimum) -> tuple[Problem, Optimum] | None:

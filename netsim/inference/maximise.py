@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats
-from .cuts import with_cuts
+from .cuts import with_cuts, without_idle_deadlines
 from .intervals.emulation import MOST_EMULATED_SLOTS, Limits, emulated
 from .optimise.descent import FINE, ROUGH, Optimum, descend
 from .optimise.kinks import best_of
@@ -40,7 +40,7 @@ def maximise(problem: Problem) -> Maximum:
     simulations = problem.design.simulations
     problem = _with_fewer_simulations(_with_room_for_delays(problem))
     optima = search(problem.objective(), starts, seed)
-    for revise in (_with_omissions, with_cuts):
+    for revise in (_with_omissions, without_idle_deadlines, with_cuts):
         if revised := revise(problem, optima[0]):
             problem, near = revised
             objective = problem.objective()

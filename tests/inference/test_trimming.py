@@ -160,6 +160,18 @@ def test_omissions_are_not_taken_for_slow_decisions(whole):
     assert "omissions" in kinds(fit)
 
 
+def test_no_deadline_is_guessed_where_the_model_itself_stays_silent():
+    net = ns.Network("fading", step=0.01, duration=0.3)
+    unit = net.module("unit", ["x"], lambda state, net: net)
+    net.respond(ns.hazards({"x": unit["x"]}), nondecision=ns.Param("ter", 0.3, (0, 1)))
+    net.condition("on", ns.stimulus(unit, ns.Param("chance", 0.04, (0.01, 0.2))), correct="x")
+    trials = ns.simulate(ns.continuous(net), 300, seed=1)
+    fit = ns.fit(net, trials, starts=1)
+    assert fit.procedure.deadlines == pytest.approx([3 * trials["rt"].max()] * 2)
+    timed_out = ns.fit(net, trials.assign(rt=trials["rt"].where(trials["rt"] < 0.45)), starts=1)
+    assert timed_out.procedure.deadlines == pytest.approx([0.45] * 2, abs=0.01)
+
+
 def test_go_no_go():
     trials = ns.simulate(MODEL.set(**{"v[go]": 0.2, "v[nogo]": 0.12}), 2000, seed=3)
     is_go = trials["condition"] == "go"
