@@ -100,6 +100,7 @@ def _sequences(bench: Workbench) -> Iterator[Job]:
     model.save(bench.folder / "cautious.json")
     trials.to_csv(bench.folder / "in_order.csv", index=False)
     fit = functools.partial(ns.fit, model, trials)
+    fit()  # So that its time does not include compiling
     yield f"Fit a DDM with a memory to {TRIALS} trials", fit, "fit cautious.json in_order.csv"
 
 
