@@ -100,7 +100,7 @@ class Options:
             "bounds": dict(bounds),
             "vary": {name: several(columns) for name, columns in vary.items()},
             "simulations": checked_count("simulations", given["simulations"])
-            if "simulations" in given
+            if given.get("simulations") is not None
             else None,
             "seed": checked_seed(given.get("seed", 0)),
         }
