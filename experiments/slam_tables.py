@@ -91,7 +91,8 @@ def outcomes(
     if trials is None:
         table = ns.predict(model, conditions).by_response()
     else:
-        rts = ns.simulate(model, trials, seed, conditions).groupby(["condition", "response"])["rt"]
+        simulated = ns.simulate(model, trials, seed, conditions)
+        rts = simulated.groupby(["condition", "response"], observed=True)["rt"]
         table = rts.agg(probability="size", mean_rt="mean", sd_rt="std").reset_index()
         table["probability"] /= trials
     found: dict[str, dict[str, Row]] = {name: {} for name in conditions}

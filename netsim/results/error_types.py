@@ -34,7 +34,9 @@ def averaged(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of `error_types` for several subjects, as one for each condition."""
     pairs = list(zip(_RTS, ERROR_TYPES, strict=True))
     totals = table.assign(**{rt: (table[rt] * table[share]).fillna(0) for rt, share in pairs})
-    means = totals.groupby("condition", sort=False)[_COLUMNS[2:]].mean().reset_index()
+    means = (
+        totals.groupby("condition", sort=False, observed=True)[_COLUMNS[2:]].mean().reset_index()
+    )
     return means.assign(**{rt: means[rt] / means[share] for rt, share in pairs})
 
 
