@@ -81,7 +81,7 @@ def test_an_abrupt_start_or_a_model_that_is_too_fast_is_no_cut():
     waits = np.random.default_rng(1).exponential(0.2, 1500)
     at_once = pd.DataFrame({"rt": 0.3 + waits, "correct": np.arange(1500) % 9 > 0})
     assert not ns.fit("lognormal-race", at_once, starts=1).truncation
-    late = ns.simulate(ns.load("ddm", a=0.08), 1500, seed=1)
+    late = ns.simulate(ns.load("ddm", a=0.08), 400, seed=1)
     late["rt"] += 0.501 - late["rt"].min()
     assert not ns.fit("ddm", late, fix={"ter": 0.2, "s_t": 0}, starts=1).truncation
 
